@@ -1,0 +1,22 @@
+#pragma once
+
+// fmt 9 does not compile under nvcc in C++20 unless this precedes it.
+#if defined(__CUDACC__) && !defined(FMT_USE_CONSTEXPR)
+#define FMT_USE_CONSTEXPR 1
+#endif
+
+/// Marks a singleton, so that shared libraries with hidden visibility still share one.
+#define DEVSEL_EXPORT __attribute__((visibility("default")))
+
+#define DEVSEL_ALWAYS_INLINE __attribute__((always_inline)) inline
+
+/// Keeps the code that builds an error message out of its caller's fast path.
+#define DEVSEL_COLD __attribute__((cold, noinline))
+
+/// Marks a function that runs inside kernels on both devices. It is always inlined, so that it
+/// takes on the instruction set of the CPU loop that calls it.
+#ifdef __CUDACC__
+#define DEVSEL_HOST_DEVICE __host__ __device__ DEVSEL_ALWAYS_INLINE
+#else
+#define DEVSEL_HOST_DEVICE DEVSEL_ALWAYS_INLINE
+#endif

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <stdexcept>
+
+#include <devsel/core/config.hpp>
+
+namespace devsel {
+
+/// The base of everything that devsel throws.
+class DEVSEL_EXPORT Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A device is misspelt, unavailable or failing, or operands are on different devices.
+class DEVSEL_EXPORT DeviceError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A shape, a dimension or an index does not fit.
+class DEVSEL_EXPORT ShapeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An allocation failed even after the caches were emptied. The program can carry on.
+class DEVSEL_EXPORT OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file cannot be read as the format that was asked for.
+class DEVSEL_EXPORT FormatError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace devsel

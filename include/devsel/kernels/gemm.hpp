@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include <devsel/core/dtype.hpp>
+
+namespace devsel::detail {
+
+/// A batch of read-only matrices. Strides count elements, and any of them may be zero.
+template <class T>
+struct Matrices {
+  const T* data;
+  std::int64_t batch_stride;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+};
+
+/// out[batch, m, n] = a[batch, m, k] x b[batch, k, n] + bias[n]. Any size may be zero.
+template <Number T>
+struct Gemm {
+  static constexpr std::string_view name = "matmul";
+
+  std::int64_t batch;
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;
+  Matrices<T> a;
+  Matrices<T> b;
+  const T* bias;  ///< Contiguous, or null.
+  T* out;         ///< Contiguous and uninitialised.
+};
+
+}  // namespace devsel::detail
