@@ -1,0 +1,112 @@
+#pragma once
+
+// How many CPUs this process may really use. A container or a batch job sees all of the host's,
+// and a thread for each of those would spend most of its time throttled.
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <devsel/core/config.hpp>
+#include <devsel/core/environment.hpp>
+#include <devsel/cpu/system_file.hpp>
+
+namespace devsel::detail::cpu {
+
+/// The smallest of several limits on a number of CPUs, any of which may be absent.
+class CpuLimit {
+ public:
+  static constexpr int none = INT32_MAX;
+
+  /// Ignores a count that is not positive, which is how most sources say "no limit".
+  void lower_to(std::int64_t cpus) {
+    if (cpus > 0 && cpus < cpus_) cpus_ = static_cast<int>(cpus);
+  }
+
+  int cpus() const { return cpus_; }
+
+ private:
+  int cpus_ = none;
+};
+
+/// The integer in `text`, or 0 for anything else.
+inline std::int64_t integer_or_zero(std::string_view text) {
+  return parse_integer(trim(text)).value_or(0);
+}
+
+/// The CPUs in the calling thread's affinity mask.
+inline std::int64_t affinity_cpus() {
+#ifdef __linux__
+  cpu_set_t masks[8];  // One set holds 1,024 CPUs, and the call fails if the kernel has more.
+  if (sched_getaffinity(0, sizeof masks, masks) == 0) return CPU_COUNT_S(sizeof masks, masks);
+#endif
+  const std::int64_t online = sysconf(_SC_NPROCESSORS_ONLN);
+  return online > 0 ? online : 1;
+}
+
+/// A quota of CPU time per period as whole CPUs, rounded up; 0 for "max", -1 or no text.
+inline std::int64_t quota_cpus(std::string_view quota_text, std::string_view period_text) {
+  const std::int64_t quota = integer_or_zero(quota_text);
+  const std::int64_t period = integer_or_zero(period_text);
+  return quota > 0 && period > 0 ? (quota - 1) / period + 1 : 0;
+}
+
+inline std::int64_t cgroup_v1_cpus(const std::string& folder) {
+  return quota_cpus(read_system_file(folder + "/cpu.cfs_quota_us"),
+                    read_system_file(folder + "/cpu.cfs_period_us"));
+}
+
+inline std::int64_t cgroup_v2_cpus(const std::string& folder) {
+  const std::string text = read_system_file(folder + "/cpu.max");
+  std::string_view period = text;
+  const std::string_view quota = take_until(' ', period);
+  return quota_cpus(quota, period);
+}
+
+constexpr bool has_cpu_controller(std::string_view controllers) {
+  while (!controllers.empty()) {
+    if (take_until(',', controllers) == "cpu") return true;
+  }
+  return false;
+}
+
+/// The tightest quota on this process's cgroup and its ancestors, or `CpuLimit::none`.
+/// `root` is the folder that holds proc/ and sys/.
+DEVSEL_COLD inline int cgroup_cpus(const std::string& root) {
+  const std::string memberships = read_system_file(root + "/proc/self/cgroup");
+
+  CpuLimit limit;
+  for (std::string_view lines = memberships; !lines.empty();) {
+    std::string_view path = take_until('\n', lines);  // Each line is "id:controllers:path".
+    take_until(':', path);
+    const std::string_view controllers = take_until(':', path);
+    const bool is_v2 = controllers.empty();
+    if (!is_v2 && !has_cpu_controller(controllers)) continue;
+
+    // A container may be told the host's path while its own group is mounted at the top. The
+    // folders on the way up are then missing, and the last step finds the quota.
+    while (true) {
+      std::string folder = root + (is_v2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
+      folder.append(path);
+      limit.lower_to(is_v2 ? cgroup_v2_cpus(folder) : cgroup_v1_cpus(folder));
+
+      if (!path.starts_with('/')) break;
+      path = path.substr(0, path.rfind('/'));
+    }
+  }
+  return limit.cpus();
+}
+
+/// The least of the affinity mask, the cgroup quota and Slurm's allocation.
+DEVSEL_COLD inline int granted_cpus(const std::string& root = {}) {
+  CpuLimit limit;
+  limit.lower_to(affinity_cpus());
+  limit.lower_to(cgroup_cpus(root));
+  limit.lower_to(integer_or_zero(environment("SLURM_CPUS_PER_TASK")));
+  return limit.cpus();
+}
+
+}  // namespace devsel::detail::cpu
