@@ -1,0 +1,42 @@
+#pragma once
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdlib>
+
+#include <devsel/core/config.hpp>
+#include <devsel/core/error.hpp>
+
+namespace devsel::detail::cpu {
+
+inline constexpr std::size_t workspace_bytes = std::size_t{2} << 20;
+
+/// The calling thread's memory for packed operands. It is freed when the thread ends.
+DEVSEL_EXPORT inline void* thread_workspace() {
+  // Unlike a thread_local's destructor, a key's is not run by exit(), so the main thread can still
+  // multiply in the destructor of a global.
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    if (pthread_key_create(&created, &std::free) != 0) {
+      throw Error("matmul: the process has no thread-specific key left for a workspace");
+    }
+    return created;
+  }();
+
+  void* memory = pthread_getspecific(key);
+  if (memory != nullptr) return memory;
+
+  memory = std::aligned_alloc(workspace_bytes, workspace_bytes);
+  if (memory == nullptr || pthread_setspecific(key, memory) != 0) {
+    std::free(memory);
+    throw OutOfMemory("matmul: cannot allocate a workspace of 2 MiB");
+  }
+#ifdef MADV_HUGEPAGE
+  madvise(memory, workspace_bytes, MADV_HUGEPAGE);
+#endif
+  return memory;
+}
+
+}  // namespace devsel::detail::cpu
