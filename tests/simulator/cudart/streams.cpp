@@ -1,0 +1,192 @@
+// The runtime's streams, events and host functions.
+
+#include <algorithm>
+#include <ctime>
+
+#include "cudart/call.hpp"
+#include "cudart/handles.hpp"
+#include "memory/address_space.hpp"
+
+using namespace devsel::sim;
+
+namespace {
+
+constexpr int greatest_priority = -5;
+
+void create_stream(cudaStream_t* result, unsigned flags, int priority) {
+  require(result != nullptr && (flags == cudaStreamDefault || flags == cudaStreamNonBlocking));
+  const auto kind = flags == cudaStreamDefault ? StreamKind::blocking : StreamKind::non_blocking;
+  Stream& stream = scheduler().create_stream(use_device(), kind);
+  stream.priority = std::clamp(priority, greatest_priority, 0);
+
+  *result = reinterpret_cast<cudaStream_t>(&stream);
+  handles().streams[*result] = &stream;
+}
+
+void create_event(cudaEvent_t* result, unsigned flags) {
+  constexpr unsigned known = cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess;
+  require(result != nullptr && (flags & ~known) == 0);
+  const int device = use_device();
+
+  // Handles are never reused, so a stale one is always noticed.
+  *result = reinterpret_cast<cudaEvent_t>(pointer_to(++handles().last_event));
+  Event& event = handles().events[*result];
+  event.device = device;
+  event.timed = (flags & cudaEventDisableTiming) == 0;
+}
+
+double milliseconds_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+}
+
+void record(Event& event, Stream& stream) {
+  require(event.device == stream.id.device, cudaErrorInvalidResourceHandle);
+  ++machine().counters.event_records;
+
+  event.time = std::make_shared<double>();
+  const auto stamp = [time = event.time](const Operation&) { *time = milliseconds_now(); };
+  scheduler().enqueue(stream, "an event", stamp, WorkKind::event_marker);
+  event.point = stream.clock;
+  event.not_ready_answers = 0;
+}
+
+void enqueue_host_function(cudaStream_t stream, const std::function<void()>& function) {
+  const auto work = [function](const Operation&) { function(); };
+  scheduler().enqueue(resolve(stream), "a host function", work, WorkKind::host_function);
+}
+
+}  // namespace
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return api_call(__func__, [&] { create_stream(stream, cudaStreamDefault, 0); });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return api_call(__func__, [&] { create_stream(stream, flags, 0); });
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return api_call(__func__, [&] { create_stream(stream, flags, priority); });
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return api_call(__func__, [&] {
+    if (least != nullptr) *least = 0;
+    if (greatest != nullptr) *greatest = greatest_priority;
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api_call(__func__, stream, [&] {
+    require(handles().streams.erase(stream) == 1, cudaErrorInvalidResourceHandle);
+  });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return api_call(__func__, stream, [&] {
+    const bool non_blocking = resolve(stream).kind == StreamKind::non_blocking;
+    output(flags) = non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
+  });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return api_call(__func__, stream, [&] { output(priority) = resolve(stream).priority; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return api_call(__func__, stream, [&] { output(id) = resolve(stream).index; });
+}
+
+extern "C" cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return api_call(__func__, stream, [&] { output(device) = resolve(stream).id.device; });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return api_call(__func__, stream, [&] {
+    resolve(stream);
+    output(status) = cudaStreamCaptureStatusNone;
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return api_call(__func__, stream, [&] { wait_for(resolve(stream)); });
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return api_call(__func__, stream, [&] {
+    Stream& queried = resolve(stream);
+    query(scheduler().frontier(queried), queried.id.device, queried.not_ready_answers);
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return api_call(__func__, stream, [&] {
+    require(flags == cudaEventWaitDefault);
+    resolve(stream).clock.merge(resolve(event).point);
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return api_call(__func__, stream, [&] {
+    require(function != nullptr);
+    enqueue_host_function(stream, [=] { function(data); });
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  return api_call(__func__, stream, [&] {
+    require(callback != nullptr && flags == 0);
+    enqueue_host_function(stream, [=] { callback(stream, cudaSuccess, data); });
+  });
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return api_call(__func__, [&] { create_event(event, cudaEventDefault); });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return api_call(__func__, [&] { create_event(event, flags); });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return api_call(__func__, event, [&] {
+    require(handles().events.erase(event) == 1, cudaErrorInvalidResourceHandle);
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return api_call(__func__, event, [&] { record(resolve(event), resolve(stream)); });
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return api_call(__func__, event, [&] {
+    require(flags == cudaEventRecordDefault);
+    record(resolve(event), resolve(stream));
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return api_call(__func__, event, [&] { wait_for(resolve(event).point, resolve(event).device); });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return api_call(__func__, event, [&] {
+    Event& queried = resolve(event);
+    query(queried.point, queried.device, queried.not_ready_answers);
+  });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return api_call(__func__, start, [&] {
+    use_device();
+    const Event& first = resolve(start);
+    const Event& last = resolve(end);
+    const bool comparable = first.timed && last.timed && first.device == last.device;
+    require(comparable && first.time && last.time, cudaErrorInvalidResourceHandle);
+    require(scheduler().has_run(first.point) && scheduler().has_run(last.point), cudaErrorNotReady);
+    output(milliseconds) = static_cast<float>(*last.time - *first.time);
+  });
+}
