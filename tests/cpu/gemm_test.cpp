@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "cpu/fixtures.hpp"
@@ -79,6 +80,13 @@ TEMPLATE_TEST_CASE("gemm is right for every remainder of the depth", "[cpu][gemm
   }
 }
 
+TEMPLATE_TEST_CASE("gemm is right with a few long rows or columns", "[cpu][gemm]", float, double) {
+  for (std::int64_t few = 1; few <= 17; ++few) {
+    check_orders<TestType>({.m = few, .k = 110 + few, .n = 21}, dense_orders);
+    check_orders<TestType>({.m = 21, .k = 110 + few, .n = few}, dense_orders);
+  }
+}
+
 TEMPLATE_TEST_CASE("gemm takes operands with any strides", "[cpu][gemm]", float, double) {
   for (const Sizes sizes : {Sizes{13, 37, 70, 2}, Sizes{1, 37, 70, 2}, Sizes{70, 37, 1, 2},
                             Sizes{1, 70, 1, 3}, Sizes{9, 1, 33}, Sizes{1, 1, 1}}) {
@@ -90,7 +98,8 @@ TEMPLATE_TEST_CASE("gemm is right across the edges of its blocks", "[cpu][gemm]"
   const ThreadCount one{1};
   for (const Sizes sizes :
        {Sizes{8, 1100, 67}, Sizes{7, 250, 1100}, Sizes{103, 530, 17}, Sizes{55, 300, 80},
-        Sizes{3, 600, 131}, Sizes{1, 20, 9001}, Sizes{1, 17001, 3}, Sizes{9001, 20, 1}}) {
+        Sizes{3, 600, 131}, Sizes{1, 20, 9001}, Sizes{1, 9001, 3}, Sizes{5, 9001, 3},
+        Sizes{9001, 20, 1}, Sizes{1100, 130, 17}}) {
     check_orders<TestType>(sizes, dense_orders);
   }
 }
@@ -148,24 +157,43 @@ TEST_CASE("a NaN or an infinity reaches only its own row or column of a gemm", "
 
 TEMPLATE_TEST_CASE("gemm gives the same bits on any number of threads", "[cpu][gemm]", float,
                    double) {
+  constexpr std::pair<Order, Order> layouts[] = {{Order::row_major, Order::column_major},
+                                                 {Order::column_major, Order::row_major}};
+
   for (const Sizes sizes :
        {Sizes{61, 600, 83}, Sizes{400, 300, 10}, Sizes{2, 300, 701}, Sizes{1, 500, 1003},
         Sizes{1003, 500, 1}, Sizes{50, 90, 110, 3}, Sizes{9, 20, 17, 401}}) {
-    for (const Order order : dense_orders) {
-      Problem<TestType> problem{sizes, order, order};
+    for (const auto& [a_order, b_order] : layouts) {
+      Problem<TestType> problem{sizes, a_order, b_order};
       for (const Isa isa : supported_isas()) {
         const ThreadCount one{1};
         const std::vector<TestType> alone = problem.solve(isa);
         REQUIRE(problem.count_wrong(alone) == 0);
 
         for (const int threads : {2, 3, 8}) {
-          CAPTURE(sizes.m, sizes.k, sizes.n, order, isa, threads);
+          CAPTURE(sizes.m, sizes.k, sizes.n, problem.a.view.row_stride, problem.b.view.row_stride,
+                  isa, threads);
           const ThreadCount several{threads};
           REQUIRE((problem.solve(isa) == alone));
         }
       }
     }
   }
+}
+
+TEST_CASE("a gemm is shared among threads when it is large enough", "[cpu][gemm]") {
+  using detail::cpu::GemmSplit;
+  const ThreadCount threads{4};
+
+  CHECK(GemmSplit{1, 8, 8, 8, 4}.pieces() == 1);
+  CHECK(GemmSplit{1, 512, 512, 512, 4}.pieces() == 4);
+  CHECK(GemmSplit{1, 1, 4096, 4096, 4}.pieces() == 4);
+  CHECK(GemmSplit{2, 512, 512, 512, 4}.pieces() == 4);
+
+  const GemmSplit many_small{10'000, 8, 8, 8, 4};
+  CHECK(many_small.pieces() == 10'000);
+  CHECK(many_small.grain() > 1);
+  CHECK(many_small.grain() <= 2'500);
 }
 
 TEST_CASE("gemm may be called from parallel_for and from several threads", "[cpu][gemm]") {

@@ -6,94 +6,69 @@
 #include <type_traits>
 
 #include <devsel/core/dtype.hpp>
+#include <devsel/cpu/block.hpp>
 #include <devsel/cpu/gemm_blocked.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
 #include <devsel/cpu/gemm_split.hpp>
+#include <devsel/cpu/gemm_thin.hpp>
 #include <devsel/cpu/isa.hpp>
 #include <devsel/cpu/parallel.hpp>
+#include <devsel/cpu/simd.hpp>
 #include <devsel/kernels/gemm.hpp>
 
 namespace devsel::detail::cpu {
 
-/// For integers, which wrap around, and for a depth of zero.
+/// Integers wrap around.
 template <class T>
-void multiply_plainly(const Product<T>& product) {
+void multiply_integers(const Product<T>& product) {
+  using Unsigned = std::make_unsigned_t<T>;
   const auto& [a, b, bias, out, out_row_stride] = product;
 
+  write_bias(product, 1);
   for (std::int64_t row = 0; row < a.rows; ++row) {
     T* sums = out + row * out_row_stride;
-    for (std::int64_t i = 0; i < b.columns; ++i) sums[i] = bias == nullptr ? T{0} : bias[i];
-
-    if constexpr (std::is_integral_v<T>) {
-      using Unsigned = std::make_unsigned_t<T>;
-      for (std::int64_t step = 0; step < a.columns; ++step) {
-        const auto factor = static_cast<Unsigned>(*a.at(row, step));
-        for (std::int64_t i = 0; i < b.columns; ++i) {
-          const auto term = factor * static_cast<Unsigned>(*b.at(step, i));
-          sums[i] = static_cast<T>(static_cast<Unsigned>(sums[i]) + term);
-        }
+    for (std::int64_t step = 0; step < a.columns; ++step) {
+      const auto factor = static_cast<Unsigned>(*a.at(row, step));
+      for (std::int64_t i = 0; i < b.columns; ++i) {
+        const auto term = factor * static_cast<Unsigned>(*b.at(step, i));
+        sums[i] = static_cast<T>(static_cast<Unsigned>(sums[i]) + term);
       }
     }
   }
 }
 
-enum class GemmMethod { plain, row_times_matrix, matrix_times_column, blocked };
-
-/// Whether the vector kernels can read a vector with this stride and a matrix with these.
-constexpr bool suits_vector_kernels(std::int64_t vector_stride, std::int64_t depth_stride,
-                                    std::int64_t output_stride) {
-  return output_stride == 1 || (vector_stride == 1 && depth_stride == 1);
-}
+/// It is chosen for the whole product, so that every thread's piece is summed in the same order.
+enum class GemmMethod { bias_only, one_row, one_column, dots, blocked };
 
 template <class T>
 GemmMethod choose_method(const Gemm<T>& gemm) {
-  const auto& a = gemm.a;
-  const auto& b = gemm.b;
-  if (std::is_integral_v<T> || gemm.k == 0) return GemmMethod::plain;
-  if (gemm.m == 1 && suits_vector_kernels(a.column_stride, b.row_stride, b.column_stride)) {
-    return GemmMethod::row_times_matrix;
-  }
-  if (gemm.n == 1 && suits_vector_kernels(b.row_stride, a.column_stride, a.row_stride)) {
-    return GemmMethod::matrix_times_column;
-  }
-  return GemmMethod::blocked;
-}
+  if (gemm.k == 0) return GemmMethod::bias_only;
 
-/// out = x x matrix + bias, where `bias` may be null.
-template <class T>
-DEVSEL_OPTIMIZED void multiply_vector(const GemmKernels<T>& kernels, const Block<T>& x,
-                                      const Block<T>& matrix, const T* bias,
-                                      std::int64_t bias_stride, T* out) {
-  // Cutting a long sum limits its rounding error; cutting the output keeps it in the cache.
-  constexpr std::int64_t depth = 1 << 14;
-  constexpr std::int64_t width = 16384 / sizeof(T);
-  const bool dots = x.column_stride == 1 && matrix.row_stride == 1;
-  const auto kernel = dots ? kernels.dot_columns : kernels.combine_rows;
+  const bool suits_dots = gemm.a.column_stride == 1 && gemm.b.row_stride == 1;
+  if (gemm.m == 1 && (suits_dots || gemm.b.column_stride == 1)) return GemmMethod::one_row;
+  if (gemm.n == 1 && (suits_dots || gemm.a.row_stride == 1)) return GemmMethod::one_column;
 
-  for (std::int64_t i = 0; i < matrix.columns; ++i)
-    out[i] = bias == nullptr ? 0 : bias[i * bias_stride];
-  for (std::int64_t left = 0; left < matrix.columns; left += width) {
-    for (std::int64_t front = 0; front < matrix.rows; front += depth) {
-      kernel({x.at(0, front), x.column_stride, matrix.part(front, left, depth, width), out + left});
-    }
-  }
+  // A dot product ends in a sum across lanes, which only a long one repays.
+  constexpr std::int64_t lanes = max_vector_bytes / sizeof(T);
+  const bool is_thin = gemm.m <= dot_rows || gemm.n < lanes;
+  return suits_dots && is_thin && gemm.k >= 6 * lanes ? GemmMethod::dots : GemmMethod::blocked;
 }
 
 template <class T>
-void multiply(GemmMethod method, [[maybe_unused]] Isa isa, const Product<T>& product) {
-  if (method == GemmMethod::plain) return multiply_plainly(product);
+void multiply_floats(GemmMethod method, const GemmKernels<T>& kernels, const Product<T>& product) {
+  if (method == GemmMethod::bias_only) return write_bias(product, 1);
+  if (method == GemmMethod::blocked) return BlockedProduct<T>::run(kernels, product);
+  if (method == GemmMethod::dots) return multiply_thin(kernels.dot_several_rows, product, 1);
 
-  if constexpr (std::is_floating_point_v<T>) {
-    const GemmKernels<T>& kernels = gemm_kernels<T>(isa);
-    const auto& [a, b, bias, out, out_row_stride] = product;
-    if (method == GemmMethod::row_times_matrix) {
-      multiply_vector(kernels, a, b, bias, 1, out);
-    } else if (method == GemmMethod::matrix_times_column) {
-      multiply_vector(kernels, b.transposed(), a.transposed(), bias, 0, out);
-    } else {
-      BlockedProduct<T>::run(kernels, product);
-    }
+  // A column is a row of the transposed product, with one bias for all of its elements.
+  const bool transposes = method == GemmMethod::one_column;
+  Product<T> row = product;
+  if (transposes) {
+    row.a = product.b.transposed();
+    row.b = product.a.transposed();
   }
+  const bool suits_dots = row.a.column_stride == 1 && row.b.row_stride == 1;
+  multiply_thin(suits_dots ? kernels.dot_one_row : kernels.combine_rows, row, transposes ? 0 : 1);
 }
 
 /// A batch of A that is one tall matrix, times a single B, is one product: B is packed only once.
@@ -125,16 +100,20 @@ Product<T> product_for(const Gemm<T>& gemm, const GemmPiece& piece) {
 
 /// Multiplies with the kernels for `isa`, which the CPU must support.
 template <Number T>
-void run(const Gemm<T>& request, Isa isa) {
+void run(const Gemm<T>& request, [[maybe_unused]] Isa isa) {
   if (request.batch == 0 || request.m == 0 || request.n == 0) return;
 
   const Gemm<T> gemm = merge_batch(request);
-  const GemmMethod method = choose_method(gemm);
   const GemmSplit split{gemm.batch, gemm.m, gemm.n, gemm.k, sizeof(T)};
 
   parallel_for(split.pieces(), split.grain(), [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
-      multiply(method, isa, product_for(gemm, split.piece(index)));
+      const Product<T> product = product_for(gemm, split.piece(index));
+      if constexpr (std::is_integral_v<T>) {
+        multiply_integers(product);
+      } else {
+        multiply_floats(choose_method(gemm), gemm_kernels<T>(isa), product);
+      }
     }
   });
 }

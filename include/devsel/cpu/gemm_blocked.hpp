@@ -6,11 +6,11 @@
 // An element's sum depends only on where the depth is cut, and that depends only on the depth. How
 // the rows and columns are shared out among threads therefore changes no bit of the result.
 
-#include <unistd.h>
-
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
+#include <devsel/cpu/block.hpp>
+#include <devsel/cpu/cache.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
 #include <devsel/cpu/gemm_pack.hpp>
 #include <devsel/cpu/gemm_tile.hpp>
@@ -19,32 +19,24 @@
 
 namespace devsel::detail::cpu {
 
-/// out = a x b + bias, with no size zero.
-template <class T>
-struct Product {
-  Block<T> a;
-  Block<T> b;
-  const T* bias;  ///< May be null.
-  T* out;
-  std::int64_t out_row_stride;
-};
-
 template <class T>
 class BlockedProduct {
  public:
+  /// The depth is at least 1.
   DEVSEL_OPTIMIZED static void run(const GemmKernels<T>& kernels, const Product<T>& product) {
     const auto& [a, b, bias, out, out_row_stride] = product;
+    const std::int64_t capacity = level2_cache_bytes() / 2 / size;
     const std::int64_t depth = even_share(b.rows, max_depth, kernels.lanes);
-    const std::int64_t width =
-        even_share(b.columns, (512 << 10) / size / depth, kernels.panel_width);
+    const std::int64_t width = even_share(b.columns, capacity / depth, kernels.panel_width);
 
-    BlockedProduct blocked{kernels, out_row_stride};
+    // Prefetching costs a little, so it is kept for what cannot stay in the cache beside B.
+    BlockedProduct blocked{kernels, a.rows * (a.columns + b.columns) > capacity};
+
     for (std::int64_t left = 0; left < b.columns; left += width) {
       for (std::int64_t front = 0; front < b.rows; front += depth) {
-        blocked.take_b(b.part(front, left, depth, width), a.rows);
-        blocked.bias_ = bias == nullptr ? nullptr : bias + left;
-        blocked.accumulates_ = front > 0;
-        blocked.multiply(a.part(0, front, a.rows, depth), out + left);
+        const Product<T> part{a.part(0, front, a.rows, depth), b.part(front, left, depth, width),
+                              bias == nullptr ? nullptr : bias + left, out + left, out_row_stride};
+        blocked.multiply(part, front > 0);
       }
     }
   }
@@ -53,108 +45,122 @@ class BlockedProduct {
   static constexpr std::int64_t size = sizeof(T);
   static constexpr std::int64_t max_depth = 2048 / size;
   static constexpr std::int64_t packed_a_rows = 8 * tile_rows;
-  static constexpr std::int64_t max_tile_width = max_tile_bytes / size;
-  static constexpr T no_bias[max_tile_width] = {};
+  static constexpr std::int64_t max_tile_width = max_tile_vectors * max_vector_bytes / size;
+  alignas(cache_line_bytes) static constexpr T no_bias[max_tile_width] = {};
 
-  /// The size, a multiple of `unit`, that cuts `count` most evenly into parts of about `limit`.
+  // Strips of A, a block of B, and the padding of its last panel.
+  static_assert((packed_a_rows + max_tile_width) * max_depth * size + max_level2_cache_bytes / 2 <=
+                workspace_bytes);
+
+  /// The size that cuts `count` most evenly into parts of at most `limit`, rounded up to `unit`.
   DEVSEL_ALWAYS_INLINE static std::int64_t even_share(std::int64_t count, std::int64_t limit,
                                                       std::int64_t unit) {
-    return divide_up(divide_up(count, divide_up(count, limit)), unit) * unit;
+    if (count <= limit) return count;
+    return round_up(divide_up(count, divide_up(count, limit)), unit);
   }
 
-  DEVSEL_ALWAYS_INLINE BlockedProduct(const GemmKernels<T>& kernels, std::int64_t out_row_stride)
-      : kernels_{kernels},
-        strips_{static_cast<T*>(thread_workspace())},
-        panels_{strips_ + packed_a_rows * max_depth},
-        out_row_stride_{out_row_stride} {}
+  DEVSEL_ALWAYS_INLINE BlockedProduct(const GemmKernels<T>& kernels, bool prefetches)
+      : kernels_{kernels}, prefetches_{prefetches} {}
 
-  /// Packs the block, except for those of its panels that are as quick to read where they are.
-  DEVSEL_ALWAYS_INLINE void take_b(const Block<T>& b, std::int64_t uses) {
-    b_ = b;
-    const bool is_small = b.rows * b.row_stride * size <= 32768;
-    columns_in_place_ = 0;
-    if (b.column_stride == 1 && (is_small || uses <= tile_rows)) {
-      const bool has_whole_vectors = b.columns % kernels_.lanes == 0;
-      columns_in_place_ = b.columns - (has_whole_vectors ? 0 : b.columns % kernels_.panel_width);
-    }
-    if (columns_in_place_ == b.columns) return;
-    kernels_.pack_panels(b.part(0, columns_in_place_, b.rows, b.columns), panels_);
-  }
+  /// Multiplies one block of B by all of the rows of A. The first block of the depth adds the bias;
+  /// the others accumulate.
+  DEVSEL_ALWAYS_INLINE void multiply(const Product<T>& part, bool accumulates) const {
+    const auto& [a, b, bias, out, out_row_stride] = part;
+    const std::int64_t width = kernels_.panel_width;
+    const std::int64_t columns_in_place = pack_b(b, a.rows);
 
-  /// Rows of A are read in place. Otherwise every step would touch a new cache line, and with a
-  /// stride that is a power of two they would all compete for one set of the cache.
-  DEVSEL_ALWAYS_INLINE void multiply(const Block<T>& a, T* out) const {
-    const bool packs = a.column_stride > 1 && a.columns * a.column_stride * size > 32768;
+    // Unless its rows are contiguous, every step through A touches a new cache line, and with a
+    // stride that is a power of two those all compete for one set of the cache.
+    const bool packs_a =
+        a.column_stride > 1 && a.columns * a.column_stride * size > level1_cache_bytes;
+
+    Tile<T> tile;
+    tile.depth = a.columns;
+    tile.a_row_stride = packs_a ? 1 : a.row_stride;
+    tile.a_column_stride = packs_a ? tile_rows : a.column_stride;
+    tile.addend_row_stride = accumulates ? out_row_stride : 0;
+    tile.out_row_stride = out_row_stride;
 
     for (std::int64_t top = 0; top < a.rows; top += tile_rows) {
-      Block<T> strip = a.part(top, 0, tile_rows, a.columns);
-      if (packs) {
-        const std::int64_t row_in_pack = top % packed_a_rows;
-        if (row_in_pack == 0) pack_strips(a.part(top, 0, packed_a_rows, a.columns), strips_);
-        strip = {strips_ + row_in_pack * a.columns, strip.rows, strip.columns, 1, tile_rows};
-      }
-      multiply_strip(strip, out + top * out_row_stride_);
-    }
-  }
+      tile.rows = smaller(tile_rows, a.rows - top);
+      tile.a = packs_a ? packed_strip(a, top) : a.at(top, 0);
 
-  DEVSEL_ALWAYS_INLINE void multiply_strip(const Block<T>& a, T* out) const {
-    Tile<T> tile;
-    tile.rows = a.rows;
-    tile.depth = a.columns;
-    tile.a = a.data;
-    tile.a_row_stride = a.row_stride;
-    tile.a_column_stride = a.column_stride;
-    tile.addend_row_stride = accumulates_ ? out_row_stride_ : 0;
-    tile.out_row_stride = out_row_stride_;
+      for (std::int64_t left = 0; left < b.columns; left += width) {
+        const bool in_place = left < columns_in_place;
+        tile.b = in_place ? b.data + left : panels_ + (left - columns_in_place) * b.rows;
+        tile.b_row_stride = in_place ? b.row_stride : width;
+        tile.out = out + top * out_row_stride + left;
+        tile.addend = bias == nullptr ? no_bias : bias + left;
+        if (accumulates) tile.addend = tile.out;
 
-    const std::int64_t width = kernels_.panel_width;
-    const auto multiply_whole = kernels_.tile_kernel(a.rows, width);
-    for (std::int64_t left = 0; left < b_.columns; left += width) {
-      const bool in_place = left < columns_in_place_;
-      tile.b = in_place ? b_.data + left : panels_ + (left - columns_in_place_) * b_.rows;
-      tile.b_row_stride = in_place ? b_.row_stride : width;
-      tile.out = out + left;
-      tile.addend = bias_ == nullptr ? no_bias : bias_ + left;
-      if (accumulates_) tile.addend = tile.out;
-
-      if (left + width <= b_.columns) {
-        multiply_whole(tile);
-      } else {
-        multiply_edge(tile, b_.columns - left);
+        const std::int64_t columns = smaller(width, b.columns - left);
+        if (prefetches_) prefetch_for_tile(part, top, left, columns);
+        multiply_tile(tile, columns);
       }
     }
   }
 
-  /// A vector that the columns do not fill cannot be loaded or stored in place.
-  DEVSEL_OPTIMIZED void multiply_edge(const Tile<T>& tile, std::int64_t columns) const {
-    const auto multiply_tile = kernels_.tile_kernel(tile.rows, columns);
-    if (columns % kernels_.lanes == 0) return multiply_tile(tile);
+  /// Packs the block, but for the panels that are as quick to read where they are: those of a small
+  /// block, or of one that is used only once. Returns how many columns that leaves in place.
+  DEVSEL_ALWAYS_INLINE std::int64_t pack_b(const Block<T>& b, std::int64_t a_rows) const {
+    const bool is_small = b.rows * b.row_stride * size <= level1_cache_bytes;
 
+    std::int64_t in_place = 0;
+    if (b.column_stride == 1 && (is_small || a_rows <= tile_rows)) {
+      if (round_down(b.columns, kernels_.lanes) == b.columns) return b.columns;
+      in_place = round_down(b.columns, kernels_.panel_width);
+    }
+    kernels_.pack_panels(b.part(0, in_place, b.rows, b.columns), panels_);
+    return in_place;
+  }
+
+  /// Strips are packed several at a time, so that whole cache lines of A are used.
+  DEVSEL_ALWAYS_INLINE const T* packed_strip(const Block<T>& a, std::int64_t top) const {
+    const std::int64_t row_in_pack = top % packed_a_rows;
+    if (row_in_pack == 0) pack_strips(a.part(top, 0, packed_a_rows, a.columns), strips_);
+    return strips_ + row_in_pack * a.columns;
+  }
+
+  /// Asks for a tile's output, and for its share of the next strip of A.
+  DEVSEL_ALWAYS_INLINE static void prefetch_for_tile(const Product<T>& part, std::int64_t top,
+                                                     std::int64_t left, std::int64_t columns) {
+    const auto& [a, b, bias, out, out_row_stride] = part;
+
+    for (std::int64_t row = top; row < smaller(top + tile_rows, a.rows); ++row) {
+      prefetch<Cache::level1>(out + row * out_row_stride + left, columns);
+    }
+    if (a.column_stride != 1) return;
+
+    const std::int64_t next = top + tile_rows;
+    const std::int64_t begin = next + tile_rows * left / b.columns;
+    const std::int64_t end = smaller(next + tile_rows * (left + columns) / b.columns, a.rows);
+    for (std::int64_t row = begin; row < end; ++row)
+      prefetch<Cache::level2>(a.at(row, 0), a.columns);
+  }
+
+  DEVSEL_ALWAYS_INLINE void multiply_tile(const Tile<T>& tile, std::int64_t columns) const {
+    const auto kernel = kernels_.tile_kernel(tile.rows, columns);
+    if (round_down(columns, kernels_.lanes) == columns) return kernel(tile);
+
+    // A vector that the columns do not fill cannot be loaded or stored in place.
     alignas(cache_line_bytes) T sums[tile_rows][max_tile_width];
     Tile<T> padded = tile;
     padded.addend = no_bias;
     padded.addend_row_stride = 0;
     padded.out = sums[0];
     padded.out_row_stride = max_tile_width;
-    multiply_tile(padded);
+    kernel(padded);
 
     for (std::int64_t row = 0; row < tile.rows; ++row) {
       const T* addend = tile.addend + row * tile.addend_row_stride;
-      T* out = tile.out + row * tile.out_row_stride;
-      for (std::int64_t i = 0; i < columns; ++i) out[i] = addend[i] + sums[row][i];
+      add_elements(tile.out + row * tile.out_row_stride, addend, sums[row], columns);
     }
   }
 
   const GemmKernels<T>& kernels_;
-  T* strips_;
-  T* panels_;
-  std::int64_t out_row_stride_;
-
-  // The block of B in hand.
-  Block<T> b_{};
-  std::int64_t columns_in_place_ = 0;
-  const T* bias_ = nullptr;
-  bool accumulates_ = false;
+  bool prefetches_;
+  T* strips_ = static_cast<T*>(thread_workspace());
+  T* panels_ = strips_ + packed_a_rows * max_depth;
 };
 
 }  // namespace devsel::detail::cpu

@@ -5,30 +5,32 @@
 
 #include <cstdint>
 
+#include <devsel/cpu/block.hpp>
 #include <devsel/cpu/gemm_pack.hpp>
+#include <devsel/cpu/gemm_thin.hpp>
 #include <devsel/cpu/gemm_tile.hpp>
-#include <devsel/cpu/gemm_vector.hpp>
 #include <devsel/cpu/isa.hpp>
 #include <devsel/cpu/simd.hpp>
 
 namespace devsel::detail::cpu {
 
-/// The most vectors in a tile's row, and the most bytes.
+/// The most vectors in a tile's row, on any instruction set.
 inline constexpr int max_tile_vectors = 4;
-inline constexpr int max_tile_bytes = max_tile_vectors * 64;
 
 template <class T>
 struct GemmKernels {
   std::int64_t lanes;
+  int lane_bits;             ///< log2(lanes), to spare each tile a division.
   std::int64_t panel_width;  ///< The columns in the widest tile.
   void (*pack_panels)(const Block<T>& b, T* panels);
-  void (*combine_rows)(const VectorProduct<T>&);
-  void (*dot_columns)(const VectorProduct<T>&);
+  void (*combine_rows)(const Product<T>&);
+  void (*dot_one_row)(const Product<T>&);
+  void (*dot_several_rows)(const Product<T>&);
   void (*tiles[max_tile_vectors][tile_rows / 2])(const Tile<T>&);
 
   /// The smallest kernel that covers a tile.
   DEVSEL_ALWAYS_INLINE auto tile_kernel(std::int64_t rows, std::int64_t columns) const {
-    return tiles[(columns - 1) / lanes][(rows - 1) / 2];
+    return tiles[(columns - 1) >> lane_bits][(rows - 1) / 2];
   }
 };
 
@@ -86,10 +88,12 @@ constexpr GemmKernels<T> make_gemm_kernels() {
 
   GemmKernels<T> kernels{};
   kernels.lanes = S::lanes;
+  kernels.lane_bits = __builtin_ctz(S::lanes);
   kernels.panel_width = Target::tile_vectors * S::lanes;
   kernels.pack_panels = &Target::template call<&PanelPacker<S, Target::tile_vectors>::pack>;
   kernels.combine_rows = &Target::template call<&combine_rows<S>>;
-  kernels.dot_columns = &Target::template call<&dot_columns<S>>;
+  kernels.dot_one_row = &Target::template call<&take_dots<S, 1, streams>>;
+  kernels.dot_several_rows = &Target::template call<&take_dots<S, dot_rows, Target::tile_vectors>>;
   add_tile_kernels<Target, Target::tile_vectors>(kernels);
   return kernels;
 }

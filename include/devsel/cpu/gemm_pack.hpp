@@ -5,38 +5,16 @@
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
+#include <devsel/cpu/block.hpp>
+#include <devsel/cpu/cache.hpp>
 #include <devsel/cpu/gemm_tile.hpp>
+#include <devsel/cpu/shuffle.hpp>
 #include <devsel/cpu/simd.hpp>
 
 namespace devsel::detail::cpu {
 
-/// A rectangle of a read-only matrix.
-template <class T>
-struct Block {
-  const T* data;
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t row_stride;
-  std::int64_t column_stride;
-
-  DEVSEL_ALWAYS_INLINE const T* at(std::int64_t row, std::int64_t column) const {
-    return data + row * row_stride + column * column_stride;
-  }
-
-  /// The given size, or less at the edges.
-  DEVSEL_ALWAYS_INLINE Block part(std::int64_t row, std::int64_t column, std::int64_t height,
-                                  std::int64_t width) const {
-    return {at(row, column), smaller(height, rows - row), smaller(width, columns - column),
-            row_stride, column_stride};
-  }
-
-  DEVSEL_ALWAYS_INLINE Block transposed() const {
-    return {data, columns, rows, column_stride, row_stride};
-  }
-};
-
-/// Packs B as panels of `Vectors` vectors' width, each of them row-major. A last vector that the
-/// columns do not fill is padded with zeros.
+/// Packs B as panels of `Vectors` vectors' width, each of them row-major. Where the columns end
+/// within a vector, its other lanes are set too, but their products are never stored.
 template <class S, int Vectors>
 class PanelPacker {
   using T = typename S::Scalar;
@@ -45,21 +23,12 @@ class PanelPacker {
  public:
   DEVSEL_ALWAYS_INLINE static void pack(const Block<T>& source, T* panels) {
     const PanelPacker packer{source, panels};
-    const Block<T>& b = packer.b_;
-
-    // The vector paths do the top left corner that they can reach, and leave the edges.
-    const std::int64_t whole_columns = b.columns / lanes * lanes;
-    std::int64_t rows_done = 0;
-    if (b.column_stride == 1) {
-      rows_done = b.rows;
-      packer.copy_rows(whole_columns);
-    } else if (b.row_stride == 1) {
-      rows_done = b.rows / lanes * lanes;
-      packer.transpose_squares(rows_done, whole_columns);
-    }
-
-    for (std::int64_t column = 0; column < b.columns; column += lanes) {
-      packer.gather_vectors(column < whole_columns ? rows_done : 0, column);
+    if (source.column_stride == 1) {
+      packer.copy_rows();
+    } else if (source.row_stride == 1 && source.rows >= lanes) {
+      packer.transpose_squares();
+    } else {
+      packer.gather();
     }
   }
 
@@ -70,15 +39,18 @@ class PanelPacker {
   DEVSEL_ALWAYS_INLINE PanelPacker(const Block<T>& b, T* panels) : b_{b}, panels_{panels} {}
 
   DEVSEL_ALWAYS_INLINE T* place(std::int64_t row, std::int64_t column) const {
-    const std::int64_t within_panel = column & (width - 1);
-    return panels_ + (column - within_panel) * b_.rows + row * width + within_panel;
+    const std::int64_t panel_start = round_down(column, width);
+    return panels_ + panel_start * b_.rows + row * width + (column - panel_start);
   }
 
-  DEVSEL_ALWAYS_INLINE void copy_rows(std::int64_t columns) const {
+  /// A few rows at a time, so that reading and writing both move through memory in order.
+  DEVSEL_ALWAYS_INLINE void copy_rows() const {
     constexpr std::int64_t band = 8;
+    const std::int64_t whole_columns = round_down(b_.columns, lanes);
+
     for (std::int64_t top = 0; top < b_.rows; top += band) {
       const std::int64_t bottom = smaller(top + band, b_.rows);
-      for (std::int64_t column = 0; column < columns; column += lanes) {
+      for (std::int64_t column = 0; column < whole_columns; column += lanes) {
         for (std::int64_t row = top; row < bottom; ++row) {
           Vector vector;
           S::load(vector, b_.data + row * b_.row_stride + column);
@@ -86,30 +58,44 @@ class PanelPacker {
         }
       }
     }
+
+    if (whole_columns == b_.columns) return;
+    for (std::int64_t row = 0; row < b_.rows; ++row) {
+      T* to = place(row, whole_columns);
+      S::store(to, Vector{});
+      S::copy_part(to, b_.data + row * b_.row_stride + whole_columns, b_.columns - whole_columns);
+    }
   }
 
-  DEVSEL_ALWAYS_INLINE void transpose_squares(std::int64_t rows, std::int64_t columns) const {
-    for (std::int64_t column = 0; column < columns; column += lanes) {
-      for (std::int64_t row = 0; row < rows; row += lanes) {
-        Vector square[lanes];
+  /// At the bottom, the last square overlaps the one above; at the right, a column is repeated.
+  DEVSEL_ALWAYS_INLINE void transpose_squares() const {
+    for (std::int64_t column = 0; column < b_.columns; column += lanes) {
+      const std::int64_t last = b_.columns - column - 1;
+      for (std::int64_t next_row = 0; next_row < b_.rows; next_row += lanes) {
+        const std::int64_t row = smaller(next_row, b_.rows - lanes);
         const T* from = b_.data + column * b_.column_stride + row;
-        DEVSEL_UNROLL
-        for (int i = 0; i < lanes; ++i) S::load(square[i], from + i * b_.column_stride);
 
-        S::transpose(square);
+        Vector square[lanes];
         DEVSEL_UNROLL
-        for (int i = 0; i < lanes; ++i) S::store(place(row, column) + i * width, square[i]);
+        for (int i = 0; i < lanes; ++i)
+          S::load(square[i], from + smaller(i, last) * b_.column_stride);
+
+        Shuffles<S>::transpose(square);
+        T* to = place(row, column);
+        DEVSEL_UNROLL
+        for (int i = 0; i < lanes; ++i) S::store(to + i * width, square[i]);
       }
     }
   }
 
-  /// One vector's width of columns, an element at a time.
-  DEVSEL_ALWAYS_INLINE void gather_vectors(std::int64_t first_row, std::int64_t column) const {
-    const std::int64_t count = smaller(lanes, b_.columns - column);
-    for (std::int64_t row = first_row; row < b_.rows; ++row) {
-      T* to = place(row, column);
-      S::store(to, Vector{});
-      for (std::int64_t i = 0; i < count; ++i) to[i] = *b_.at(row, column + i);
+  DEVSEL_ALWAYS_INLINE void gather() const {
+    for (std::int64_t column = 0; column < b_.columns; column += lanes) {
+      const std::int64_t count = smaller(lanes, b_.columns - column);
+      for (std::int64_t row = 0; row < b_.rows; ++row) {
+        T* to = place(row, column);
+        S::store(to, Vector{});
+        for (std::int64_t i = 0; i < count; ++i) to[i] = *b_.at(row, column + i);
+      }
     }
   }
 
@@ -123,6 +109,10 @@ DEVSEL_OPTIMIZED void pack_strips(const Block<T> a, T* strips) {
   const std::int64_t whole_rows = a.row_stride == 1 ? a.rows / tile_rows * tile_rows : 0;
 
   for (std::int64_t column = 0; column < a.columns; ++column) {
+    // Columns are far apart, and the hardware does not prefetch across pages.
+    constexpr std::int64_t ahead = 16;
+    if (column + ahead < a.columns) prefetch<Cache::level2>(a.at(0, column + ahead), whole_rows);
+
     T* to = strips + column * tile_rows;
     for (std::int64_t top = 0; top < whole_rows; top += tile_rows) {
       __builtin_memcpy(to + top * a.columns, a.at(top, column), tile_rows * sizeof(T));

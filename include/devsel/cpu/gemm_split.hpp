@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <devsel/cpu/block.hpp>
 #include <devsel/cpu/gemm_tile.hpp>
 #include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/simd.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -54,7 +54,7 @@ class GemmSplit {
 
  private:
   /// In multiply-adds times bytes per element; a few microseconds.
-  static constexpr double cost_worth_a_thread = 1.5e6;
+  static constexpr double cost_worth_a_thread = 1e6;
 
   /// The widest vector. Cutting only at its multiples keeps an element in the same kernel loop.
   static constexpr std::int64_t unit = 16;

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include <cstddef>
 #include <cstdlib>
 
 #include <devsel/core/config.hpp>
 #include <devsel/core/error.hpp>
+#include <devsel/cpu/cache.hpp>
 
 namespace devsel::detail::cpu {
 
-inline constexpr std::size_t workspace_bytes = std::size_t{2} << 20;
+inline constexpr std::size_t workspace_bytes = 1280 << 10;
 
 /// The calling thread's memory for packed operands. It is freed when the thread ends.
 DEVSEL_EXPORT inline void* thread_workspace() {
@@ -28,14 +28,11 @@ DEVSEL_EXPORT inline void* thread_workspace() {
   void* memory = pthread_getspecific(key);
   if (memory != nullptr) return memory;
 
-  memory = std::aligned_alloc(workspace_bytes, workspace_bytes);
+  memory = std::aligned_alloc(cache_line_bytes, workspace_bytes);
   if (memory == nullptr || pthread_setspecific(key, memory) != 0) {
     std::free(memory);
-    throw OutOfMemory("matmul: cannot allocate a workspace of 2 MiB");
+    throw OutOfMemory("matmul: cannot allocate a thread's workspace of 1.25 MiB");
   }
-#ifdef MADV_HUGEPAGE
-  madvise(memory, workspace_bytes, MADV_HUGEPAGE);
-#endif
   return memory;
 }
 

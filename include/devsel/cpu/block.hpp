@@ -1,0 +1,65 @@
+#pragma once
+
+// Rectangles of matrices, and the arithmetic for cutting them. All of it is always inlined, so that
+// it costs no calls in a Debug build.
+
+#include <cstdint>
+
+#include <devsel/core/config.hpp>
+
+namespace devsel::detail::cpu {
+
+DEVSEL_ALWAYS_INLINE constexpr std::int64_t smaller(std::int64_t a, std::int64_t b) {
+  return a < b ? a : b;
+}
+
+DEVSEL_ALWAYS_INLINE constexpr std::int64_t divide_up(std::int64_t count, std::int64_t unit) {
+  return (count + unit - 1) / unit;
+}
+
+/// To a multiple of `unit`, which is a power of two.
+DEVSEL_ALWAYS_INLINE constexpr std::int64_t round_down(std::int64_t count, std::int64_t unit) {
+  return count & -unit;
+}
+
+/// To a multiple of `unit`, which is a power of two.
+DEVSEL_ALWAYS_INLINE constexpr std::int64_t round_up(std::int64_t count, std::int64_t unit) {
+  return round_down(count + unit - 1, unit);
+}
+
+/// A rectangle of a read-only matrix.
+template <class T>
+struct Block {
+  const T* data;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  DEVSEL_ALWAYS_INLINE const T* at(std::int64_t row, std::int64_t column) const {
+    return data + row * row_stride + column * column_stride;
+  }
+
+  /// The given size, or less at the edges.
+  DEVSEL_ALWAYS_INLINE Block part(std::int64_t row, std::int64_t column, std::int64_t height,
+                                  std::int64_t width) const {
+    return {at(row, column), smaller(height, rows - row), smaller(width, columns - column),
+            row_stride, column_stride};
+  }
+
+  DEVSEL_ALWAYS_INLINE Block transposed() const {
+    return {data, columns, rows, column_stride, row_stride};
+  }
+};
+
+/// out = a x b + bias, where `out` has contiguous rows and at least one element.
+template <class T>
+struct Product {
+  Block<T> a;
+  Block<T> b;
+  const T* bias;  ///< May be null.
+  T* out;
+  std::int64_t out_row_stride;
+};
+
+}  // namespace devsel::detail::cpu

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cstdint>
+
+#include <devsel/core/config.hpp>
+
+namespace devsel::detail::cpu {
+
+inline constexpr std::int64_t cache_line_bytes = 64;
+
+/// The least that any current core has.
+inline constexpr std::int64_t level1_cache_bytes = 32 << 10;
+
+/// The range of sizes that blocking is designed for.
+inline constexpr std::int64_t min_level2_cache_bytes = 256 << 10;
+inline constexpr std::int64_t max_level2_cache_bytes = 2 << 20;
+
+/// One core's level 2 cache, brought into that range; a common size where the system does not say.
+DEVSEL_EXPORT inline std::int64_t level2_cache_bytes() {
+  static const std::int64_t bytes = []() -> std::int64_t {
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    const std::int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    if (reported > max_level2_cache_bytes) return max_level2_cache_bytes;
+    if (reported >= min_level2_cache_bytes) return reported;
+#endif
+    return 512 << 10;
+  }();
+  return bytes;
+}
+
+/// The values are those of __builtin_prefetch.
+enum class Cache { level1 = 3, level2 = 2 };
+
+/// Asks for `count` contiguous elements to be brought into a cache.
+template <Cache Level, class T>
+DEVSEL_ALWAYS_INLINE void prefetch(const T* first, std::int64_t count) {
+  constexpr std::int64_t per_line = cache_line_bytes / sizeof(T);
+  constexpr int locality = static_cast<int>(Level);
+  for (std::int64_t i = 0; i < count; i += per_line) __builtin_prefetch(first + i, 0, locality);
+}
+
+}  // namespace devsel::detail::cpu
