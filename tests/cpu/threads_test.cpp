@@ -1,0 +1,173 @@
+#include <devsel/cpu/threads.hpp>
+
+#include <sched.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <thread>
+
+#include <devsel/cpu/granted.hpp>
+
+#include "cpu/fixtures.hpp"
+#include "support/catch.hpp"
+
+namespace devsel::test::cpu_threads {
+
+using cpu_fixtures::ThreadCount;
+using cpu_fixtures::Variable;
+using detail::cpu::cgroup_cpus;
+using detail::cpu::CpuLimit;
+using detail::cpu::default_thread_count;
+using detail::cpu::granted_cpus;
+
+/// A temporary folder that stands in for /.
+class FakeRoot {
+ public:
+  FakeRoot() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
+  FakeRoot(const FakeRoot&) = delete;
+  FakeRoot& operator=(const FakeRoot&) = delete;
+  ~FakeRoot() { std::filesystem::remove_all(path_); }
+
+  const std::string& path() const { return path_; }
+
+  void write(const std::string& name, const std::string& text) const {
+    const std::filesystem::path file = path_ + name;
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream{file} << text << '\n';
+  }
+
+  void write_v1_quota(const std::string& group, const std::string& quota) const {
+    write("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_quota_us", quota);
+    write("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_period_us", "50000");
+  }
+
+ private:
+  std::string path_ = std::filesystem::temp_directory_path() / "devsel-cgroup-XXXXXX";
+};
+
+TEST_CASE("a cgroup v2 quota is rounded up to whole CPUs", "[cpu][threads]") {
+  const FakeRoot root;
+  root.write("/proc/self/cgroup", "0::/");
+  const auto cpus_for = [&](const std::string& text) {
+    root.write("/sys/fs/cgroup/cpu.max", text);
+    return cgroup_cpus(root.path());
+  };
+
+  CHECK(cpus_for("400000 100000") == 4);
+  CHECK(cpus_for("250000 100000") == 3);
+  CHECK(cpus_for("1000 100000") == 1);
+  for (const char* text :
+       {"max 100000", "", "nonsense", "100000", "100000 0", "9223372036854775807 1"}) {
+    CAPTURE(text);
+    CHECK(cpus_for(text) == CpuLimit::none);
+  }
+}
+
+TEST_CASE("the tightest quota among a cgroup's ancestors applies", "[cpu][threads]") {
+  const FakeRoot root;
+  root.write("/proc/self/cgroup", "0::/pods/job:7/step");
+  root.write("/sys/fs/cgroup/pods/job:7/step/cpu.max", "max 100000");
+  root.write("/sys/fs/cgroup/pods/job:7/cpu.max", "600000 100000");
+  root.write("/sys/fs/cgroup/pods/other/cpu.max", "100000 100000");
+  root.write("/sys/fs/cgroup/pods/cpu.max", "800000 100000");
+  CHECK(cgroup_cpus(root.path()) == 6);
+
+  root.write("/sys/fs/cgroup/pods/cpu.max", "500000 100000");
+  CHECK(cgroup_cpus(root.path()) == 5);
+}
+
+TEST_CASE("a cgroup v1 quota is read from the cpu controller's group", "[cpu][threads]") {
+  const FakeRoot root;
+  root.write("/proc/self/cgroup", "5:cpuset:/other\n4:cpuacct,cpu:/job/step\n0::/");
+  root.write_v1_quota("/other", "50000");
+  root.write_v1_quota("/job/step", "-1");
+  CHECK(cgroup_cpus(root.path()) == CpuLimit::none);
+
+  root.write_v1_quota("/job", "150000");
+  CHECK(cgroup_cpus(root.path()) == 3);
+}
+
+TEST_CASE("a container that is told the host's cgroup path finds its quota", "[cpu][threads]") {
+  const FakeRoot root;
+  root.write("/proc/self/cgroup", "4:cpu,cpuacct:/docker/0123abcd");
+  root.write_v1_quota("", "100000");
+  CHECK(cgroup_cpus(root.path()) == 2);
+}
+
+TEST_CASE("without cgroups there is no quota", "[cpu][threads]") {
+  const FakeRoot root;
+  CHECK(cgroup_cpus(root.path()) == CpuLimit::none);
+}
+
+TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][threads]") {
+  const FakeRoot root;
+  const Variable no_slurm{"SLURM_CPUS_PER_TASK", nullptr};
+  cpu_set_t allowed;
+  REQUIRE(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+  const int all = CPU_COUNT(&allowed);
+  CHECK(granted_cpus(root.path()) == all);
+
+  SECTION("affinity") {
+    int granted = 0;
+    std::thread{[&] {
+      cpu_set_t one{};
+      CPU_SET(static_cast<unsigned>(sched_getcpu()), &one);
+      if (sched_setaffinity(0, sizeof one, &one) == 0) granted = granted_cpus(root.path());
+    }}.join();
+    CHECK(granted == 1);
+  }
+
+  SECTION("quota") {
+    root.write("/proc/self/cgroup", "0::/");
+    root.write("/sys/fs/cgroup/cpu.max", "100000 100000");
+    CHECK(granted_cpus(root.path()) == 1);
+  }
+
+  SECTION("Slurm") {
+    const Variable one{"SLURM_CPUS_PER_TASK", "1"};
+    CHECK(granted_cpus(root.path()) == 1);
+    const Variable more_than_there_are{"SLURM_CPUS_PER_TASK", "100000"};
+    CHECK(granted_cpus(root.path()) == all);
+  }
+}
+
+TEST_CASE("OMP_NUM_THREADS can only lower the default number of threads", "[cpu][threads]") {
+  const Variable no_override{"DEVSEL_NUM_THREADS", nullptr};
+  const auto count_for = [](const char* value) {
+    const Variable variable{"OMP_NUM_THREADS", value};
+    return default_thread_count();
+  };
+
+  CHECK(count_for("1") == 1);
+  CHECK(count_for("1,4") == 1);
+  for (const char* ignored : {"4000", "0", "many", ""}) CHECK(count_for(ignored) == granted_cpus());
+}
+
+TEST_CASE("DEVSEL_NUM_THREADS overrides every other limit", "[cpu][threads]") {
+  const Variable slurm{"SLURM_CPUS_PER_TASK", "1"};
+  const Variable openmp{"OMP_NUM_THREADS", "1"};
+  const Variable request{"DEVSEL_NUM_THREADS", "37"};
+
+  const ThreadCount restore{1};
+  detail::cpu::thread_count = 0;
+  CHECK(get_num_threads() == 37);
+}
+
+TEST_CASE("a bad number of threads is refused, and says where it came from", "[cpu][threads]") {
+  for (const std::string value : {"0", "-2", "two", "2.5", "99999999999"}) {
+    const Variable request{"DEVSEL_NUM_THREADS", value.c_str()};
+    CHECK_ERROR(
+        Error,
+        "DEVSEL_NUM_THREADS: expected a number of threads from 1 to 4096, got \"" + value + '"',
+        default_thread_count());
+  }
+
+  const ThreadCount threads{3};
+  CHECK_ERROR(Error, "set_num_threads: expected", set_num_threads(0));
+  CHECK_ERROR(Error, "got \"4097\"", set_num_threads(4097));
+  CHECK(get_num_threads() == 3);
+}
+
+}  // namespace devsel::test::cpu_threads
