@@ -52,3 +52,5 @@ devsel_add_stand_in(devsel_sim_nvml nvidia-ml 1 "nvml*;" nvml/nvml.cpp)
 target_link_libraries(devsel_sim_nvml PRIVATE devsel_sim_cudart)
 
 add_custom_target(devsel_simulator DEPENDS devsel_sim_cudart devsel_sim_cublas devsel_sim_nvml)
+
+add_subdirectory(tests)
