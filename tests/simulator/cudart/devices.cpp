@@ -95,11 +95,6 @@ cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*fla
   return api_call(__func__, device, [&] { use_device(device); });
 }
 
-// The flags choose how the host spins or sleeps while it waits, and here it does neither.
-cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return api_call(__func__, [&] { require((flags & ~unsigned{cudaDeviceMask}) == 0); });
-}
-
 cudaError_t cudaDeviceSynchronize() {
   return api_call(__func__, [] { wait_for_device(use_device()); });
 }

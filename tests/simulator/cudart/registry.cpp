@@ -67,7 +67,7 @@ const Allocation& Fatbin::variable(std::string_view name, int device) {
 void Fatbin::initialise(const Allocation& storage, const Declaration& variable) {
   std::memset(storage.bytes, 0, storage.size);
   for (std::size_t word = 0; word * word_size < storage.size; ++word) {
-    storage.words[word].initialised_bytes = 0xF;
+    storage.words[word].initialised_bytes = whole_word;
   }
 
   std::size_t offset = 0;

@@ -47,7 +47,7 @@ void record(Event& event, Stream& stream) {
 
   event.time = std::make_shared<double>();
   const auto stamp = [time = event.time](const Operation&) { *time = milliseconds_now(); };
-  scheduler().enqueue(stream, "an event", stamp, WorkKind::event_marker);
+  scheduler().enqueue(stream, "an event", stamp, WorkKind::marker);
   event.point = stream.clock;
   event.not_ready_answers = 0;
 }
@@ -124,7 +124,9 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return api_call(__func__, stream, [&] {
     require(flags == cudaEventWaitDefault);
-    resolve(stream).clock.merge(resolve(event).point);
+    Stream& waiter = resolve(stream);
+    waiter.clock.merge(resolve(event).point);
+    scheduler().enqueue(waiter, "a wait", [](const Operation&) {}, WorkKind::marker);
   });
 }
 
@@ -187,6 +189,10 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     const bool comparable = first.timed && last.timed && first.device == last.device;
     require(comparable && first.time && last.time, cudaErrorInvalidResourceHandle);
     require(scheduler().has_run(first.point) && scheduler().has_run(last.point), cudaErrorNotReady);
+
+    // Success tells the host that both have passed.
+    scheduler().wait_for(first.point);
+    scheduler().wait_for(last.point);
     output(milliseconds) = static_cast<float>(*last.time - *first.time);
   });
 }

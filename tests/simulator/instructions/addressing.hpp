@@ -26,16 +26,21 @@ inline Bits to_generic(Space space, Bits address) {
   return windowed ? window_of(space) | (address & offset_mask) : address;
 }
 
-/// The generic address that a lane's load, store or atomic names, checked for alignment.
-inline Bits effective_address(Warp& warp, const Instruction& instruction, unsigned lane,
-                              std::size_t size) {
+/// The generic address that an operand names in one lane.
+inline Bits effective_address(Warp& warp, const Operand& operand, Space space, unsigned lane,
+                              std::size_t alignment) {
   warp.active_lane = lane;
-  const Bits base = warp.read(instruction.sources[0])[lane];
-  const Bits address = to_generic(instruction.space, base + instruction.offset);
-  if ((address & (size - 1)) != 0) {
-    diagnose("misaligned address: a ", size, "-byte access at ", Hex{address});
+  const Bits address = to_generic(space, warp.read(operand)[lane] + operand.offset);
+  if ((address & (alignment - 1)) != 0) {
+    diagnose("misaligned address: a ", alignment, "-byte access at ", Hex{address});
   }
   return address;
+}
+
+/// Where a load, a store or an atomic of `size` bytes goes.
+inline Bits effective_address(Warp& warp, const Instruction& instruction, unsigned lane,
+                              std::size_t size) {
+  return effective_address(warp, instruction.sources[0], instruction.space, lane, size);
 }
 
 /// Shared, local or parameter memory, with its bounds checked but not its races.

@@ -13,11 +13,14 @@ void decode(Statement& statement, Instruction& instruction);
 /// Makes `instruction` read a register such as `%tid.x` into its first result.
 void decode_special_register(std::string_view name, Instruction& instruction);
 
-/// A function that the driver supplies, or null. The instruction's sources are the addresses of
-/// its arguments, and its offset is the address of its result.
+/// A function that the driver supplies, or null. The instruction's operands are the addresses of
+/// its arguments and of its result.
 Handler system_call(std::string_view name);
 
+inline void do_nothing(Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/) {}
+
 // The families of instructions. Each gives null, and takes no modifier, if the opcode is another's.
+Handler decode_async_copy(Statement& statement, Instruction& instruction);
 Handler decode_atomic(Statement& statement, Instruction& instruction);
 Handler decode_bitwise(Statement& statement, Instruction& instruction);
 Handler decode_comparison(Statement& statement, Instruction& instruction);

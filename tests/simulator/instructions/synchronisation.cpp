@@ -8,8 +8,6 @@
 namespace devsel::sim {
 namespace {
 
-void do_nothing(Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/) {}
-
 void broadcast(Warp& warp, const Operand& result, LaneMask lanes, Bits value) {
   for_each_lane(lanes, [&](unsigned lane) { warp.write(result)[lane] = value; });
 }
@@ -67,6 +65,14 @@ void match(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   });
 }
 
+void elect(Warp& warp, const Instruction& instruction, LaneMask lanes) {
+  const unsigned leader = first_lane(warp.members());
+  broadcast(warp, instruction.results[0], lanes, leader);
+  for_each_lane(lanes, [&](unsigned lane) {
+    warp.write(instruction.results[1])[lane] = lane == leader ? 1 : 0;
+  });
+}
+
 void reduce(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   const auto offer = [&](unsigned lane) {
     return static_cast<std::int64_t>(extend(warp.offers()[lane], instruction.type));
@@ -102,6 +108,7 @@ Handler decode_collective(Statement& statement, Instruction& instruction) {
   instruction.flow = Flow::warp_collective;
   statement.require(statement.take("sync") && !statement.has_floating_type());
 
+  if (statement.is("elect")) return elect;
   if (statement.is("shfl")) {
     take_mode(statement, instruction, {"up", "down", "bfly", "idx"});
     return shuffle;
@@ -150,7 +157,7 @@ Handler decode_without_result(Statement& statement, Instruction& instruction) {
     return [](Warp&, const Instruction&, LaneMask) { throw KernelAbort{.is_assertion = false}; };
   }
   if (statement.is_one_of({"membar", "fence"})) {
-    statement.ignore({"gl"});
+    statement.ignore({"gl", "proxy", "async", "shared::cta"});
     take_ordering(statement);
     return fence;
   }
@@ -165,7 +172,7 @@ Handler decode_without_result(Statement& statement, Instruction& instruction) {
 }  // namespace
 
 Handler decode_synchronisation(Statement& statement, Instruction& instruction) {
-  if (statement.is_one_of({"shfl", "vote", "match", "redux"})) {
+  if (statement.is_one_of({"shfl", "vote", "match", "redux", "elect"})) {
     return decode_collective(statement, instruction);
   }
   if (statement.is_one_of({"bar", "barrier"})) return decode_barrier(statement, instruction);

@@ -95,8 +95,8 @@ void print(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   for_each_lane(lanes, [&](unsigned lane) {
     const Call call{warp, instruction, lane};
     const int count = Printer(call).print(call.string_at(call.argument<Bits>(0)));
-    std::byte* result = windowed_bytes(warp, lane, instruction.offset, sizeof count, Access::write);
-    std::memcpy(result, &count, sizeof count);
+    const Bits result = warp.read(instruction.results[0])[lane];
+    std::memcpy(bytes_at<Access::write>(warp, lane, result, sizeof count), &count, sizeof count);
   });
 }
 

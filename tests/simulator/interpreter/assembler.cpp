@@ -141,7 +141,7 @@ class Assembler {
     for (const Bits address : arguments) {
       instruction.sources.at(instruction.source_count++) = layout_.constant(address);
     }
-    if (!results.empty()) instruction.offset = results.front();
+    if (!results.empty()) instruction.results[0] = layout_.constant(results.front());
     code_.push_back(instruction);
   }
 
@@ -174,7 +174,7 @@ class Assembler {
     std::vector<Operand> operands;
     while (lexer_.peek() != ";") {
       const std::size_t before = operands.size();
-      parse_operand(operands, instruction);
+      parse_operand(operands);
       statement.operand_sizes.push_back(operands.size() - before);
       lexer_.accept(",");
     }
@@ -194,12 +194,12 @@ class Assembler {
     code_.push_back(instruction);
   }
 
-  void parse_operand(std::vector<Operand>& operands, Instruction& instruction) {
+  void parse_operand(std::vector<Operand>& operands) {
     if (lexer_.accept("[")) {
       // A texture's operand has more parts. Its opcode is what should be reported.
       do {
-        parse_operand(operands, instruction);
-        if (lexer_.accept("+")) instruction.offset = lexer_.next_number();
+        parse_operand(operands);
+        if (lexer_.accept("+")) operands.back().offset = lexer_.next_number();
       } while (lexer_.accept(","));
       lexer_.expect("]");
     } else if (lexer_.accept("{")) {
@@ -236,6 +236,8 @@ class Assembler {
   Operand address_of_variable(std::string_view name, Bits offset) {
     if (const auto address = scopes_.find_variable(name))
       return layout_.constant(*address + offset);
+
+    if (module_.functions.contains(name)) diagnose("unsupported pointer to function `", name, "`");
 
     const auto found = module_.variables.find(name);
     if (found == module_.variables.end()) diagnose("unsupported PTX operand `", name, "`");

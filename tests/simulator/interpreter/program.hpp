@@ -38,6 +38,7 @@ struct Operand {
   const Row* constant = nullptr;
   std::uint32_t row = 0;
   bool negated = false;
+  Bits offset = 0;  ///< Of an address, as in `[%rd1+8]`.
 };
 
 enum class Flow { next, branch, exit, warp_collective, block_barrier };
@@ -68,7 +69,6 @@ struct Instruction {
   bool relu = false;
 
   Space space = Space::generic;
-  Bits offset = 0;               ///< Added to the address.
   std::uint32_t used_bytes = 0;  ///< Of a load that the compiler widened; 0 means all.
   bool polls = false;            ///< A loop around it may be waiting for another thread.
 

@@ -56,7 +56,8 @@ void Scheduler::enqueue(Stream& stream, const char* name,
 VectorClock Scheduler::frontier(const Stream& stream) const {
   VectorClock point = stream.clock;
   for (const Stream& other : streams_) {
-    if (implicitly_ordered(stream, other)) point.merge(other.clock);
+    const bool has_news = other.clock[other.index] > point[other.index];
+    if (has_news && implicitly_ordered(stream, other)) point.merge(other.clock);
   }
   return point;
 }
@@ -92,7 +93,7 @@ std::string Scheduler::describe(OperationId id) const {
 
 std::int64_t Scheduler::queued_work() const {
   return std::count_if(queue_.begin(), queue_.end(), [](const Operation& operation) {
-    return operation.kind != WorkKind::event_marker;
+    return operation.kind != WorkKind::marker;
   });
 }
 

@@ -24,14 +24,14 @@ struct Stream {
   StreamId id;
   StreamKind kind = StreamKind::legacy;
   int priority = 0;
-  VectorClock clock;  ///< What its next operation must follow.
+  VectorClock clock;  ///< That of its last operation.
   int not_ready_answers = 0;
 
   std::string name() const;
 };
 
-/// What the host does not see directly differs between the kinds.
-enum class WorkKind { device, host_function, event_marker };
+/// A marker records or awaits an event, and touches no memory.
+enum class WorkKind { device, host_function, marker };
 
 struct Operation {
   OperationId id = 0;

@@ -15,9 +15,9 @@ enum class Engine { kernel, copy };
 
 /// The bytes of the word at `word` that lie in [begin, end), as a four-bit mask.
 inline unsigned bytes_within(Address word, Address begin, Address end) {
-  unsigned bytes = 0xF;
-  if (word < begin) bytes &= 0xFU << (begin - word);
-  if (word + word_size > end) bytes &= 0xFU >> (word + word_size - end);
+  unsigned bytes = whole_word;
+  if (word < begin) bytes &= whole_word << (begin - word);
+  if (word + word_size > end) bytes &= whole_word >> (word + word_size - end);
   return bytes;
 }
 
@@ -28,25 +28,17 @@ class Accessor {
 
   /// Where the simulator keeps the `size` bytes at `address`.
   template <Access access>
-  std::byte* touch(Address address, std::size_t size) {
+  [[gnu::always_inline]] std::byte* touch(Address address, std::size_t size) {
     if (!allocation_->contains(address, size)) locate(address, size);
 
-    const Allocation& allocation = *allocation_;
-    const bool starts_uninitialised = allocation.kind == MemoryKind::device;
-    const Address end = address + size;
-    unsigned initialised = starts_uninitialised ? 0 : 1;
-
-    WordState* state = &allocation.word_at(address);
-    for (Address word = address - address % word_size; word < end; word += word_size, ++state) {
-      const unsigned bytes = bytes_within(word, address, end);
-      if (starts_uninitialised && state->initialised_bytes == 0) poison(word);
-      initialised |= state->initialised_bytes & bytes;
-      record<access>(*state, word, bytes);
-    }
+    // Most accesses are of one whole word, which needs neither masks nor a loop.
+    const bool one_word = size == word_size && address % word_size == 0;
+    const bool initialised =
+        one_word ? touch_word<access>(address, whole_word) : touch_words<access>(address, size);
 
     // One written byte is enough, because Thrust copies structs with their padding.
-    if (access != Access::write && initialised == 0) report_uninitialised(address, size);
-    return allocation.bytes + (address - allocation.base);
+    if (access != Access::write && !initialised) report_uninitialised(address, size);
+    return allocation_->bytes + (address - allocation_->base);
   }
 
   /// The allocation of the last access.
@@ -56,7 +48,23 @@ class Accessor {
   bool follows(OperationId other) const { return other <= clock_[records_[other].stream_index]; }
 
   template <Access access>
-  void record(WordState& state, Address word, unsigned bytes) {
+  [[gnu::noinline]] bool touch_words(Address address, std::size_t size) {
+    const Address end = address + size;
+    bool initialised = false;
+    for (Address word = address - address % word_size; word < end; word += word_size) {
+      initialised |= touch_word<access>(word, bytes_within(word, address, end));
+    }
+    return initialised;
+  }
+
+  /// Says whether any of `bytes` held a value.
+  template <Access access>
+  [[gnu::always_inline]] bool touch_word(Address word, unsigned bytes) {
+    WordState& state = allocation_->word_at(word);
+    const bool on_device = allocation_->kind == MemoryKind::device;
+    const bool initialised = !on_device || (state.initialised_bytes & bytes) != 0;
+    if (on_device && state.initialised_bytes == 0) poison(word);
+
     const bool both_atomic = access == Access::atomic && state.written_atomically;
     if ((state.written_bytes & bytes) != 0 && !both_atomic && !follows(state.writer)) {
       report_race(access, word, "written", state.writer);
@@ -67,6 +75,7 @@ class Accessor {
     } else {
       record_write(state, access, word, bytes);
     }
+    return initialised;
   }
 
   void record_read(WordState& state, unsigned bytes) const {
@@ -81,8 +90,9 @@ class Accessor {
     state.read_bytes[0] = static_cast<std::uint8_t>(bytes);
   }
 
-  void record_write(WordState& state, Access access, Address word, unsigned bytes) const {
-    for (const int slot : {0, 1}) {
+  [[gnu::always_inline]] void record_write(WordState& state, Access access, Address word,
+                                           unsigned bytes) const {
+    for (std::size_t slot = 0; slot < 2; ++slot) {
       if ((state.read_bytes[slot] & bytes) != 0 && !follows(state.readers[slot])) {
         report_race(access, word, "read", state.readers[slot]);
       }
@@ -91,7 +101,7 @@ class Accessor {
     state.initialised_bytes |= static_cast<std::uint8_t>(bytes);
     if (state.writer == id_) bytes |= state.written_bytes;
     state.writer = id_;
-    state.written_bytes = bytes & 0xFU;
+    state.written_bytes = bytes & whole_word;
     state.written_atomically = access == Access::atomic;
   }
 

@@ -42,6 +42,9 @@ std::string Allocation::describe() const {
 }
 
 Allocation& AddressSpace::allocate(MemoryKind kind, int device, std::size_t size, Origin origin) {
+  // Each time, because test frameworks replace the handler.
+  trap_host_accesses();
+
   const Address base = reserve(size);
   Allocation& allocation = allocations_[base] = {base, size, kind, device, origin};
   map_history(allocation);
@@ -115,7 +118,6 @@ Address AddressSpace::reserve(std::size_t size) {
     const std::size_t length = round_up(span, arena_size);
     next_ = address_of(map_pages(nullptr, length, PROT_NONE));
     arena_end_ = next_ + length;
-    trap_host_accesses();
   }
 
   const Address base = next_ + red_zone;

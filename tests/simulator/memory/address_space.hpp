@@ -23,6 +23,7 @@ inline constexpr std::size_t round_up(std::size_t value, std::size_t multiple) {
 }
 
 inline constexpr std::size_t word_size = 4;
+inline constexpr unsigned whole_word = 0xF;  ///< As a mask with a bit for each byte.
 
 /// The history of one word. The byte masks keep neighbours within a word from seeming to race.
 struct WordState {

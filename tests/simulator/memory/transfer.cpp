@@ -1,5 +1,6 @@
 #include "memory/transfer.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -18,6 +19,9 @@ bool is_initialised(const Allocation& allocation, Address byte) {
 void carry_initialisation(const Allocation& to, Address destination, const Allocation& from,
                           Address source, std::size_t size) {
   if (to.kind != MemoryKind::device || from.kind != MemoryKind::device) return;
+
+  const auto is_whole = [](const WordState& word) { return word.initialised_bytes == whole_word; };
+  if (std::all_of(&from.word_at(source), &from.word_at(source + size - 1) + 1, is_whole)) return;
 
   for (std::size_t i = 0; i < size; ++i) {
     if (is_initialised(from, source + i)) continue;

@@ -37,6 +37,10 @@ void Statement::ignore(std::initializer_list<std::string_view> modifiers) {
   for (const std::string_view modifier : modifiers) take(modifier);
 }
 
+bool Statement::precedes(std::string_view first, std::string_view second) const {
+  return mnemonic_.find(text(".", first)) < mnemonic_.find(text(".", second));
+}
+
 Type Statement::take_type() {
   for (const std::string_view modifier : modifiers_) {
     if (const auto type = type_named(modifier)) {

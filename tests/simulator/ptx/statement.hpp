@@ -29,6 +29,9 @@ class Statement {
   /// Takes modifiers that cannot change a result here, such as cache hints.
   void ignore(std::initializer_list<std::string_view> modifiers);
 
+  /// Whether a modifier that starts with `first` comes before the modifier `second`.
+  bool precedes(std::string_view first, std::string_view second) const;
+
   Type take_type();
   bool has_floating_type() const;
 

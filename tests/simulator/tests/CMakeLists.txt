@@ -22,7 +22,7 @@ function(devsel_add_device_code name architecture)
 endfunction()
 
 # Newer targets bring more instructions, so the tests are spread over the oldest and a recent one.
-devsel_add_device_code(algorithms compute_75)
+devsel_add_device_code(algorithms compute_90)
 devsel_add_device_code(formulas compute_90)
 devsel_add_device_code(kernels compute_75)
 

@@ -133,6 +133,11 @@ TEST_CASE_METHOD(FreshMachine, "Thrust matches the host") {
     std::partial_sum(expected.begin(), expected.end(), expected.begin());
     CHECK(values.download() == expected);
   }
+  SECTION("transform") {
+    negate(values, count, stream);
+    for (int& value : expected) value = -value;
+    CHECK(values.download() == expected);
+  }
   SECTION("reduce") {
     CHECK(reduce(values, count, stream) == std::accumulate(expected.begin(), expected.end(), 0LL));
   }

@@ -159,6 +159,12 @@ TEST_CASE_METHOD(FreshMachine, "a kernel can use registered, managed and stream-
   check(cudaMallocManaged(&managed, sizeof(int)));
   check(cudaMallocAsync(&scratch, sizeof(int), nullptr));
 
+#if CUDART_VERSION >= 13000
+  const cudaMemLocation device = {cudaMemLocationTypeDevice, 0};
+  CHECK(cudaMemPrefetchAsync(managed, sizeof(int), device, 0) == cudaSuccess);
+  CHECK(cudaMemPrefetchAsync(scratch, sizeof(int), device, 0) == cudaErrorInvalidValue);
+#endif
+
   launch(add_one, {}, &registered, static_cast<int*>(scratch), 1);
   launch(add_one, {}, static_cast<int*>(scratch), static_cast<int*>(managed), 1);
   check(cudaFreeAsync(scratch, nullptr));

@@ -5,6 +5,7 @@
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/transform.h>
 
 namespace devsel::sim::test {
 namespace {
@@ -32,6 +33,11 @@ void merge_sort_descending(int* values, int count, cudaStream_t stream) {
 
 void inclusive_scan(int* values, int count, cudaStream_t stream) {
   thrust::inclusive_scan(on(stream), values, values + count, values);
+}
+
+// With this functor, Thrust stages its input through bulk copies into shared memory.
+void negate(int* values, int count, cudaStream_t stream) {
+  thrust::transform(on(stream), values, values + count, values, thrust::negate<int>{});
 }
 
 long long reduce(const int* values, int count, cudaStream_t stream) {

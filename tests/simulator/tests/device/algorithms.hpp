@@ -9,6 +9,7 @@ namespace devsel::sim::test {
 void radix_sort(int* values, int count, cudaStream_t stream);
 void merge_sort_descending(int* values, int count, cudaStream_t stream);
 void inclusive_scan(int* values, int count, cudaStream_t stream);
+void negate(int* values, int count, cudaStream_t stream);
 long long reduce(const int* values, int count, cudaStream_t stream);
 
 /// Gives the number copied.
