@@ -54,13 +54,13 @@ struct Sqrt {
 /// The error in units of the spacing of floats at `exact`. NaN, infinity, an exact zero and the
 /// sign must match, or the error is infinite.
 inline double error_in_ulps(float result, double exact) {
-  if (std::isnan(exact) || std::isnan(result))
-    return std::isnan(exact) == std::isnan(result) ? 0 : inf;
-  if (std::signbit(result) != std::signbit(exact)) return inf;
-
+  const auto all_or_nothing = [](bool matches) { return matches ? 0 : HUGE_VAL; };
   constexpr double least_that_overflows = 0x1.ffffffp127;
-  if (std::abs(exact) >= least_that_overflows) return std::isinf(result) ? 0 : inf;
-  if (exact == 0) return result == 0 ? 0 : inf;
+
+  if (std::isnan(exact)) return all_or_nothing(std::isnan(result));
+  if (std::isnan(result) || std::signbit(result) != std::signbit(exact)) return HUGE_VAL;
+  if (std::abs(exact) >= least_that_overflows) return all_or_nothing(std::isinf(result));
+  if (exact == 0) return all_or_nothing(result == 0);
 
   const int exponent = std::max(std::ilogb(exact), -126);
   return std::ldexp(std::abs(result - exact), 23 - exponent);

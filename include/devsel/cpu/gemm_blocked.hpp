@@ -44,8 +44,8 @@ class BlockedProduct {
  private:
   static constexpr std::int64_t size = sizeof(T);
   static constexpr std::int64_t max_depth = 2048 / size;
-  static constexpr std::int64_t packed_a_rows = 8 * tile_rows;
-  static constexpr std::int64_t max_tile_width = max_tile_vectors * max_vector_bytes / size;
+  static constexpr std::int64_t packed_a_rows = std::int64_t{8} * tile_rows;
+  static constexpr std::int64_t max_tile_width = max_vector_bytes / size * max_tile_vectors;
   alignas(cache_line_bytes) static constexpr T no_bias[max_tile_width] = {};
 
   // Strips of A, a block of B, and the padding of its last panel.
