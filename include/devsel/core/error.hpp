@@ -36,4 +36,17 @@ class DEVSEL_EXPORT FormatError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// Runs a step of a destructor, which has no one to report to. A GPU that has broken shows itself
+/// again at the next call.
+template <class Step>
+void best_effort(Step step) noexcept {
+  try {
+    step();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+}  // namespace detail
 }  // namespace devsel

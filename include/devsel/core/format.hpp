@@ -1,0 +1,45 @@
+#pragma once
+
+#include <devsel/core/config.hpp>
+
+#include <fmt/format.h>
+#include <concepts>
+#include <string_view>
+#include <utility>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/printable.hpp>
+#include <devsel/core/shape.hpp>
+
+namespace devsel::detail {
+
+/// Formats a value as its `str()` or `to_string()`, with a string's width and alignment options.
+struct TextFormatter : fmt::formatter<fmt::string_view> {
+  template <class T, class Context>
+  auto format(const T& value, Context& context) const {
+    if constexpr (std::is_enum_v<T>) {
+      return formatter::format(to_string(value), context);
+    } else {
+      return formatter::format(value.str(), context);
+    }
+  }
+};
+
+/// Throws `Exception` with a formatted message.
+template <class Exception, class... Args>
+[[noreturn]] DEVSEL_COLD void fail(fmt::format_string<const Args&...> message,
+                                   const Args&... arguments) {
+  throw Exception(fmt::vformat(message, fmt::make_format_args(arguments...)));
+}
+
+}  // namespace devsel::detail
+
+template <std::derived_from<devsel::detail::Printable> T>
+struct fmt::formatter<T, char> : devsel::detail::TextFormatter {};
+
+// Spelt out, or <fmt/ranges.h> would claim it too.
+template <>
+struct fmt::formatter<devsel::Shape> : devsel::detail::TextFormatter {};
+
+template <>
+struct fmt::formatter<devsel::DType> : devsel::detail::TextFormatter {};

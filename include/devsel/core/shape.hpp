@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include <devsel/core/error.hpp>
+#include <devsel/core/printable.hpp>
+
+namespace devsel {
+
+/// The most dimensions that a tensor can have.
+inline constexpr int max_dims = 8;
+
+/// One integer for each dimension: sizes, strides or an order. It never allocates.
+class Shape : public detail::Printable {
+ public:
+  using value_type = std::int64_t;
+
+  Shape() = default;
+
+  Shape(std::initializer_list<std::int64_t> values) {
+    for (const std::int64_t value : values) push_back(value);
+  }
+
+  Shape(const std::vector<std::int64_t>& values) {
+    for (const std::int64_t value : values) push_back(value);
+  }
+
+  std::size_t size() const { return static_cast<std::size_t>(dim_); }
+  int dim() const { return dim_; }
+  bool empty() const { return dim_ == 0; }
+
+  std::int64_t* begin() { return values_; }
+  std::int64_t* end() { return values_ + dim_; }
+  const std::int64_t* begin() const { return values_; }
+  const std::int64_t* end() const { return values_ + dim_; }
+
+  /// A negative index counts from the end.
+  template <std::integral Index>
+  std::int64_t& operator[](Index index) {
+    return values_[position(static_cast<std::int64_t>(index))];
+  }
+
+  template <std::integral Index>
+  std::int64_t operator[](Index index) const {
+    return values_[position(static_cast<std::int64_t>(index))];
+  }
+
+  void push_back(std::int64_t value) {
+    if (dim_ == max_dims) too_many_dimensions();
+    values_[dim_++] = value;
+  }
+
+  /// The product of the entries from `first` up to, but without, `last`.
+  std::int64_t product(int first, int last) const {
+    std::uint64_t result = 1;  // Unsigned, since an unchecked shape may overflow.
+    for (int d = first; d < last; ++d) result *= static_cast<std::uint64_t>((*this)[d]);
+    return static_cast<std::int64_t>(result);
+  }
+
+  std::int64_t numel() const { return product(0, dim_); }
+
+  /// A copy with `value` inserted before entry `index`.
+  [[nodiscard]] Shape with(int index, std::int64_t value) const {
+    Shape result;
+    for (int d = 0; d < index; ++d) result.push_back((*this)[d]);
+    result.push_back(value);
+    for (int d = index; d < dim_; ++d) result.push_back((*this)[d]);
+    return result;
+  }
+
+  /// A copy that lacks entry `index`.
+  [[nodiscard]] Shape without(int index) const {
+    const std::int64_t dropped = position(index);
+    Shape result;
+    for (int d = 0; d < dim_; ++d) {
+      if (d != dropped) result.push_back(values_[d]);
+    }
+    return result;
+  }
+
+  /// "[2, 3]".
+  std::string str() const {
+    std::string text = "[";
+    for (int d = 0; d < dim_; ++d) {
+      if (d > 0) text += ", ";
+      text += std::to_string(values_[d]);
+    }
+    return text + "]";
+  }
+
+  friend bool operator==(const Shape& a, const Shape& b) {
+    if (a.dim_ != b.dim_) return false;
+    for (int d = 0; d < a.dim_; ++d) {
+      if (a.values_[d] != b.values_[d]) return false;
+    }
+    return true;
+  }
+
+ private:
+  std::int64_t position(std::int64_t index) const {
+    if (index < -dim_ || index >= dim_) no_such_entry(index);
+    return index < 0 ? index + dim_ : index;
+  }
+
+  [[noreturn]] DEVSEL_COLD void no_such_entry(std::int64_t index) const {
+    throw ShapeError("shape " + str() + " has no dimension " + std::to_string(index));
+  }
+
+  [[noreturn]] DEVSEL_COLD static void too_many_dimensions() {
+    throw ShapeError("a tensor can have at most " + std::to_string(max_dims) + " dimensions");
+  }
+
+  int dim_ = 0;
+  std::int64_t values_[max_dims] = {};
+};
+
+}  // namespace devsel

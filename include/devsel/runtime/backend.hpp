@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <devsel/core/config.hpp>
+#include <devsel/core/device.hpp>
+#include <devsel/runtime/status.hpp>
+
+// cudaStream_t and cudaEvent_t point to these, so handles keep their types with no CUDA header.
+struct CUstream_st;  // NOLINT(readability-identifier-naming)
+struct CUevent_st;   // NOLINT(readability-identifier-naming)
+
+namespace devsel::detail {
+
+class KernelTable;
+
+/// A CUDA stream and the GPU it belongs to. A null handle is that GPU's default stream.
+struct NativeStream {
+  int device;
+  CUstream_st* handle;
+};
+
+struct NativeEvent {
+  int device = 0;
+  CUevent_st* handle = nullptr;
+};
+
+/// A copy of contiguous bytes with a GPU at one end or both.
+struct ByteCopy {
+  void* to;
+  Device to_device;
+  const void* from;
+  Device from_device;
+  std::size_t bytes;
+};
+
+/// How many GPUs there are, and if none, why.
+struct Census {
+  int count = 0;
+  cuda::Status status;
+};
+
+/// Everything that devsel asks of the CUDA runtime, apart from running kernels. Calls name their
+/// GPU and leave the thread's current one as it was. Failures throw DeviceError.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Census count_devices() = 0;
+  /// Runs a kernel on the GPU and checks its result.
+  virtual cuda::Status probe(int device) = 0;
+  virtual cuda::DeviceProperties properties(int device) = 0;
+  virtual cuda::Version driver_version() = 0;
+  virtual cuda::Version runtime_version() = 0;
+  /// Why cuBLAS cannot be loaded; empty if it can.
+  virtual std::string blas_failure() = 0;
+  virtual std::optional<int> utilization(int device) = 0;
+
+  virtual int current_device() = 0;
+  virtual void set_device(int device) = 0;
+  /// Like set_device, but creates no context on a GPU that has none.
+  virtual void restore_device(int device) noexcept = 0;
+  virtual void synchronize_device(int device) = 0;
+
+  /// Both allocations give null when memory has run out.
+  virtual void* allocate(int device, std::size_t bytes) = 0;
+  virtual void deallocate(int device, void* memory) = 0;
+  virtual void* allocate_pinned(int device, std::size_t bytes) = 0;
+  virtual void deallocate_pinned(int device, void* memory) = 0;
+  virtual cuda::MemoryInfo memory_info(int device) = 0;
+  virtual void copy(const ByteCopy& copy, NativeStream stream) = 0;
+
+  virtual NativeStream create_stream(int device) = 0;
+  virtual bool query(NativeStream stream) = 0;
+  virtual void synchronize(NativeStream stream) = 0;
+  virtual void wait(NativeStream stream, NativeEvent event) = 0;
+
+  virtual NativeEvent create_event(int device, bool timed) = 0;
+  virtual void destroy(NativeEvent event) = 0;
+  virtual void record(NativeEvent event, NativeStream stream) = 0;
+  virtual bool query(NativeEvent event) = 0;
+  virtual void synchronize(NativeEvent event) = 0;
+  virtual double elapsed_milliseconds(NativeEvent start, NativeEvent end) = 0;
+
+  virtual const KernelTable& kernels() const = 0;
+};
+
+/// Null in a program built without CUDA. Each file that includes a door sets it before that
+/// file's own globals are built; a backend that registered itself would be dropped from an archive.
+DEVSEL_EXPORT inline Backend* (*backend_factory)() = nullptr;
+
+}  // namespace devsel::detail

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/device.hpp>
+#include <devsel/runtime/backend.hpp>
+#include <devsel/runtime/caching_allocator.hpp>
+#include <devsel/runtime/fault_error.hpp>
+#include <devsel/runtime/timeline.hpp>
+
+namespace devsel::detail {
+
+/// What devsel keeps for a GPU that has passed its probe: streams, memory and the fault record.
+/// It is never destroyed, so that tensors in globals can outlive anything.
+class Gpu {
+ public:
+  Gpu(Backend& backend, int index)
+      : backend_{backend},
+        index_{index},
+        default_stream_{backend, {index, nullptr}},
+        allocator_{std::make_unique<Memory>(*this), CachingAllocator::unlimited} {}
+
+  Backend& backend() const { return backend_; }
+  int index() const { return index_; }
+  Device device() const { return {DeviceType::cuda, index_}; }
+  Timeline& default_stream() { return default_stream_; }
+  CachingAllocator& allocator() { return allocator_; }
+
+  /// A stream of the caller's own. It comes back for reuse, along with the memory cached for it.
+  std::shared_ptr<Timeline> lease_stream() {
+    return {take_idle_stream(), [this](Timeline* stream) {
+              const std::lock_guard lock{mutex_};
+              idle_streams_.push_back(stream);
+            }};
+  }
+
+  /// It lies in pinned memory, so the host can check it after any wait at no cost.
+  Fault* fault_record() {
+    if (Fault* fault = fault_) return fault;
+
+    const std::lock_guard lock{mutex_};
+    if (fault_ == nullptr) {
+      void* memory = backend_.allocate_pinned(index_, sizeof(Fault));
+      if (memory == nullptr) throw OutOfMemory("out of pinned memory for " + device().str());
+      fault_ = new (memory) Fault;
+    }
+    return fault_;
+  }
+
+  /// Throws what a finished kernel has reported, once.
+  void throw_reported_fault() {
+    Fault* fault = fault_;
+    if (fault == nullptr || __atomic_load_n(&fault->kind, __ATOMIC_RELAXED) == 0) return;
+
+    // Other kernels may be at fault too; let them finish before the record is read and cleared.
+    backend_.synchronize_device(index_);
+    std::unique_lock lock{mutex_};
+    const Fault reported = std::exchange(*fault, Fault{});
+    lock.unlock();
+    if (reported.kind != 0) throw_fault(reported, device());
+  }
+
+ private:
+  class Memory final : public MemorySource {
+   public:
+    explicit Memory(Gpu& gpu) : gpu_{gpu} {}
+
+    std::string name() const override { return gpu_.device().str(); }
+    void* acquire(std::size_t bytes) override { return gpu_.backend_.allocate(gpu_.index_, bytes); }
+    std::size_t free_bytes() override { return gpu_.backend_.memory_info(gpu_.index_).free; }
+
+    void release(void* memory, std::size_t /*bytes*/) override {
+      gpu_.backend_.deallocate(gpu_.index_, memory);
+    }
+
+   private:
+    Gpu& gpu_;
+  };
+
+  Timeline* take_idle_stream() {
+    const std::lock_guard lock{mutex_};
+    if (idle_streams_.empty()) return new Timeline{backend_, backend_.create_stream(index_)};
+
+    Timeline* stream = idle_streams_.back();
+    idle_streams_.pop_back();
+    return stream;
+  }
+
+  Backend& backend_;
+  int index_;
+  Timeline default_stream_;
+  CachingAllocator allocator_;
+  std::atomic<Fault*> fault_ = nullptr;
+
+  std::mutex mutex_;
+  std::vector<Timeline*> idle_streams_;
+};
+
+}  // namespace devsel::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include <devsel/core/byte_size.hpp>
+#include <devsel/runtime/caching_allocator.hpp>
+
+namespace devsel::detail {
+
+/// The most that each host cache, ordinary and pinned, keeps in empty segments.
+inline constexpr std::size_t host_cache_limit = 512 * mib;
+
+inline std::size_t free_host_bytes() {
+#ifdef _SC_AVPHYS_PAGES
+  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
+#else
+  return 0;
+#endif
+}
+
+/// Memory in huge pages, which fault in about ten times as fast as small ones.
+class HugePageSource final : public MemorySource {
+ public:
+  std::string name() const override { return "cpu"; }
+
+  void* acquire(std::size_t bytes) override {
+    constexpr std::size_t huge_page = 2 * mib;
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    bytes = round_up_bytes(bytes, page);
+
+    // Map a huge page too much, then unmap what lies outside the aligned part.
+    void* mapped = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) return nullptr;
+
+    const auto address = reinterpret_cast<std::uintptr_t>(mapped);
+    const std::size_t lead = round_up_bytes(address, huge_page) - address;
+    std::byte* aligned = static_cast<std::byte*>(mapped) + lead;
+    if (lead > 0) munmap(mapped, lead);
+    munmap(aligned + bytes, huge_page - lead);
+#ifdef MADV_HUGEPAGE
+    madvise(aligned, bytes, MADV_HUGEPAGE);
+#endif
+    return aligned;
+  }
+
+  void release(void* memory, std::size_t bytes) override { munmap(memory, bytes); }
+  std::size_t free_bytes() override { return free_host_bytes(); }
+};
+
+/// The allocator for host tensors that are too large for malloc to recycle.
+DEVSEL_EXPORT inline CachingAllocator& host_allocator() {
+  static CachingAllocator* const allocator = [] {
+    constexpr auto unlock = [] { host_allocator().mutex().unlock(); };
+    pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
+    return new CachingAllocator{std::make_unique<HugePageSource>(), host_cache_limit};
+  }();
+  return *allocator;
+}
+
+}  // namespace devsel::detail

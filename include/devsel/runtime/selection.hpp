@@ -1,0 +1,149 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <devsel/core/device.hpp>
+#include <devsel/core/environment.hpp>
+#include <devsel/runtime/gpu_registry.hpp>
+
+namespace devsel {
+namespace detail {
+
+/// The device that DEVSEL_DEVICE gives "auto", if it names one.
+inline std::optional<Device> device_from_environment() {
+  const std::string text = respell_device(environment("DEVSEL_DEVICE"));
+  if (text.empty() || text == "auto") return std::nullopt;
+  try {
+    return Device{text};
+  } catch (const DeviceError& error) {
+    throw DeviceError(std::string{"DEVSEL_DEVICE: "} + error.what());
+  }
+}
+
+/// Whether the user has asked that devsel start CUDA only for an explicit "cuda".
+inline bool cuda_is_switched_off() {
+  const std::optional<Device> wanted = device_from_environment();
+  return wanted && wanted->is_cpu();
+}
+
+/// What "auto" gives, and the state of CUDA that led to it.
+struct Choice {
+  Device device;
+  cuda::Status status;
+};
+
+inline Choice choose_automatically() {
+  if (cuda_is_switched_off()) {
+    return {{}, unavailable(cuda::Reason::disabled, "DEVSEL_DEVICE is cpu; unset it to use a GPU")};
+  }
+  const Census census = gpus().census();
+  if (!census.status.usable) return {{}, census.status};
+
+  const std::optional<int> named = device_from_environment().value_or(Device{}).index();
+  const int first = named.value_or(0);
+  const int last = named.value_or(census.count - 1);
+  for (int index = first; index <= last; ++index) {
+    cuda::Status status = gpus().probe(index);
+    if (status.usable) return {{DeviceType::cuda, index}, std::move(status)};
+  }
+  return {{}, gpus().probe(first)};
+}
+
+/// The GPU that plain "cuda" means on this thread.
+inline int current_gpu_index() {
+  const Census census = gpus().census();
+  if (!census.status.usable) throw DeviceError(census.status.message);
+
+  // After is_available() has said yes, "cuda" must work even if GPU 0 is the one that does not.
+  const int current = gpus().backend()->current_device();
+  if (gpus().find(current) != nullptr || !gpus().has_failed_probe(current)) return current;
+  const auto working = gpus().in_use();
+  return working.empty() ? current : working.front()->index();
+}
+
+/// The GPU that a CUDA device names. Throws the reason if it cannot be used.
+inline Gpu& gpu_of(Device device) {
+  if (device.is_cpu()) throw DeviceError("expected a CUDA device, but got " + device.str());
+  const std::optional<int> index = device.index();
+  return gpus().require(index ? *index : current_gpu_index());
+}
+
+/// The device as a tensor reports it: plain "cpu", or a usable GPU with its index.
+inline Device resolve(Device device) {
+  return device.is_cpu() ? Device{} : gpu_of(device).device();
+}
+
+DEVSEL_EXPORT inline std::atomic<Device> process_default_device{Device{}};
+DEVSEL_EXPORT inline thread_local const Device* scoped_default_device = nullptr;
+
+}  // namespace detail
+
+/// Picks a device from what a person would type: "auto", "cpu", "cuda", "GPU:1".
+/// "auto" falls back to the CPU, and cuda::status() says why. Any other request is met or throws.
+inline Device select_device(std::string_view request = "auto") {
+  const std::string text = detail::respell_device(request);
+  if (text != "auto") return detail::resolve(Device{text});
+
+  const detail::Choice choice = detail::choose_automatically();
+  const bool demands_gpu = detail::device_from_environment().value_or(Device{}).is_cuda();
+  if (demands_gpu && !choice.status.usable) throw DeviceError(choice.status.message);
+  return choice.device;
+}
+
+/// Sets where tensors are made when no device is given, for every thread.
+inline void set_default_device(Device device) {
+  (void)detail::resolve(device);
+  detail::process_default_device = device;
+}
+
+inline Device get_default_device() {
+  const Device* scoped = detail::scoped_default_device;
+  return detail::resolve(scoped != nullptr ? *scoped : detail::process_default_device.load());
+}
+
+/// Changes the default device for this thread until the scope ends: `with torch.device(...)`.
+class [[nodiscard]] DefaultDevice {
+ public:
+  explicit DefaultDevice(Device device) : device_{device} {
+    (void)detail::resolve(device);
+    outer_ = std::exchange(detail::scoped_default_device, &device_);
+  }
+
+  ~DefaultDevice() { detail::scoped_default_device = outer_; }
+  DefaultDevice(const DefaultDevice&) = delete;
+  DefaultDevice& operator=(const DefaultDevice&) = delete;
+
+ private:
+  Device device_;
+  const Device* outer_ = nullptr;
+};
+
+/// Makes a GPU current for this thread until the scope ends. For the CPU it does nothing.
+class [[nodiscard]] DeviceGuard {
+ public:
+  explicit DeviceGuard(Device device) {
+    if (device.is_cpu()) return;
+
+    const detail::Gpu& gpu = detail::gpu_of(device);
+    backend_ = &gpu.backend();
+    outer_ = backend_->current_device();
+    backend_->set_device(gpu.index());
+  }
+
+  ~DeviceGuard() {
+    if (backend_ != nullptr && !detail::cuda_lost_to_fork) backend_->restore_device(outer_);
+  }
+
+  DeviceGuard(const DeviceGuard&) = delete;
+  DeviceGuard& operator=(const DeviceGuard&) = delete;
+
+ private:
+  detail::Backend* backend_ = nullptr;
+  int outer_ = 0;
+};
+
+}  // namespace devsel

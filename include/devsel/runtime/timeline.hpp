@@ -1,0 +1,143 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include <devsel/runtime/backend.hpp>
+
+namespace devsel::detail {
+
+/// The position of a piece of work in its stream. Zero stands for no work.
+using Ticket = std::uint64_t;
+
+/// A CUDA stream whose work is numbered, so that "has that finished?" can be asked later, about any
+/// of it. Events are recorded only when another stream or a query needs one. Timelines are reused
+/// and never destroyed, so pointers to them stay valid. Thread-safe.
+class Timeline {
+ public:
+  Timeline(Backend& backend, NativeStream stream) : backend_{backend}, stream_{stream} {}
+
+  Backend& backend() const { return backend_; }
+  NativeStream native() const { return stream_; }
+
+  /// A ticket for everything that has been queued so far. Call it after queueing.
+  Ticket advance() { return ++issued_; }
+
+  /// Pins down the present, so that waiting for `ticket` will not wait for later work too.
+  void mark(Ticket ticket) {
+    if (ticket > finished_) (void)marker_covering(ticket);
+  }
+
+  /// Holds back this stream's future work until `other` has reached `ticket`.
+  void follow(Timeline& other, Ticket ticket) {
+    if (&other == this || ticket <= other.finished_ || follows(other, ticket)) return;
+
+    const Marker marker = other.marker_covering(ticket);
+    backend_.wait(stream_, marker.event);
+
+    const std::lock_guard lock{mutex_};
+    raise(followed(other), marker.ticket);
+  }
+
+  bool has_reached(Ticket ticket) {
+    if (ticket <= finished_) return true;
+
+    const Marker marker = marker_covering(ticket);
+    if (!backend_.query(marker.event)) return false;
+    finish(marker.ticket);
+    return true;
+  }
+
+  /// Blocks the host until the stream has reached `ticket`.
+  void wait(Ticket ticket) {
+    if (ticket <= finished_) return;
+
+    std::unique_lock lock{mutex_};
+    const std::optional<Marker> marker = find_marker(ticket);
+    lock.unlock();
+
+    if (marker) {
+      backend_.synchronize(marker->event);
+      finish(marker->ticket);
+    } else {
+      synchronize();
+    }
+  }
+
+  void synchronize() {
+    const Ticket latest = issued_;
+    backend_.synchronize(stream_);
+    finish(latest);
+  }
+
+ private:
+  /// An event that was recorded after the work numbered `ticket`.
+  struct Marker {
+    Ticket ticket = 0;
+    NativeEvent event;
+  };
+
+  struct Leader {
+    const Timeline* timeline;
+    Ticket ticket;
+  };
+
+  static void raise(Ticket& ticket, Ticket floor) { ticket = ticket < floor ? floor : ticket; }
+
+  void finish(Ticket ticket) {
+    Ticket known = finished_;
+    while (known < ticket && !finished_.compare_exchange_weak(known, ticket)) {
+    }
+  }
+
+  bool follows(const Timeline& other, Ticket ticket) {
+    const std::lock_guard lock{mutex_};
+    return followed(other) >= ticket;
+  }
+
+  Ticket& followed(const Timeline& other) {
+    for (Leader& leader : leaders_) {
+      if (leader.timeline == &other) return leader.ticket;
+    }
+    return leaders_.emplace_back(Leader{&other, 0}).ticket;
+  }
+
+  std::optional<Marker> find_marker(Ticket ticket) const {
+    for (std::size_t age = 0; age < markers_.size(); ++age) {
+      const Marker& marker = markers_[(oldest_ + age) % markers_.size()];
+      if (marker.ticket >= ticket) return marker;
+    }
+    return std::nullopt;
+  }
+
+  // Recording over the oldest marker is always safe: whoever wanted it waits a little longer.
+  Marker marker_covering(Ticket ticket) {
+    const std::lock_guard lock{mutex_};
+    if (const auto marker = find_marker(ticket)) return *marker;
+
+    Marker& marker = markers_[oldest_];
+    if (marker.event.handle == nullptr) marker.event = backend_.create_event(stream_.device, false);
+    const Ticket latest = issued_;
+    backend_.record(marker.event, stream_);
+    marker.ticket = latest;
+    oldest_ = (oldest_ + 1) % markers_.size();
+    return marker;
+  }
+
+  Backend& backend_;
+  NativeStream stream_;
+  std::atomic<Ticket> issued_ = 0;
+  std::atomic<Ticket> finished_ = 0;
+
+  std::mutex mutex_;
+  std::array<Marker, 64> markers_;
+  std::size_t oldest_ = 0;
+  std::vector<Leader> leaders_;
+};
+
+}  // namespace devsel::detail
