@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include <devsel/core/dtype.hpp>
 
@@ -19,8 +18,6 @@ struct Matrices {
 /// out[batch, m, n] = a[batch, m, k] x b[batch, k, n] + bias[n]. Any size may be zero.
 template <Number T>
 struct Gemm {
-  static constexpr std::string_view name = "matmul";
-
   std::int64_t batch;
   std::int64_t m;
   std::int64_t n;

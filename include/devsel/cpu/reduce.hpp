@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include <devsel/cpu/fold.hpp>
+#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/vectorized.hpp>
+#include <devsel/kernels/reduce.hpp>
+
+namespace devsel::detail {
+namespace cpu {
+
+/// The state of `count` adjacent elements, of which the first has index `first`.
+template <class Steps, class T>
+auto reduce_run(const T* row, std::int64_t first, std::int64_t count) {
+  auto state = Steps::identity();
+  vectorized([=, &state] {
+    const auto term = [=](std::int64_t i) { return Steps::lift(row[first + i], first + i); };
+    state =
+        fold(count, Steps::identity(), term, [](auto a, auto b) { return Steps::combine(a, b); });
+  });
+  return state;
+}
+
+/// A long row is cut into pieces of a fixed length, so the thread count cannot change its result.
+template <class Steps, class T>
+auto reduce_row(const T* row, std::int64_t length) {
+  constexpr std::int64_t piece = elements_per_thread;
+  if (length <= piece) return reduce_run<Steps>(row, 0, length);
+
+  auto total = Steps::identity();
+  const auto pieces = static_cast<std::size_t>((length + piece - 1) / piece);
+  const auto states = std::make_unique<decltype(total)[]>(pieces);
+  parallel_for(static_cast<std::int64_t>(pieces), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t p = begin; p < end; ++p) {
+      states.get()[p] = reduce_run<Steps>(row, p * piece, least(piece, length - (p * piece)));
+    }
+  });
+  for (std::size_t p = 0; p < pieces; ++p) total = Steps::combine(total, states[p]);
+  return total;
+}
+
+inline constexpr std::int64_t column_tile = 256;
+
+/// Reduces `width` adjacent columns together, so that memory is read along its rows.
+template <class Kernel>
+void reduce_columns(const Kernel& reduce, std::int64_t outer, std::int64_t first,
+                    std::int64_t width) {
+  using Steps = typename Kernel::Steps;
+  vectorized([=] {
+    typename Kernel::State states[column_tile];
+    for (std::int64_t c = 0; c < width; ++c) states[c] = Steps::identity();
+
+    for (std::int64_t i = 0; i < reduce.length; ++i) {
+      const auto* row = reduce.in + (((outer * reduce.length) + i) * reduce.inner) + first;
+      for (std::int64_t c = 0; c < width; ++c) {
+        states[c] = Steps::combine(states[c], Steps::lift(row[c], i));
+      }
+    }
+
+    auto* out = reduce.out + (outer * reduce.inner) + first;
+    for (std::int64_t c = 0; c < width; ++c) out[c] = Steps::finish(states[c], reduce.length);
+  });
+}
+
+}  // namespace cpu
+
+template <class Reducer, class T>
+void run_on_cpu(const Reduce<Reducer, T>& reduce) {
+  using Steps = typename Reduce<Reducer, T>::Steps;
+  const std::int64_t length = reduce.length;
+  const std::int64_t tiles = (reduce.inner + cpu::column_tile - 1) / cpu::column_tile;
+  const std::int64_t grain = cpu::grain_for(length * cpu::least(reduce.inner, cpu::column_tile));
+
+  cpu::parallel_for(reduce.outer * tiles, grain, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      if (reduce.inner == 1) {
+        const auto state = cpu::reduce_row<Steps>(reduce.in + (i * length), length);
+        reduce.out[i] = Steps::finish(state, length);
+      } else {
+        const std::int64_t first = i % tiles * cpu::column_tile;
+        cpu::reduce_columns(reduce, i / tiles, first,
+                            cpu::least(cpu::column_tile, reduce.inner - first));
+      }
+    }
+  });
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <devsel/cpu/parallel.hpp>
+#include <devsel/kernels/walk.hpp>
+
+namespace devsel::detail::cpu {
+
+/// Below this many elements, waking another thread costs more than it saves.
+inline constexpr std::int64_t elements_per_thread = 32768;
+
+/// The `grain` for parallel_for when each item covers `elements` elements.
+constexpr std::int64_t grain_for(std::int64_t elements) {
+  return elements < 1 ? elements_per_thread : (elements_per_thread + elements - 1) / elements;
+}
+
+constexpr std::int64_t least(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
+
+/// Calls `visit(offsets, length)` for each innermost run among elements `begin` to `end` of a walk.
+template <std::size_t N, class Visit>
+DEVSEL_ALWAYS_INLINE void for_each_run(const Walk<N>& walk, std::int64_t begin, std::int64_t end,
+                                       Visit visit) {
+  std::int64_t position[max_dims] = {};
+  std::int64_t offsets[N] = {};
+  if (begin > 0) walk.locate(begin, offsets);
+  for (std::int64_t d = 0, rest = begin; rest > 0; rest /= walk.sizes[d++]) {
+    position[d] = rest % walk.sizes[d];
+  }
+
+  while (true) {
+    std::int64_t step = least(walk.sizes[0] - position[0], end - begin);
+    visit(offsets, step);
+    begin += step;
+    if (begin == end) return;
+
+    // Carry into the outer dimensions, as an odometer does.
+    for (int d = 0; step > 0; ++d) {
+      const bool wraps = position[d] + step == walk.sizes[d];
+      const std::int64_t move = wraps ? -position[d] : step;
+      position[d] += move;
+      for (std::size_t i = 0; i < N; ++i) offsets[i] += move * walk.strides[d][i];
+      step = wraps ? 1 : 0;
+    }
+  }
+}
+
+}  // namespace devsel::detail::cpu

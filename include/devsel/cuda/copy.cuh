@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cuda_runtime.h>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+
+#include <devsel/cuda/launch.cuh>
+#include <devsel/kernels/copy.hpp>
+
+namespace devsel::detail {
+namespace gpu {
+
+template <class Word, class Kernel>
+__global__ void __launch_bounds__(block_size) copy_kernel(const Kernel copy) {
+  for (const std::int64_t i : grid_stride(copy.walk.count)) {
+    std::int64_t offsets[2];
+    copy.walk.locate(i, offsets);
+    static_cast<Word*>(copy.out)[offsets[0]] = static_cast<const Word*>(copy.in)[offsets[1]];
+  }
+}
+
+}  // namespace gpu
+
+// A template, so that only the unit that installs it compiles its kernels.
+template <std::same_as<StridedCopy> Kernel>
+void run_on_cuda(const Kernel& copy, const CudaTarget& target) {
+  const Walk<2>& walk = copy.walk;
+  if (walk.rank == 1 && walk.strides[0][0] == 1 && walk.strides[0][1] == 1) {
+    const std::size_t bytes = static_cast<std::size_t>(walk.count) * copy.element_size;
+    const Device device = target.gpu.device();
+    return target.gpu.backend().copy(ByteCopy{copy.out, device, copy.in, device, bytes},
+                                     target.stream.native());
+  }
+
+  switch (copy.element_size) {
+    case 1: return gpu::launch(gpu::copy_kernel<std::uint8_t, Kernel>, walk.count, target, copy);
+    case 4: return gpu::launch(gpu::copy_kernel<std::uint32_t, Kernel>, walk.count, target, copy);
+    default: return gpu::launch(gpu::copy_kernel<std::uint64_t, Kernel>, walk.count, target, copy);
+  }
+}
+
+}  // namespace devsel::detail

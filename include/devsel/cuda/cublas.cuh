@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cuda_runtime.h>
+#include <concepts>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include <devsel/cuda/current_device.cuh>
+#include <devsel/cuda/shared_library.cuh>
+#include <devsel/runtime/backend.hpp>
+
+namespace devsel::detail::gpu {
+
+/// One operand of a cuBLAS product, in cuBLAS's column-major terms.
+template <class T>
+struct BlasOperand {
+  const T* data;
+  bool transposed;
+  int pitch;
+  long long batch_stride;
+};
+
+/// c[m, n] = a[m, k] x b[k, n] + beta * c, column-major, for `batch` contiguous results.
+template <class T>
+struct BlasProduct {
+  int m, n, k, batch;
+  BlasOperand<T> a;
+  BlasOperand<T> b;
+  T beta;
+  T* c;
+};
+
+/// cuBLAS, loaded on first use: linking it would slow every start, and stop those where it is
+/// absent. Its functions are declared here, so that a toolkit without it can build devsel too.
+class Cublas {
+ public:
+  DEVSEL_EXPORT static Cublas& instance() {
+    static auto* const cublas = new Cublas;
+    return *cublas;
+  }
+
+  /// Why it cannot be loaded; empty if it can.
+  const std::string& failure() const { return library_.failure(); }
+
+  template <std::floating_point T>
+  void multiply(const BlasProduct<T>& p, NativeStream stream) {
+    const OnDevice on_device{stream.device};
+    Context& context = context_for(stream);
+    const std::lock_guard lock{context.mutex};
+
+    const T alpha = 1;
+    check(gemm<T>()(context.handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha, p.a.data,
+                    p.a.pitch, p.a.batch_stride, p.b.data, p.b.pitch, p.b.batch_stride, &p.beta,
+                    p.c, p.m, static_cast<long long>(p.m) * p.n, p.batch),
+          "cublasGemmStridedBatched");
+  }
+
+ private:
+  using Status = int;
+
+  template <class T>
+  using BatchedGemm = Status (*)(void* handle, int transpose_a, int transpose_b, int m, int n,
+                                 int k, const T* alpha, const T* a, int lda, long long stride_a,
+                                 const T* b, int ldb, long long stride_b, const T* beta, T* c,
+                                 int ldc, long long stride_c, int batch);
+
+  /// A handle for each stream, since a handle's workspace cannot serve two streams at once.
+  struct Context {
+    void* handle = nullptr;
+    bool is_bound = false;
+    std::mutex mutex;
+  };
+
+  Cublas() : library_{"libcublas.so." + std::to_string(CUDART_VERSION / 1000)} {
+    library_.bind(create_, "cublasCreate_v2");
+    library_.bind(set_stream_, "cublasSetStream_v2");
+    library_.bind(describe_, "cublasGetStatusString");
+    library_.bind(sgemm_, "cublasSgemmStridedBatched");
+    library_.bind(dgemm_, "cublasDgemmStridedBatched");
+  }
+
+  template <class T>
+  BatchedGemm<T> gemm() const {
+    if constexpr (std::same_as<T, float>) {
+      return sgemm_;
+    } else {
+      return dgemm_;
+    }
+  }
+
+  Context& context_for(NativeStream stream) {
+    const std::lock_guard lock{mutex_};
+    Context& context = contexts_[{stream.device, stream.handle}];
+    if (context.handle == nullptr) {
+      void* handle = nullptr;
+      check(create_(&handle), "cublasCreate");
+      context.handle = handle;
+    }
+    if (!context.is_bound) check(set_stream_(context.handle, stream.handle), "cublasSetStream");
+    context.is_bound = true;
+    return context;
+  }
+
+  void check(Status status, const char* call) const {
+    constexpr Status allocation_failed = 3;
+    if (status == 0) return;
+
+    (void)cudaGetLastError();
+    const std::string message = std::string{call} + " failed: " + describe_(status);
+    if (status == allocation_failed) throw OutOfMemory(message + "; try cuda::empty_cache()");
+    throw DeviceError(message);
+  }
+
+  SharedLibrary library_;
+  Status (*create_)(void** handle) = nullptr;
+  Status (*set_stream_)(void* handle, cudaStream_t stream) = nullptr;
+  const char* (*describe_)(Status status) = nullptr;
+  BatchedGemm<float> sgemm_ = nullptr;
+  BatchedGemm<double> dgemm_ = nullptr;
+
+  std::mutex mutex_;
+  std::map<std::pair<int, cudaStream_t>, Context> contexts_;
+};
+
+}  // namespace devsel::detail::gpu

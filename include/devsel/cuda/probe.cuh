@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <devsel/cuda/check.cuh>
+
+namespace devsel::detail::gpu {
+
+template <int Value>
+__global__ void probe_kernel(int* out) {
+  *out = Value;
+}
+
+/// Whether a kernel of this build really runs on the current GPU. Being counted does not show that.
+inline cudaError_t run_probe() {
+  constexpr int expected = 0x600D;
+  int* word = nullptr;
+  cudaError_t error = cudaMalloc(&word, sizeof(int));
+  if (error != cudaSuccess) return error;
+
+  int result = 0;
+  void* arguments[] = {&word};
+  error = cudaLaunchKernel(probe_kernel<expected>, dim3{1}, dim3{1}, arguments, 0, nullptr);
+  if (error == cudaSuccess) error = cudaMemcpy(&result, word, sizeof(int), cudaMemcpyDeviceToHost);
+  if (error == cudaSuccess && result != expected) error = cudaErrorLaunchFailure;
+
+  handled(cudaFree(word));
+  return error;
+}
+
+}  // namespace devsel::detail::gpu

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/cuda/launch.cuh>
+
+namespace devsel::detail::gpu {
+
+/// Divides a block into teams of threads that each work on one result.
+struct Teams {
+  int size;  ///< A power of two.
+
+  /// Whether neighbouring threads are in one team, or in neighbouring ones. Choose whichever makes
+  /// them read neighbouring addresses.
+  bool side_by_side = true;
+
+  /// Teams for rows of `length` adjacent elements, with about four for each thread.
+  static Teams for_rows(std::int64_t length, int largest = block_size) {
+    int size = 1;
+    while (size < largest && size * std::int64_t{4} < length) size *= 2;
+    return {size};
+  }
+
+  __host__ __device__ int per_block() const { return block_size / size; }
+
+  /// How many blocks' worth of teams `results` need.
+  __host__ __device__ std::int64_t rounds(std::int64_t results) const {
+    return (results + per_block() - 1) / per_block();
+  }
+
+  /// The result that this thread works on in a round. It may lie past the last.
+  __device__ std::int64_t result(std::int64_t round) const {
+    const int thread = static_cast<int>(threadIdx.x);
+    return (round * per_block()) + (side_by_side ? thread / size : thread % per_block());
+  }
+
+  /// This thread's place in its team.
+  __device__ int member() const {
+    const int thread = static_cast<int>(threadIdx.x);
+    return side_by_side ? thread % size : thread / per_block();
+  }
+
+  /// This thread's share of its team's `length` items.
+  __device__ StridedRange share(std::int64_t length) const { return {member(), length, size}; }
+
+  /// Combines each team's values, in a fixed order, and gives every member the outcome. All the
+  /// block's threads must call it, even those that have no result.
+  template <class State, class Combine>
+  __device__ State combine(State value, Combine merge) const {
+    if (size == 1) return value;
+
+    __shared__ State states[block_size];
+    const int thread = static_cast<int>(threadIdx.x);
+    const int place = member();
+    const int spacing = side_by_side ? 1 : per_block();
+
+    states[thread] = value;
+    __syncthreads();
+    for (int half = size / 2; half > 0; half /= 2) {
+      if (place < half) states[thread] = merge(states[thread], states[thread + (half * spacing)]);
+      __syncthreads();
+    }
+    const State outcome = states[thread - (place * spacing)];
+    __syncthreads();  // The next call writes `states` again.
+    return outcome;
+  }
+
+  template <class T>
+  __device__ T sum(T value) const {
+    return combine(value, [](T a, T b) { return a + b; });
+  }
+};
+
+}  // namespace devsel::detail::gpu

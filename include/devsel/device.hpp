@@ -1,0 +1,29 @@
+#pragma once
+
+// The front door: devices, tensors, ops, modules, optimisers and the loader.
+
+#include <devsel/runtime.hpp>
+
+#include <devsel/tensor/factories.hpp>
+#include <devsel/tensor/gradient.hpp>
+#include <devsel/tensor/random.hpp>
+#include <devsel/tensor/state_dict.hpp>
+#include <devsel/tensor/tensor.hpp>
+
+#include <devsel/ops/arithmetic.hpp>
+#include <devsel/ops/comparison.hpp>
+#include <devsel/ops/in_place.hpp>
+#include <devsel/ops/map.hpp>
+#include <devsel/ops/matmul.hpp>
+#include <devsel/ops/power.hpp>
+#include <devsel/ops/reduction.hpp>
+#include <devsel/ops/select.hpp>
+#include <devsel/ops/softmax.hpp>
+#include <devsel/ops/unary.hpp>
+
+#include <devsel/nn/activation.hpp>
+#include <devsel/nn/flatten.hpp>
+#include <devsel/nn/init.hpp>
+#include <devsel/nn/linear.hpp>
+#include <devsel/nn/module.hpp>
+#include <devsel/nn/sequential.hpp>

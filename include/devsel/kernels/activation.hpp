@@ -1,0 +1,78 @@
+#pragma once
+
+#include <concepts>
+
+#include <devsel/kernels/derivative.hpp>
+#include <devsel/kernels/math.hpp>
+
+namespace devsel::detail {
+
+/// NaN passes through, forwards and backwards.
+struct Relu : FromOutput {
+  static constexpr const char* name = "relu";
+
+  template <Number T>
+  DEVSEL_HOST_DEVICE T operator()(T x) const {
+    return math::select(x <= T{0}, T{0}, x);
+  }
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE static T gradient(T grad, T y) {
+    return math::select(y <= 0, T{0}, grad);
+  }
+};
+
+struct Sigmoid : FromOutput {
+  static constexpr const char* name = "sigmoid";
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE T operator()(T x) const {
+    return 1 / (1 + math::exp(-x));
+  }
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE static T gradient(T grad, T y) {
+    return grad * y * (1 - y);
+  }
+};
+
+struct Silu : FromInput {
+  static constexpr const char* name = "silu";
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE T operator()(T x) const {
+    return x * Sigmoid{}(x);
+  }
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
+    const T gate = Sigmoid{}(x);
+    return grad * gate * (1 + (x * (1 - gate)));
+  }
+};
+
+template <std::floating_point T>
+DEVSEL_HOST_DEVICE T normal_cdf(T x) {
+  constexpr auto root_half = static_cast<T>(0.7071067811865476);
+  return (1 + math::erf(x * root_half)) / 2;
+}
+
+/// The exact form, with erf.
+struct Gelu : FromInput {
+  static constexpr const char* name = "gelu";
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE T operator()(T x) const {
+    return x * normal_cdf(x);
+  }
+
+  template <std::floating_point T>
+  DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
+    constexpr auto peak = static_cast<T>(0.3989422804014327);  // 1 / sqrt(2 pi)
+    return grad * (normal_cdf(x) + (x * peak * math::exp(x * x / -2)));
+  }
+};
+
+using ActivationOps = UnaryOps<Relu, Sigmoid, Silu, Gelu>;
+
+}  // namespace devsel::detail

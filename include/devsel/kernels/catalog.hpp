@@ -1,0 +1,31 @@
+#pragma once
+
+#include <devsel/kernels/activation.hpp>
+#include <devsel/kernels/arithmetic.hpp>
+#include <devsel/kernels/cast.hpp>
+#include <devsel/kernels/comparison.hpp>
+#include <devsel/kernels/copy.hpp>
+#include <devsel/kernels/gemm.hpp>
+#include <devsel/kernels/generate.hpp>
+#include <devsel/kernels/op_list.hpp>
+#include <devsel/kernels/piecewise.hpp>
+#include <devsel/kernels/reduce.hpp>
+#include <devsel/kernels/softmax.hpp>
+#include <devsel/kernels/transcendental.hpp>
+
+// Every op that has a CUDA kernel, in families. Each family is one nvcc unit, in cmake/backend/.
+
+namespace devsel::detail {
+
+using BasicFamily = Concat<TypeList<UntypedOp<StridedCopy>>, CastOps, ArithmeticOps, ComparisonOps>;
+using FunctionFamily = Concat<TranscendentalOps, PiecewiseOps, ActivationOps, GenerateOps>;
+using ReductionFamily = Concat<ReduceOps, TypedOps<Softmax, Gemm>>;
+
+template <class... Families>
+struct Catalog : TypeList<Families...> {
+  using Ops = Concat<Families...>;
+};
+
+using OpFamilies = Catalog<BasicFamily, FunctionFamily, ReductionFamily>;
+
+}  // namespace devsel::detail

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/kernels/arithmetic.hpp>
+#include <devsel/kernels/math.hpp>
+#include <devsel/kernels/op_list.hpp>
+#include <devsel/kernels/philox.hpp>
+
+namespace devsel::detail {
+
+/// out[i] = generator(i), for a contiguous `out`.
+template <class Generator, Element T>
+  requires requires { typename Generator::template Of<T>; }
+struct Generate {
+  T* out;
+  std::int64_t count;
+  typename Generator::template Of<T> generator;
+};
+
+/// The widest type of T's kind.
+template <class T>
+using Wide = std::conditional_t<std::floating_point<T>, double, std::int64_t>;
+
+struct Progression {
+  template <Number T>
+  struct Of {
+    Wide<T> start;
+    Wide<T> step;
+
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
+      return static_cast<T>(Add{}(start, Mul{}(step, static_cast<Wide<T>>(index))));
+    }
+  };
+};
+
+/// A multiple of T's precision in [0, 1). No rounding is involved, so every device agrees.
+template <std::floating_point T>
+DEVSEL_HOST_DEVICE T unit_interval(std::uint64_t bits) {
+  if constexpr (std::same_as<T, float>) {
+    return static_cast<float>(static_cast<std::int32_t>(bits >> 40)) * 0x1p-24F;
+  } else {
+    return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
+  }
+}
+
+struct Uniform {
+  template <std::floating_point T>
+  struct Of {
+    RandomSequence random;
+
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
+      return unit_interval<T>(random.at(index).low);
+    }
+  };
+};
+
+/// The standard normal distribution, by the Box-Muller transform.
+struct Normal {
+  template <std::floating_point T>
+  struct Of {
+    RandomSequence random;
+
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
+      constexpr auto full_turn = static_cast<T>(6.283185307179586);
+      const RandomBits bits = random.at(index);
+      const T radius = math::sqrt(-2 * math::log(1 - unit_interval<T>(bits.low)));
+      return radius * math::cos(full_turn * unit_interval<T>(bits.high));
+    }
+  };
+};
+
+/// Integers from `low` up to, but without, `low + range`. The bias is below range / 2^64.
+struct UniformInteger {
+  template <Element T>
+  struct Of {
+    RandomSequence random;
+    std::int64_t low;
+    std::uint64_t range;
+
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
+      return static_cast<T>(Add{}(low, static_cast<std::int64_t>(random.at(index).low % range)));
+    }
+  };
+};
+
+using GenerateOps = FunctorOps<Generate, Progression, Uniform, Normal, UniformInteger>;
+
+}  // namespace devsel::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include <devsel/kernels/math.hpp>
+#include <devsel/ops/arithmetic.hpp>
+#include <devsel/tensor/random.hpp>
+
+namespace devsel {
+namespace nn::init {
+
+// torch.nn.init: each fills a tensor in place, outside autograd, and returns it.
+
+template <std::floating_point T>
+Tensor<T> uniform_(const Tensor<T>& tensor, double low = 0, double high = 1) {
+  const NoGrad no_grad;
+  return tensor.copy_((rand_like(tensor) * (high - low)) + low);
+}
+
+template <std::floating_point T>
+Tensor<T> normal_(const Tensor<T>& tensor, double mean = 0, double deviation = 1) {
+  const NoGrad no_grad;
+  return tensor.copy_((randn_like(tensor) * deviation) + mean);
+}
+
+template <Element T>
+Tensor<T> constant_(const Tensor<T>& tensor, std::type_identity_t<T> value) {
+  const NoGrad no_grad;
+  return tensor.fill_(value);
+}
+
+}  // namespace nn::init
+
+namespace detail {
+
+/// PyTorch's start for the weights and biases of Linear and Conv2d: uniform in ±1 / sqrt(fan_in).
+template <class T>
+Tensor<T> fan_in_parameter(const char* layer, const Shape& shape, std::int64_t fan_in) {
+  const double bound = fan_in > 0 ? 1 / math::sqrt(static_cast<double>(fan_in)) : 0;
+  return nn::init::uniform_(allocate<T>(layer, shape, get_default_device()), -bound, bound)
+      .requires_grad_();
+}
+
+inline const char* python_bool(bool value) { return value ? "True" : "False"; }
+
+}  // namespace detail
+}  // namespace devsel

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include <devsel/tensor/elementwise.hpp>
+#include <devsel/tensor/gradient.hpp>
+#include <devsel/tensor/tensor.hpp>
+
+// What elementwise ops take: tensors of one element type, and scalars that fit it.
+
+namespace devsel::detail {
+
+template <class X>
+concept Operand = is_tensor<X> || std::is_arithmetic_v<X>;
+
+/// Two operands, of which at least one is a tensor.
+template <class A, class B>
+concept Operands = Operand<A> && Operand<B> && (is_tensor<A> || is_tensor<B>);
+
+template <class A, class B>
+struct CommonElement {
+  using Type = typename std::conditional_t<is_tensor<A>, A, B>::value_type;
+
+  static_assert(!is_tensor<A> || !is_tensor<B> || std::same_as<A, B>,
+                "devsel: these tensors have different element types; convert one with .to<T>()");
+  static_assert(
+      std::floating_point<Type> || !(std::floating_point<A> || std::floating_point<B>),
+      "devsel: an integer tensor cannot take a fractional scalar; use .to<float>() first");
+};
+
+template <class A, class B>
+using ElementOf = typename CommonElement<A, B>::Type;
+
+template <class T, class X>
+Input<T> input([[maybe_unused]] const char* op, const X& operand) {
+  if constexpr (is_tensor<X>) {
+    return {handle_of(operand).get()};
+  } else {
+    const auto scalar = static_cast<T>(operand);
+    if constexpr (std::integral<T>) {
+      if (static_cast<X>(scalar) != operand) {
+        fail<Error>("{}: the scalar {} does not fit in {}", op, operand, dtype_of<T>);
+      }
+    }
+    return {nullptr, scalar};
+  }
+}
+
+/// functor(operands...) as a new tensor, for operands of type T. Records no gradient.
+template <class T, class Functor, class... X>
+auto apply(const char* op, const Functor& functor, const X&... operands) {
+  using Out = typename Map<Functor, T>::Out;
+  return Tensor<Out>{map_new(op, functor, input<T>(op, operands)...)};
+}
+
+/// Stands in for Saved where the operand is a scalar.
+template <class Scalar>
+struct SavedScalar {
+  Scalar value;
+  Scalar operator*() const { return value; }
+};
+
+template <Operand X>
+auto save(const X& operand) {
+  if constexpr (is_tensor<X>) {
+    return Saved{operand};
+  } else {
+    return SavedScalar<X>{operand};
+  }
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,218 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include <devsel/ops/arithmetic.hpp>
+#include <devsel/ops/select.hpp>
+#include <devsel/ops/unary.hpp>
+#include <devsel/tensor/reduce.hpp>
+
+namespace devsel {
+
+/// The dimensions that a reduction takes: one, a braced list, or by default all of them.
+class Dims {
+ public:
+  Dims() = default;
+  Dims(std::int64_t dim) : dims_{dim} {}
+  Dims(std::initializer_list<std::int64_t> dims) : dims_{dims} {}
+  Dims(const std::vector<std::int64_t>& dims) : dims_{dims} {}
+
+  /// `sum(x, true)` would otherwise reduce dimension 1.
+  template <std::same_as<bool> Keepdim>
+  Dims(Keepdim) = delete;
+
+  const Shape& list() const { return dims_; }
+
+ private:
+  Shape dims_;
+};
+
+namespace detail {
+
+inline DimSet dim_set(const char* op, const Dims& dims, const Shape& shape) {
+  if (dims.list().empty()) return DimSet::all(shape.dim());
+
+  DimSet set;
+  for (const std::int64_t dim : dims.list()) {
+    const int d = wrap_dim(op, dim, shape);
+    if (set.contains(d)) fail<ShapeError>("{}: {} names dimension {} twice", op, dims.list(), d);
+    set.add(d);
+  }
+  return set;
+}
+
+template <class Reducer, class T>
+auto reduce(const char* op, const Tensor<T>& x, DimSet dims, bool keepdim) {
+  using Out = typename Reduce<Reducer, T>::Out;
+  return Tensor<Out>{reduce<Reducer, T>(op, *handle_of(x), dims, keepdim)};
+}
+
+/// Like dim_set, for a reduction that has no answer for nothing.
+inline DimSet nonempty_dim_set(const char* op, const Dims& dims, const Shape& shape) {
+  const DimSet set = dim_set(op, dims, shape);
+  if (set.length(shape) == 0) {
+    fail<ShapeError>("{}: shape {} has no elements along the reduced dimensions", op, shape);
+  }
+  return set;
+}
+
+/// The gradient is shared equally among the elements that tie.
+template <class Reducer, class T>
+Tensor<T> extreme(const char* op, const Tensor<T>& x, const Dims& dims, bool keepdim) {
+  const DimSet set = nonempty_dim_set(op, dims, x.shape());
+  Tensor<T> out = reduce<Reducer>(op, x, set, keepdim);
+
+  if constexpr (std::floating_point<T>) {
+    if (!records(x)) return out;
+    record(op, out, wrt(x, [x = Saved{x}, y = Saved{out}, set, op](const Tensor<T>& grad) {
+             const Shape kept = set.reduced(x->shape(), true);
+             const auto winners = ((*x == y->reshape(kept)) | isnan(*x)).template to<T>();
+             return winners * (grad.reshape(kept) / reduce<Sum>(op, winners, set, true));
+           }));
+  }
+  return out;
+}
+
+template <class Reducer, class T>
+Tensor<std::int64_t> arg_extreme(const char* op, const Tensor<T>& x,
+                                 std::optional<std::int64_t> dim, bool keepdim) {
+  const DimSet set = nonempty_dim_set(op, dim ? Dims{*dim} : Dims{}, x.shape());
+  return reduce<Reducer>(op, x, set, keepdim);
+}
+
+}  // namespace detail
+
+/// Floats are summed in double; integers and bools give int64.
+template <Element T>
+auto sum(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  const detail::DimSet set = detail::dim_set("sum", dims, x.shape());
+  auto out = detail::reduce<detail::Sum>("sum", x, set, keepdim);
+
+  if constexpr (std::floating_point<T>) {
+    if (!detail::records(x)) return out;
+    detail::record("sum", out, wrt(x, [set, shape = x.shape()](const Tensor<T>& grad) {
+                     return grad.reshape(set.reduced(shape, true)).expand(shape);
+                   }));
+  }
+  return out;
+}
+
+template <Element T>
+Tensor<T> mean(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  static_assert(std::floating_point<T>, "devsel: mean needs floats; use .to<float>() first");
+  const detail::DimSet set = detail::dim_set("mean", dims, x.shape());
+  Tensor<T> out = detail::reduce<detail::Mean>("mean", x, set, keepdim);
+  if (!detail::records(x)) return out;
+
+  detail::record(
+      "mean", out, wrt(x, [set, shape = x.shape()](const Tensor<T>& grad) {
+        return (grad / set.length(shape)).reshape(set.reduced(shape, true)).expand(shape);
+      }));
+  return out;
+}
+
+template <Element T>
+auto prod(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  const detail::DimSet set = detail::dim_set("prod", dims, x.shape());
+  auto out = detail::reduce<detail::Product>("prod", x, set, keepdim);
+
+  if constexpr (std::floating_point<T>) {
+    if (!detail::records(x)) return out;
+    // The product of all the others, found without dividing by zero.
+    detail::record("prod", out, wrt(x, [x = Saved{x}, set](const Tensor<T>& grad) {
+                     const Tensor<bool> is_zero = *x == 0;
+                     const Tensor<T> nonzero = where(is_zero, 1, *x);
+                     const auto zeros = detail::reduce<detail::Sum>("prod", is_zero, set, true);
+                     const auto rest = detail::reduce<detail::Product>("prod", nonzero, set, true);
+                     return where(zeros == is_zero.to<std::int64_t>(),
+                                  grad.reshape(rest.shape()) * rest / nonzero, 0);
+                   }));
+  }
+  return out;
+}
+
+struct VarianceOptions {
+  std::int64_t correction = 1;  ///< The divisor is the count less this.
+  bool keepdim = false;
+};
+
+template <std::floating_point T>
+Tensor<T> var(const Tensor<T>& x, const Dims& dims = {}, VarianceOptions options = {}) {
+  const std::int64_t count = detail::dim_set("var", dims, x.shape()).length(x.shape());
+  const Tensor<T> deviation = x - mean(x, dims, true);
+  const std::int64_t freedom = count > options.correction ? count - options.correction : 0;
+  return sum(deviation * deviation, dims, options.keepdim) / freedom;
+}
+
+/// torch.std, under a name that does not hide namespace std.
+template <std::floating_point T>
+Tensor<T> stddev(const Tensor<T>& x, const Dims& dims = {}, VarianceOptions options = {}) {
+  return sqrt(var(x, dims, options));
+}
+
+/// The greatest elements; NaN where there is one.
+template <Element T>
+Tensor<T> amax(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  return detail::extreme<detail::Max>("amax", x, dims, keepdim);
+}
+
+template <Element T>
+Tensor<T> amin(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  return detail::extreme<detail::Min>("amin", x, dims, keepdim);
+}
+
+template <Element T>
+Tensor<T> max(const Tensor<T>& x) {
+  return detail::extreme<detail::Max>("max", x, {}, false);
+}
+
+template <Element T>
+Tensor<T> min(const Tensor<T>& x) {
+  return detail::extreme<detail::Min>("min", x, {}, false);
+}
+
+/// The index of the first greatest element, or of the first NaN. With no `dim`, into flatten(x).
+template <Element T>
+Tensor<std::int64_t> argmax(const Tensor<T>& x, std::optional<std::int64_t> dim = std::nullopt,
+                            bool keepdim = false) {
+  return detail::arg_extreme<detail::ArgMax>("argmax", x, dim, keepdim);
+}
+
+template <Element T>
+Tensor<std::int64_t> argmin(const Tensor<T>& x, std::optional<std::int64_t> dim = std::nullopt,
+                            bool keepdim = false) {
+  return detail::arg_extreme<detail::ArgMin>("argmin", x, dim, keepdim);
+}
+
+template <Element T>
+Tensor<bool> any(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  const detail::DimSet set = detail::dim_set("any", dims, x.shape());
+  return detail::reduce<detail::Max>("any", x.template to<bool>(), set, keepdim);
+}
+
+template <Element T>
+Tensor<bool> all(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
+  const detail::DimSet set = detail::dim_set("all", dims, x.shape());
+  return detail::reduce<detail::Min>("all", x.template to<bool>(), set, keepdim);
+}
+
+/// Whether the shapes and all the elements are the same.
+template <Element T>
+bool equal(const Tensor<T>& a, const Tensor<T>& b) {
+  detail::check_same_device("equal", a.device(), b.device());
+  return a.shape() == b.shape() && all(a == b).item();
+}
+
+/// Whether |a - b| <= atol + rtol * |b| everywhere.
+template <Element T>
+bool allclose(const Tensor<T>& a, const Tensor<T>& b, double rtol = 1e-5, double atol = 1e-8,
+              bool equal_nan = false) {
+  using Real = std::conditional_t<std::floating_point<T>, T, double>;
+  return all(isclose(a.template to<Real>(), b.template to<Real>(), rtol, atol, equal_nan)).item();
+}
+
+}  // namespace devsel

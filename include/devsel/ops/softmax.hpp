@@ -1,0 +1,53 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include <devsel/cpu/softmax.hpp>
+#include <devsel/ops/arithmetic.hpp>
+#include <devsel/ops/reduction.hpp>
+#include <devsel/ops/unary.hpp>
+
+namespace devsel {
+namespace detail {
+
+/// Records no gradient.
+template <class T>
+Tensor<T> softmax_along(const char* op, const Tensor<T>& x, std::int64_t dim, bool logarithm) {
+  const NoGrad no_grad;
+  const int d = wrap_dim(op, dim, x.shape());
+  const Tensor<T> rows = x.transpose(d, -1).contiguous();
+  const Tensor<T> out = allocate<T>(op, rows.shape(), x.device());
+  const std::int64_t length = x.dim() == 0 ? 1 : x.size(d);
+
+  Launch launch{op, x.device()};
+  launch.run(Softmax<T>{launch.write(out), launch.read(rows), rows.shape().product(0, x.dim() - 1),
+                        length, logarithm});
+  return out.transpose(d, -1).contiguous();
+}
+
+}  // namespace detail
+
+template <std::floating_point T>
+Tensor<T> softmax(const Tensor<T>& x, std::int64_t dim) {
+  Tensor<T> out = detail::softmax_along("softmax", x, dim, false);
+  if (!detail::records(x)) return out;
+
+  detail::record("softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                   return *y * (grad - sum(grad * *y, dim, true));
+                 }));
+  return out;
+}
+
+template <std::floating_point T>
+Tensor<T> log_softmax(const Tensor<T>& x, std::int64_t dim) {
+  Tensor<T> out = detail::softmax_along("log_softmax", x, dim, true);
+  if (!detail::records(x)) return out;
+
+  detail::record("log_softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                   return grad - (exp(*y) * sum(grad, dim, true));
+                 }));
+  return out;
+}
+
+}  // namespace devsel

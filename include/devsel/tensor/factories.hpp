@@ -1,0 +1,183 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include <devsel/cpu/generate.hpp>
+#include <devsel/tensor/tensor.hpp>
+
+namespace devsel {
+namespace detail {
+
+/// A value, or a braced list of lists to any depth.
+template <class T>
+class NestedList {
+ public:
+  template <class Value>
+    requires std::is_arithmetic_v<Value>
+  NestedList(Value value) : values_{static_cast<T>(value)} {
+    static_assert(std::floating_point<T> || std::integral<Value>,
+                  "an integer tensor cannot hold a fractional value");
+    if constexpr (std::integral<T>) {
+      if (static_cast<Value>(values_.front()) != value) {
+        fail<Error>("tensor: {} does not fit in {}", value, dtype_of<T>);
+      }
+    }
+  }
+
+  NestedList(std::initializer_list<NestedList> items) {
+    for (const NestedList& item : items) {
+      if (item.shape_ != items.begin()->shape_) {
+        fail<ShapeError>("tensor: the list is ragged, with items of shape {} and {}",
+                         items.begin()->shape_, item.shape_);
+      }
+      shape_ = item.shape_;
+      values_.insert(values_.end(), item.values_.begin(), item.values_.end());
+    }
+    shape_ = shape_.with(0, static_cast<std::int64_t>(items.size()));
+  }
+
+  const std::vector<T>& values() const { return values_; }
+  const Shape& shape() const { return shape_; }
+
+ private:
+  std::vector<T> values_;
+  Shape shape_;
+};
+
+template <class Generator, class T>
+Tensor<T> generate(const char* op, const Shape& shape, Device device,
+                   const typename Generator::template Of<T>& generator) {
+  Tensor<T> out = allocate<T>(op, shape, resolve(device));
+  Launch launch{op, out.device()};
+  launch.run(Generate<Generator, T>{launch.write(out), out.numel(), generator});
+  return out;
+}
+
+template <class T>
+Tensor<T> filled(const char* op, const Shape& shape, T value, Device device) {
+  Tensor<T> out = allocate<T>(op, shape, resolve(device));
+  fill(op, *handle_of(out), value);
+  return out;
+}
+
+/// How many terms `arange` gives.
+template <class W>
+std::int64_t progression_length(W start, W end, W step) {
+  const bool leads_to_end = (step > 0 && end >= start) || (step < 0 && end <= start);
+  if (!leads_to_end) {
+    fail<ShapeError>("arange: steps of {} do not lead from {} to {}", step, start, end);
+  }
+
+  if constexpr (std::floating_point<W>) {
+    const double count = math::ceil((end - start) / step);
+    if (count < 0x1p62) return static_cast<std::int64_t>(count);
+  } else {
+    const std::uint64_t distance = wrapping(std::max(start, end)) - wrapping(std::min(start, end));
+    const std::uint64_t stride = step > 0 ? wrapping(step) : -wrapping(step);
+    const std::uint64_t count = (distance / stride) + (distance % stride == 0 ? 0 : 1);
+    if (count <= INT64_MAX) return static_cast<std::int64_t>(count);
+  }
+  fail<ShapeError>("arange: steps of {} from {} to {} are too many", step, start, end);
+}
+
+}  // namespace detail
+
+/// Uninitialised.
+template <Element T = float>
+Tensor<T> empty(const Shape& shape, Device device = get_default_device()) {
+  return detail::allocate<T>("empty", shape, detail::resolve(device));
+}
+
+template <Element T = float>
+Tensor<T> full(const Shape& shape, std::type_identity_t<T> value,
+               Device device = get_default_device()) {
+  return detail::filled<T>("full", shape, value, device);
+}
+
+template <Element T = float>
+Tensor<T> zeros(const Shape& shape, Device device = get_default_device()) {
+  return detail::filled<T>("zeros", shape, 0, device);
+}
+
+template <Element T = float>
+Tensor<T> ones(const Shape& shape, Device device = get_default_device()) {
+  return detail::filled<T>("ones", shape, 1, device);
+}
+
+template <Element T>
+Tensor<T> empty_like(const Tensor<T>& x) {
+  return empty<T>(x.shape(), x.device());
+}
+
+template <Element T>
+Tensor<T> full_like(const Tensor<T>& x, std::type_identity_t<T> value) {
+  return full<T>(x.shape(), value, x.device());
+}
+
+template <Element T>
+Tensor<T> zeros_like(const Tensor<T>& x) {
+  return zeros<T>(x.shape(), x.device());
+}
+
+template <Element T>
+Tensor<T> ones_like(const Tensor<T>& x) {
+  return ones<T>(x.shape(), x.device());
+}
+
+/// A copy of `values`, which are in row-major order. One size may be -1.
+template <Element T>
+Tensor<T> from_vector(const std::vector<T>& values, const Shape& shape = {-1},
+                      Device device = get_default_device()) {
+  const Shape flat{static_cast<std::int64_t>(values.size())};
+  const Tensor<T> host = detail::allocate<T>(
+      "from_vector", detail::inferred("from_vector", flat, shape, dtype_of<T>), Device{});
+  std::copy(values.begin(), values.end(), host.data_ptr());
+  return host.to(device);
+}
+
+/// From a value or a nested list: `tensor<float>({{1, 2}, {3, 4}})`.
+template <Element T = float>
+Tensor<T> tensor(const detail::NestedList<std::type_identity_t<T>>& values,
+                 Device device = get_default_device()) {
+  return from_vector(values.values(), values.shape(), device);
+}
+
+/// start, start + step, ..., short of `end`.
+template <Number T = std::int64_t>
+Tensor<T> arange(detail::Wide<T> start, detail::Wide<T> end, detail::Wide<T> step,
+                 Device device = get_default_device()) {
+  const Shape shape{detail::progression_length(start, end, step)};
+  return detail::generate<detail::Progression, T>("arange", shape, device, {start, step});
+}
+
+template <Number T = std::int64_t>
+Tensor<T> arange(detail::Wide<T> start, detail::Wide<T> end, Device device = get_default_device()) {
+  return arange<T>(start, end, 1, device);
+}
+
+template <Number T = std::int64_t>
+Tensor<T> arange(detail::Wide<T> end, Device device = get_default_device()) {
+  return arange<T>(0, end, 1, device);
+}
+
+/// A tensor over contiguous memory that you own, and keep alive while it and its views are.
+template <Element T>
+Tensor<T> borrow(T* data, const Shape& shape, Device device = DeviceType::cpu) {
+  detail::check_shape("borrow", shape, dtype_of<T>);
+  const std::size_t bytes = static_cast<std::size_t>(shape.numel()) * sizeof(T);
+  if (data == nullptr && bytes > 0) {
+    detail::fail<Error>("borrow: the pointer is null, but shape {} has elements", shape);
+  }
+
+  auto storage = std::make_shared<detail::BorrowedStorage>(data, bytes, detail::resolve(device));
+  return Tensor<T>{std::make_shared<detail::TensorState>(
+      std::move(storage), detail::Layout::contiguous(shape), dtype_of<T>)};
+}
+
+}  // namespace devsel

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <concepts>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/tensor/tensor_base.hpp>
+
+namespace devsel {
+
+/// An n-dimensional array of T on some device. Copying it shares the values, as in Python.
+template <Element T>
+class Tensor : public detail::TensorBase<Tensor<T>> {
+  using Base = detail::TensorBase<Tensor>;
+
+ public:
+  using value_type = T;
+
+  /// An undefined tensor.
+  Tensor() = default;
+  explicit Tensor(detail::Handle handle) : Base{std::move(handle)} {}
+
+  Tensor(const Tensor&) = default;
+  Tensor(Tensor&&) noexcept = default;
+
+  /// Only for a named tensor: `x[0] = y` would rebind a temporary and change nothing. Use copy_.
+  Tensor& operator=(const Tensor&) & = default;
+  Tensor& operator=(Tensor&&) & noexcept = default;
+
+  using Base::to;
+
+  /// The values as another type. Floats are truncated to integers; NaN gives 0.
+  template <Element U>
+  [[nodiscard]] Tensor<U> to() const {
+    if constexpr (std::same_as<U, T>) {
+      return *this;
+    } else {
+      detail::Handle result = detail::converted<U, T>("to", this->state());
+      if constexpr (std::floating_point<U> && std::floating_point<T>) record_cast<U>(*result);
+      return Tensor<U>{std::move(result)};
+    }
+  }
+
+  /// The value of a tensor with one element.
+  T item() const {
+    if (this->numel() != 1) {
+      detail::fail<ShapeError>("item: the tensor has {} elements (shape {}), not one",
+                               this->numel(), this->shape());
+    }
+    return *reinterpret_cast<const T*>(detail::readable("item", handle_of(*this))->data());
+  }
+
+  /// The values in row-major order.
+  std::vector<T> to_vector() const {
+    const detail::Handle host = detail::readable("to_vector", handle_of(*this));
+    const auto* first = reinterpret_cast<const T*>(host->data());
+    return std::vector<T>(first, first + this->numel());
+  }
+
+  /// The address of the first element, ready to read and write: on the host at once, or on a GPU
+  /// by work that you then queue on the current stream. Ask again for each use.
+  T* data_ptr() const {
+    const detail::Storage& storage = *this->state().storage;
+    if (storage.device().is_cpu()) {
+      storage.wait_for_host(detail::Access::write);
+    } else if (storage.pending() != nullptr) {
+      storage.pending()->lend(detail::current_timeline(detail::gpu_of(storage.device())));
+    }
+    return reinterpret_cast<T*>(this->state().data());
+  }
+
+  // In-place updates return this tensor.
+
+  Tensor fill_(T value) const {
+    detail::check_writable("fill_", handle_of(*this));
+    detail::fill("fill_", this->state(), value);
+    detail::record_overwrite("fill_", handle_of(*this), nullptr);
+    return *this;
+  }
+
+  Tensor zero_() const { return fill_(T{}); }
+  Tensor add_(const auto& other) const { return *this += other; }
+  Tensor sub_(const auto& other) const { return *this -= other; }
+  Tensor mul_(const auto& other) const { return *this *= other; }
+  Tensor div_(const auto& other) const { return *this /= other; }
+
+ private:
+  template <class U>
+  void record_cast(detail::TensorState& result) const {
+    if (!detail::is_recorded(handle_of(*this))) return;
+    const auto rule = [](const detail::Handle& grad) {
+      return detail::converted<T, U>("to", *grad);
+    };
+    result.node =
+        detail::make_node("to_copy", detail::Branch{detail::edge_to(handle_of(*this)), rule});
+  }
+};
+
+/// A tensor whose element type is known only at run time. Any Tensor<T> converts to it.
+class AnyTensor : public detail::TensorBase<AnyTensor> {
+ public:
+  AnyTensor() = default;
+  explicit AnyTensor(detail::Handle handle) : TensorBase{std::move(handle)} {}
+
+  template <Element T>
+  AnyTensor(const Tensor<T>& tensor) : TensorBase{handle_or_null(tensor)} {}
+
+  AnyTensor(const AnyTensor&) = default;
+  AnyTensor(AnyTensor&&) noexcept = default;
+  AnyTensor& operator=(const AnyTensor&) & = default;
+  AnyTensor& operator=(AnyTensor&&) & noexcept = default;
+
+  /// The same tensor with its type. Throws if it holds another.
+  template <Element T>
+  Tensor<T> as() const {
+    if (dtype() != dtype_of<T>) {
+      detail::fail<Error>("as: the tensor holds {}, not {}", dtype(), dtype_of<T>);
+    }
+    return Tensor<T>{handle_of(*this)};
+  }
+
+  using TensorBase::to;
+
+  /// The values as T, converted if they are not.
+  template <Element T>
+  [[nodiscard]] Tensor<T> to() const {
+    Tensor<T> result;
+    detail::visit_dtype(dtype(), [&]<class From>() { result = as<From>().template to<T>(); });
+    return result;
+  }
+};
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_tensor = false;
+
+template <class T>
+inline constexpr bool is_tensor<Tensor<T>> = true;
+
+/// An uninitialised result for `op`.
+template <Element T>
+Tensor<T> allocate(const char* op, const Shape& shape, Device device) {
+  return Tensor<T>{allocate(op, shape, dtype_of<T>, device)};
+}
+
+/// The tensor, or a contiguous copy of it, for a kernel to read. Undefined stays undefined.
+template <Element T>
+Tensor<T> packed(const char* op, const Tensor<T>& tensor) {
+  return tensor.defined() ? Tensor<T>{packed(op, handle_of(tensor))} : tensor;
+}
+
+}  // namespace detail
+}  // namespace devsel

@@ -1,0 +1,188 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include <devsel/core/printable.hpp>
+#include <devsel/runtime/selection.hpp>
+#include <devsel/tensor/backward.hpp>
+#include <devsel/tensor/in_place.hpp>
+#include <devsel/tensor/printing.hpp>
+#include <devsel/tensor/views.hpp>
+
+namespace devsel::detail {
+
+/// The part of a tensor's surface that does not depend on its element type. `Self` is Tensor<T> or
+/// AnyTensor. Both are shared handles, so `const` protects the handle and not the values.
+template <class Self>
+class TensorBase : public Printable {
+ public:
+  /// False for a default-made tensor, which stands for PyTorch's None.
+  bool defined() const { return handle_ != nullptr; }
+
+  DType dtype() const { return state().dtype; }
+  Device device() const { return state().device(); }
+  bool is_cuda() const { return device().is_cuda(); }
+  bool is_pinned() const { return state().storage->is_pinned(); }
+
+  Shape shape() const { return layout().shape; }
+  Shape strides() const { return layout().strides; }
+  int dim() const { return layout().dim(); }
+  std::int64_t numel() const { return layout().numel(); }
+  std::size_t nbytes() const { return state().nbytes(); }
+  bool is_contiguous() const { return layout().is_contiguous(); }
+
+  std::int64_t size(std::int64_t dim) const {
+    return layout().shape[existing_dim("size", dim, layout().shape)];
+  }
+
+  std::int64_t stride(std::int64_t dim) const {
+    return layout().strides[existing_dim("stride", dim, layout().shape)];
+  }
+
+  /// The tensor as PyTorch prints it.
+  std::string str() const { return printing::to_text(handle_); }
+
+  // Views share memory with this tensor.
+
+  [[nodiscard]] Self transpose(std::int64_t a, std::int64_t b) const {
+    return viewed(transposed(layout(), a, b));
+  }
+
+  [[nodiscard]] Self t() const {
+    if (dim() > 2) fail<ShapeError>("t: shape {} is not a matrix; use transpose(a, b)", shape());
+    return transpose(0, -1);
+  }
+
+  [[nodiscard]] Self permute(const Shape& order) const { return viewed(permuted(layout(), order)); }
+
+  [[nodiscard]] Self slice(std::int64_t dim, std::int64_t begin, std::int64_t end = INT64_MAX,
+                           std::int64_t step = 1) const {
+    return viewed(sliced(layout(), dim, begin, end, step));
+  }
+
+  [[nodiscard]] Self narrow(std::int64_t dim, std::int64_t start, std::int64_t length) const {
+    return viewed(narrowed(layout(), dim, start, length));
+  }
+
+  [[nodiscard]] Self select(std::int64_t dim, std::int64_t index) const {
+    return viewed(selected(layout(), dim, index));
+  }
+
+  [[nodiscard]] Self operator[](std::int64_t index) const { return select(0, index); }
+
+  [[nodiscard]] Self expand(const Shape& sizes) const {
+    return viewed(expanded(layout(), sizes, dtype()));
+  }
+
+  [[nodiscard]] Self squeeze() const { return viewed(squeezed(layout())); }
+  [[nodiscard]] Self squeeze(std::int64_t dim) const { return viewed(squeezed(layout(), dim)); }
+  [[nodiscard]] Self unsqueeze(std::int64_t dim) const { return viewed(unsqueezed(layout(), dim)); }
+
+  /// Like reshape, but throws where that would copy.
+  [[nodiscard]] Self view(const Shape& sizes) const {
+    const auto places = layout().reshaped(inferred("view", layout().shape, sizes, dtype()));
+    if (!places) {
+      fail<ShapeError>("view: shape {} with strides {} cannot be viewed as {}; use reshape",
+                       shape(), strides(), sizes);
+    }
+    return viewed(*places);
+  }
+
+  /// A view where strides allow one, and otherwise a copy. One size may be -1.
+  [[nodiscard]] Self reshape(const Shape& sizes) const {
+    const Shape target = inferred("reshape", layout().shape, sizes, dtype());
+    const auto places = layout().reshaped(target);
+    return places ? viewed(*places) : clone().view(target);
+  }
+
+  [[nodiscard]] Self flatten(std::int64_t start_dim = 0, std::int64_t end_dim = -1) const {
+    return reshape(flattened(layout().shape, start_dim, end_dim));
+  }
+
+  // Copies are contiguous. Where nothing would change, all but clone return this tensor.
+
+  [[nodiscard]] Self clone() const { return copied("clone", duplicate("clone", state())); }
+  [[nodiscard]] Self contiguous() const { return is_contiguous() ? self() : clone(); }
+
+  [[nodiscard]] Self to(Device device, CopyMode mode = CopyMode::blocking) const {
+    const Device target = resolve(device);
+    if (target == this->device()) return self();
+    return copied("to_copy", moved("to", handle_, target, mode));
+  }
+
+  [[nodiscard]] Self cpu() const { return to(DeviceType::cpu); }
+  [[nodiscard]] Self cuda() const { return to(DeviceType::cuda); }
+  [[nodiscard]] Self cuda(int index) const { return to({DeviceType::cuda, index}); }
+
+  /// A copy in page-locked memory, for fast and non-blocking uploads. With no GPU, this tensor.
+  [[nodiscard]] Self pin_memory() const {
+    if (is_cuda()) fail<DeviceError>("pin_memory: the tensor is on {}, not on the CPU", device());
+    if (is_pinned() || pinned_allocator() == nullptr) return self();
+
+    Handle pinned = allocate_pinned("pin_memory", shape(), dtype());
+    copy_on_device("pin_memory", *pinned, state());
+    return copied("pin_memory", std::move(pinned));
+  }
+
+  /// Takes the values of `source`, which may be on any device and must broadcast to this shape.
+  Self copy_(const Self& source, CopyMode mode = CopyMode::blocking) const {
+    if (source.dtype() != dtype()) {
+      fail<Error>("copy_: the source is {} and the target {}", source.dtype(), dtype());
+    }
+    overwrite("copy_", handle_, source.handle_, mode);
+    return self();
+  }
+
+  // Gradients.
+
+  bool requires_grad() const { return detail::requires_grad(handle_of(*this)); }
+  bool is_leaf() const { return !requires_grad() || state().is_trainable_leaf; }
+
+  Self requires_grad_(bool required = true) const {
+    set_requires_grad(handle_of(*this), required);
+    return self();
+  }
+
+  /// What backward has accumulated for this leaf; undefined if nothing.
+  Self grad() const { return Self{state().grad}; }
+
+  /// Adds this tensor's gradient to each leaf that it was computed from.
+  void backward(const Self& gradient = {}, bool retain_graph = false) const {
+    detail::backward(handle_of(*this), gradient.handle_, retain_graph);
+  }
+
+  /// The same memory, outside the autograd graph.
+  [[nodiscard]] Self detach() const { return Self{alias(state(), layout())}; }
+
+  friend const Handle& handle_of(const TensorBase& tensor) {
+    if (!tensor.defined()) fail<Error>("this tensor is undefined, as it was never given a value");
+    return tensor.handle_;
+  }
+
+  /// Null for an undefined tensor.
+  friend const Handle& handle_or_null(const TensorBase& tensor) { return tensor.handle_; }
+
+ protected:
+  const TensorState& state() const { return *handle_of(*this); }
+  const Self& self() const { return static_cast<const Self&>(*this); }
+
+ private:
+  friend Self;
+
+  TensorBase() = default;
+  explicit TensorBase(Handle handle) : handle_{std::move(handle)} {}
+
+  const Layout& layout() const { return state().layout; }
+  Self viewed(const Layout& places) const { return Self{view_of(handle_, places)}; }
+
+  Self copied(const char* op, Handle copy) const {
+    return Self{with_identity_gradient(op, std::move(copy), handle_)};
+  }
+
+  Handle handle_;
+};
+
+}  // namespace devsel::detail
