@@ -1,0 +1,50 @@
+# What devsel's own examples, benchmarks and tests are built with. None of it reaches a consumer.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(devsel_warnings INTERFACE)
+target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion -Werror)
+
+# The simulator reads the PTX in a program, so it must not be compressed.
+if(DEVSEL_HAS_CUDA)
+  set_property(GLOBAL APPEND PROPERTY DEVSEL_NVCC
+    --no-compress -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Wconversion)
+endif()
+
+# devsel_add_program(name source...) builds bin/<name>. With the tests and CUDA, the same objects
+# are also linked against the simulator, as bin/simulated/<name>.
+function(devsel_add_program name)
+  set(host_sources ${ARGN})
+  set(cuda_sources ${ARGN})
+  list(FILTER host_sources EXCLUDE REGEX "\\.cu$")
+  list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
+
+  add_library(${name}_objects STATIC ${host_sources})
+  target_link_libraries(${name}_objects PUBLIC devsel_core PRIVATE devsel_warnings)
+  if(cuda_sources)
+    devsel_cuda_sources(${name}_objects ${cuda_sources})
+  endif()
+
+  devsel_link_program(${name} devsel::devsel ${name}_objects)
+  if(DEVSEL_HAS_CUDA AND DEVSEL_BUILD_TESTS)
+    devsel_link_simulated_program(${name} ${name}_objects)
+  endif()
+endfunction()
+
+# An executable made of whole archives, whose tests register themselves and so must not be dropped.
+function(devsel_link_program target runtime)
+  set(no_source ${PROJECT_BINARY_DIR}/no_source.cpp)
+  file(CONFIGURE OUTPUT ${no_source} CONTENT "")
+  add_executable(${target} ${no_source})
+  list(JOIN ARGN "," archives)
+  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${archives}>" ${runtime})
+endfunction()
+
+function(devsel_link_simulated_program name)
+  devsel_link_program(${name}_simulated devsel_sim_cudart ${ARGN})
+  add_dependencies(${name}_simulated devsel_simulator)
+  set_target_properties(${name}_simulated PROPERTIES
+    OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/simulated)
+endfunction()

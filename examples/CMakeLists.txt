@@ -1,0 +1,1 @@
+devsel_add_program(linear linear.cpp)

@@ -1,0 +1,63 @@
+# Each folder of tests is compiled once, in unity batches, so that the templates which its files
+# share are too. Helpers therefore go in a namespace named for their file.
+#
+#   host_tests       what has no device
+#   device_tests     one body for every device: DEVSEL_TEST_DEVICE names the one to use
+#   simulated/...    the same objects on the simulator, and scenario_tests, which steer it
+
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+set(DEVSEL_TEST_FILTER "" CACHE STRING "Build only the test files that match this expression")
+
+add_library(devsel_test_main STATIC support/main.cpp)
+target_include_directories(devsel_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_features(devsel_test_main PUBLIC cxx_std_20)
+target_compile_options(devsel_test_main PRIVATE -O0)
+target_link_libraries(devsel_test_main PUBLIC Catch2::Catch2)
+
+function(devsel_add_test_objects name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PUBLIC devsel_core devsel_test_main PRIVATE devsel_warnings)
+  target_compile_definitions(${name} PRIVATE DEVSEL_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
+# Sets `result` to an archive for each of the folders that has tests.
+function(devsel_add_test_folders result)
+  set(archives)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    file(GLOB cuda_sources CONFIGURE_DEPENDS ${folder}/*_test.cu)
+    list(FILTER sources INCLUDE REGEX "${DEVSEL_TEST_FILTER}.*")
+    list(FILTER cuda_sources INCLUDE REGEX "${DEVSEL_TEST_FILTER}.*")
+    if(NOT sources)
+      continue()
+    endif()
+
+    devsel_add_test_objects(${folder}_tests_objects ${sources})
+    if(cuda_sources AND DEVSEL_HAS_CUDA)
+      devsel_cuda_sources(${folder}_tests_objects ${cuda_sources})
+    endif()
+    list(APPEND archives ${folder}_tests_objects)
+  endforeach()
+  set(${result} ${archives} PARENT_SCOPE)
+endfunction()
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX "/main.cpp$")
+devsel_add_test_objects(test_support ${support_sources})
+
+devsel_add_test_folders(host_archives core kernels cpu)
+devsel_add_test_folders(device_archives runtime tensor ops nn optim data io bench)
+devsel_link_program(host_tests devsel::devsel test_support ${host_archives})
+devsel_link_program(device_tests devsel::devsel test_support ${device_archives})
+
+catch_discover_tests(host_tests TEST_PREFIX "host: " PROPERTIES LABELS cpu)
+catch_discover_tests(device_tests TEST_PREFIX "cpu: " TEST_SPEC "~[cuda]" PROPERTIES LABELS cpu)
+add_test(NAME layering COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+if(DEVSEL_HAS_CUDA)
+  add_subdirectory(simulator)
+  devsel_link_simulated_program(device_tests test_support ${device_archives})
+endif()

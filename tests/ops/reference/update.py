@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Asks PyTorch for the answers to the op tables, and writes them beside this script.
+
+Usage: update.py build/bin/device_tests
+"""
+
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+
+# op_reference.cpp and op_table.cpp follow the same rules as summary() and incoming_gradient().
+SAMPLE_COUNT = 8
+
+
+def summary(tensor):
+    values = tensor.detach().double().flatten().tolist()
+    count = min(len(values), SAMPLE_COUNT)
+    total = math.fsum((1 + i % 7 / 8) * x for i, x in enumerate(values) if math.isfinite(x))
+    samples = [values[i * len(values) // count] for i in range(count)]
+
+    digits = 12 if tensor.is_floating_point() else 17
+    dtype = str(tensor.dtype).removeprefix("torch.")
+    shape = ",".join(map(str, tensor.shape))
+    return " ".join([dtype, f"({shape})", *(f"{x:.{digits}g}" for x in [total, *samples])])
+
+
+def incoming_gradient(result):
+    values = (torch.arange(result.numel()) * 5 % 11 - 4) / 8
+    return values.to(result.dtype).reshape(result.shape)
+
+
+def make_tensor(description):
+    values = torch.tensor(description["values"], dtype=torch.float64)
+    tensor = values.to(getattr(torch, description["dtype"])).reshape(description["shape"])
+    return tensor.requires_grad_(description["grad"])
+
+
+def answer(question):
+    inputs = {name: make_tensor(value) for name, value in question["inputs"].items()}
+    result = eval(question["expression"], {"torch": torch, "F": F, **inputs})
+    yield f" {question['label']} {summary(result)}"
+
+    if result.requires_grad:
+        result.backward(incoming_gradient(result))
+    for name, tensor in inputs.items():
+        if tensor.grad is not None:
+            yield f" {question['label']}/d{name} {summary(tensor.grad)}"
+
+
+def answer_family(questions):
+    rows = {}
+    for question in map(json.loads, questions.read_text().splitlines()):
+        rows.setdefault(question["expression"], {})[question["label"]] = question
+
+    for expression, cases in rows.items():
+        yield expression
+        for label, question in cases.items():
+            try:
+                yield from answer(question)
+            except Exception as error:
+                sys.exit(f"PyTorch refuses {expression} for {label}: {error}")
+
+
+def main():
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    warnings.simplefilter("ignore")
+
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {**os.environ, "DEVSEL_TEST_EXPORT_DIR": folder}
+        subprocess.run([sys.argv[1], "[table]"], env=environment, check=True)
+        for questions in sorted(Path(folder).iterdir()):
+            target = Path(__file__).with_name(questions.stem + ".txt")
+            target.write_text("\n".join(answer_family(questions)) + "\n")
+            print(f"wrote {target.name} with PyTorch {torch.__version__}")
+
+
+if __name__ == "__main__":
+    main()

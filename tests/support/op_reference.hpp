@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/op_table.hpp"
+
+namespace devsel::test {
+
+/// PyTorch's answers for one family. Each keeps a tensor's dtype and shape, a few of its elements,
+/// and a weighted sum of them all, which keeps the files small.
+class OpReference {
+ public:
+  explicit OpReference(const std::string& family);
+
+  bool contains(const std::string& key) const { return answers_.contains(key); }
+
+  /// `dtype` is that of the op's inputs. Float32 is held to PyTorch's answer in double.
+  void check(const std::string& key, const AnyTensor& actual, DType dtype) const;
+
+ private:
+  struct Answer {
+    std::string dtype;
+    std::string shape;
+    std::vector<double> numbers;  ///< The weighted sum, then the samples.
+  };
+
+  std::map<std::string, Answer> answers_;
+};
+
+/// Names one row's case, for inputs of `dtype`.
+std::string reference_key(const Row& row, DType dtype, std::size_t case_index);
+
+/// Writes every row's inputs as JSON lines, for update.py to put to PyTorch.
+void export_questions(const std::string& path, const std::vector<Row>& rows);
+
+}  // namespace devsel::test

@@ -1,0 +1,100 @@
+#pragma once
+
+// One row describes an op, and `OpTable::check` then tries it for each of its dtypes and cases:
+//
+// - its result and gradients against PyTorch's, from tests/ops/reference/<family>.txt;
+// - its gradients against finite differences, in double;
+// - on the device under test, with each layout of its inputs, against the CPU.
+//
+// After changing a row, run tests/ops/reference/update.py to ask PyTorch again.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/device.hpp"
+
+namespace devsel::test {
+
+using AllTypes = detail::ElementTypes;
+using Floats = detail::FloatTypes;
+using Numbers = detail::TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Bools = detail::TypeList<bool>;
+
+/// An input whose values are spread over (low, high) in a scrambled order. Floats are all different
+/// and none is round, which keeps them off kinks. Integers are rounded down and wrap if unsigned.
+struct Values {
+  Shape shape;
+  double low = -4;
+  double high = 4;
+  bool differentiable = true;
+};
+
+/// One set of inputs.
+struct Case {
+  std::vector<Values> values = {};   ///< a, b, c, d and e, of the dtype under test.
+  std::optional<Values> index = {};  ///< int64.
+  std::optional<Shape> mask = {};    ///< bool.
+};
+
+/// What a row's function takes. Its PyTorch expression uses the same names.
+template <class T>
+struct Inputs {
+  using Element = T;
+
+  Tensor<T> a, b, c, d, e;
+  Tensor<std::int64_t> index;
+  Tensor<bool> mask;
+};
+
+/// Inputs with their dtype erased.
+struct AnyInputs {
+  std::vector<AnyTensor> values;
+  Tensor<std::int64_t> index;
+  Tensor<bool> mask;
+
+  template <class T>
+  Inputs<T> as() const {
+    const auto at = [&](std::size_t i) {
+      return i < values.size() ? values[i].as<T>() : Tensor<T>{};
+    };
+    return {at(0), at(1), at(2), at(3), at(4), index, mask};
+  }
+};
+
+struct Row {
+  std::string expression;  ///< Python, which may use torch and F. It also names the row.
+  std::vector<Case> cases;
+  std::vector<std::pair<DType, std::function<AnyTensor(const AnyInputs&)>>> functions;
+};
+
+class OpTable {
+ public:
+  explicit OpTable(std::string family) : family_{std::move(family)} {}
+
+  /// `function` takes `const auto& in`, an Inputs<T> for each T in `Types`, and gives a tensor.
+  template <class Types, class Function>
+  void add(std::string expression, const std::vector<Case>& cases, Function function) {
+    Row& row = rows_.emplace_back(Row{std::move(expression), cases, {}});
+    Types::for_each([&]<class T>() {
+      row.functions.emplace_back(dtype_of<T>, [function](const AnyInputs& inputs) -> AnyTensor {
+        return function(inputs.as<T>());
+      });
+    });
+  }
+
+  void check() const;
+
+ private:
+  std::string family_;
+  std::vector<Row> rows_;
+};
+
+/// `arity` inputs of one shape, at each size where kernels tend to break: a scalar, empty, one
+/// element, odd, and past one block.
+std::vector<Case> edge_cases(int arity, double low = -4, double high = 4);
+
+}  // namespace devsel::test
