@@ -39,7 +39,8 @@ function(devsel_add_stand_in target name major exported)
 endfunction()
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS
-  control.cpp cudart/*.cpp instructions/*.cpp interpreter/*.cpp machine/*.cpp memory/*.cpp ptx/*.cpp)
+  control.cpp cudart/*.cpp instructions/*.cpp interpreter/*.cpp
+  machine/*.cpp memory/*.cpp ptx/*.cpp)
 
 devsel_add_stand_in(devsel_sim_cudart cudart ${CUDAToolkit_VERSION_MAJOR}
   "cuda*; __cuda*; _ZN6devsel3sim*; _ZNK6devsel3sim*; _ZT[IS]N6devsel3sim*;" ${runtime_sources})

@@ -114,8 +114,9 @@ struct Gemm {
         // With beta at 0, C is not read, so it may hold NaNs or nothing at all.
         const Address address = c.element<T>(batch, row, column);
         T value = 0;
-        if (beta != 0)
+        if (beta != 0) {
           std::memcpy(&value, memory.touch<Access::read>(address, sizeof(T)), sizeof(T));
+        }
 
         value = static_cast<T>(alpha * *sum++ + static_cast<double>(beta) * value);
         std::memcpy(memory.touch<Access::write>(address, sizeof(T)), &value, sizeof(T));

@@ -92,8 +92,9 @@ void copy(Side to, Side from, Extent extent, cudaMemcpyKind kind, cudaStream_t h
 
   const bool host_needs_it = to.is_pageable() || (to.is_host() && from.is_host());
   const bool stays_on_devices = to.is_device() && from.is_device();
-  if (host_needs_it || (mode == Mode::synchronous && !staged && !stays_on_devices))
+  if (host_needs_it || (mode == Mode::synchronous && !staged && !stays_on_devices)) {
     wait_for(stream);
+  }
 }
 
 void copy_between(Side to, int to_device, Side from, int from_device, std::size_t size,

@@ -20,8 +20,9 @@ Handles& handles() {
 }
 
 Stream& resolve(cudaStream_t handle) {
-  if (handle == nullptr || handle == cudaStreamLegacy)
+  if (handle == nullptr || handle == cudaStreamLegacy) {
     return scheduler().legacy_stream(use_device());
+  }
   if (handle == cudaStreamPerThread) return per_thread_stream(use_device());
 
   const auto found = handles().streams.find(handle);

@@ -71,8 +71,9 @@ Handler decode_from_float(Statement& statement, Instruction& instruction) {
   const auto to_whole = statement.take_one_of({"rni", "rzi", "rmi", "rpi"});
   if (to_whole) instruction.rounding = static_cast<Rounding>(*to_whole);
 
-  if (!instruction.type.is_floating())
+  if (!instruction.type.is_floating()) {
     return on_bits([](Inputs in) { return float_to_integer(in); });
+  }
   if (to_whole) return on_bits([](Inputs in) { return float_to_whole_float(in); });
   if (instruction.type.elements == 2) {
     return on_bits([](Inputs in) {

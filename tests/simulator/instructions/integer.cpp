@@ -46,8 +46,9 @@ Handler decode_multiply(Statement& statement, const Type& type) {
 
   if (statement.is("mul")) {
     if (half == low) return on_bits([](Inputs in) { return in.a * in.b; });
-    if (half == wide)
+    if (half == wide) {
       return on_integers(type, [](auto a, auto b, Inputs) { return product(a, b); });
+    }
     return on_integers(type,
                        [](auto a, auto b, Inputs in) { return high_product(a, b, in.width()); });
   }

@@ -234,8 +234,9 @@ class Assembler {
   }
 
   Operand address_of_variable(std::string_view name, Bits offset) {
-    if (const auto address = scopes_.find_variable(name))
+    if (const auto address = scopes_.find_variable(name)) {
       return layout_.constant(*address + offset);
+    }
 
     if (module_.functions.contains(name)) diagnose("unsupported pointer to function `", name, "`");
 

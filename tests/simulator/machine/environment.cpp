@@ -16,9 +16,8 @@ namespace {
 
 std::optional<std::uint64_t> parse_count(std::string_view digits) {
   std::uint64_t value = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value);
-  if (error != std::errc{} || end != last) return std::nullopt;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc{} || end != digits.end()) return std::nullopt;
   return value;
 }
 

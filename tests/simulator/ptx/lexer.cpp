@@ -54,9 +54,8 @@ std::uint64_t parse_unsigned(std::string_view token) {
   }
 
   std::uint64_t value = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, value, base);
-  if (error != std::errc{} || end != last || token.find('.') != std::string_view::npos) {
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+  if (error != std::errc{} || end != digits.end() || token.find('.') != std::string_view::npos) {
     diagnose("unsupported PTX number `", token, "`");
   }
   return value;
@@ -80,8 +79,9 @@ bool Lexer::accept(std::string_view token) {
 }
 
 void Lexer::expect(std::string_view token) {
-  if (!accept(token))
+  if (!accept(token)) {
     diagnose("unsupported PTX syntax: expected `", token, "`, not `", token_, "`");
+  }
 }
 
 std::uint64_t Lexer::next_number() {
@@ -102,7 +102,7 @@ std::string_view Lexer::rest_of_statement() const {
 void Lexer::skip_to_semicolon() { restart_at(token_.data() + rest_of_statement().size()); }
 
 std::string_view Lexer::skip_block() {
-  const char* start = token_.data();
+  const char* start = token_.begin();
   for (int depth = 1; depth > 0;) {
     if (rest_.empty()) diagnose("the PTX ends in the middle of a block");
     if (rest_[0] == '/' && skip_comment()) continue;
@@ -111,7 +111,7 @@ std::string_view Lexer::skip_block() {
     rest_.remove_prefix(1);
   }
 
-  const std::string_view block(start, rest_.data());
+  const std::string_view block(start, rest_.begin());
   advance();
   return block;
 }

@@ -21,10 +21,10 @@ function(devsel_add_device_code name architecture)
   target_link_libraries(devsel_sim_${name} INTERFACE devsel_sim_cudart)
 endfunction()
 
-# Newer targets bring more instructions, so the tests are spread over the oldest and a recent one.
+# The library's own tests cover the oldest target. These newer ones bring more instructions.
 devsel_add_device_code(algorithms compute_90)
 devsel_add_device_code(formulas compute_90)
-devsel_add_device_code(kernels compute_75)
+devsel_add_device_code(kernels compute_80)
 
 add_executable(devsel_sim_scenario
   scenarios/main.cpp scenarios/planted_bugs.cpp scenarios/process.cpp)

@@ -25,7 +25,7 @@ std::vector<int> scrambled(int count) {
   return values;
 }
 
-TEST_CASE_METHOD(FreshMachine, "shuffles, votes and matches") {
+TEST_CASE_METHOD(FreshMachine, "shuffles, votes, matches and reductions") {
   set(&Settings::one_lane, GENERATE(false, true));
   const DeviceArray<unsigned> out(std::size_t{32} * collective_count);
   launch(use_collectives, {1, 32}, out);
@@ -35,7 +35,7 @@ TEST_CASE_METHOD(FreshMachine, "shuffles, votes and matches") {
     expected.insert(expected.end(),
                     {lane / 8 * 8 + 3, lane % 16 < 2 ? lane : lane - 2, lane < 27 ? lane + 5 : lane,
                      lane ^ 6, 0x49249249, 1, 0xFU << (lane / 4 * 4), lane / 16 * 16,
-                     lane % 2 == 0 ? (lane + 1) * 10 : lane});
+                     lane % 2 == 0 ? (lane + 1) * 10 : lane, 496, 9});
   }
   CHECK(out.download() == expected);
 }
@@ -75,7 +75,8 @@ TEST_CASE_METHOD(FreshMachine, "large parameters can be indexed, changed and pas
   CHECK(out.download() == expected);
 }
 
-TEST_CASE_METHOD(FreshMachine, "dynamic shared memory lies beside the static kind") {
+TEST_CASE_METHOD(FreshMachine,
+                 "dynamic shared memory lies beside the static kind, and takes async copies") {
   const DeviceArray<int> values(ascending(70, 1));
   launch(reverse_in_dynamic_memory, {1, 70, nullptr, 70 * sizeof(int)}, values);
 

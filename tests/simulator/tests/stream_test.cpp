@@ -183,8 +183,9 @@ TEST_CASE_METHOD(FreshMachine, "several host threads can work at once") {
     check(cudaSetDevice(static_cast<int>(worker % 2)));
     const DeviceArray<int> counter(std::vector{0});
     const TestStream stream;
-    for (int round = 0; round < rounds; ++round)
+    for (int round = 0; round < rounds; ++round) {
       launch(add_one, {1, 1, stream}, counter, counter, 1);
+    }
     results[worker] = counter.download().front();
   };
 

@@ -2,6 +2,8 @@
 
 #include "tests/device/kernels.hpp"
 
+#include <cuda_pipeline_primitives.h>
+
 #include <cassert>
 #include <cstdio>
 
@@ -86,6 +88,9 @@ __global__ void use_collectives(unsigned* out) {
   } else {
     out[8] = __shfl_xor_sync(whole_warp, lane * 10, 1) + 1;
   }
+
+  out[9] = __reduce_add_sync(whole_warp, lane);
+  out[10] = -__reduce_min_sync(whole_warp, static_cast<int>(lane) - 9);
 }
 
 __global__ void vote_in_block(int* out) {
@@ -130,7 +135,9 @@ __global__ void look_up(Table copied, const __grid_constant__ Table in_place, lo
 __global__ void reverse_in_dynamic_memory(int* values) {
   __shared__ char first;
   extern __shared__ int staged[];
-  staged[threadIdx.x] = values[threadIdx.x];
+  __pipeline_memcpy_async(&staged[threadIdx.x], &values[threadIdx.x], sizeof(int));
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
   if (threadIdx.x == 0) first = static_cast<char>(values[0]);
   __syncthreads();
   values[threadIdx.x] = staged[blockDim.x - 1 - threadIdx.x] + first;

@@ -19,7 +19,7 @@ __global__ void rotate_warp(int* values, bool buggy);
 __global__ void sum_half_warp(int* values, bool buggy);
 
 /// Each of 32 threads writes `collective_count` results.
-inline constexpr int collective_count = 9;
+inline constexpr int collective_count = 11;
 __global__ void use_collectives(unsigned* out);
 __global__ void vote_in_block(int* out);
 
