@@ -51,14 +51,13 @@ inline void wait_for_workers_to_sleep() {
 /// One side of a comparison.
 class Contender {
  public:
-  Contender(Work work, bool is_threaded) : work_{std::move(work)}, is_threaded_{is_threaded} {
+  explicit Contender(Work work) : work_{std::move(work)} {
     work_();
     calls_ = static_cast<int>(std::ceil(sample_seconds / seconds_per_call(work_, 1)));
   }
 
   /// Seconds per call. Short work first refills the caches and wakes its workers, untimed.
   double sample() {
-    if (is_threaded_) wait_for_workers_to_sleep();
     if (calls_ > 1) seconds_per_call(work_, calls_ / 2);
     samples_.push_back(seconds_per_call(work_, calls_));
     return samples_.back();
@@ -70,7 +69,6 @@ class Contender {
   static constexpr double sample_seconds = 2e-3;
 
   Work work_;
-  bool is_threaded_;
   int calls_;
   std::vector<double> samples_;
 };
@@ -85,14 +83,18 @@ inline Comparison compare(const Work& our_work, const Work& peer_work, bool is_t
   constexpr std::size_t min_rounds = 5;
   constexpr std::chrono::milliseconds min_duration{100};
 
-  Contender ours{our_work, is_threaded};
-  Contender peer{peer_work, is_threaded};
+  Contender ours{our_work};
+  Contender peer{peer_work};
 
+  // The order alternates, so that neither side always goes first.
   std::vector<double> speedups;
   const auto deadline = std::chrono::steady_clock::now() + min_duration;
   while (speedups.size() < min_rounds || std::chrono::steady_clock::now() < deadline) {
-    const double our_seconds = ours.sample();
-    speedups.push_back(peer.sample() / our_seconds);
+    const bool peer_leads = speedups.size() % 2 == 0;
+    const double first = (peer_leads ? peer : ours).sample();
+    if (is_threaded) wait_for_workers_to_sleep();
+    const double second = (peer_leads ? ours : peer).sample();
+    speedups.push_back(peer_leads ? first / second : second / first);
   }
   return {ours.median_seconds(), peer.median_seconds(), quartiles(speedups)};
 }
