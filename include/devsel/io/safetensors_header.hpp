@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/shape.hpp>
+#include <devsel/io/declared_size.hpp>
+#include <devsel/io/input_file.hpp>
+#include <devsel/io/json_reader.hpp>
+#include <devsel/io/recognition.hpp>
+#include <devsel/io/text.hpp>
+
+// A safetensors file is an 8-byte length, that many bytes of JSON, and then the tensors' data.
+
+namespace devsel::detail::io::safetensors {
+
+static_assert(std::endian::native == std::endian::little,
+              "devsel: safetensors files are read and written only on little-endian machines");
+
+inline constexpr std::size_t length_size = sizeof(std::uint64_t);
+inline constexpr std::size_t max_json_size = 100'000'000;
+inline constexpr std::string_view metadata_key = "__metadata__";
+
+/// In DType's order.
+inline constexpr std::string_view dtype_names[] = {"F32", "F64", "I32", "I64", "U8", "BOOL"};
+
+/// A tensor, and the half-open range of the data that it takes up.
+struct Entry {
+  std::string name;
+  DType dtype;
+  Shape shape;
+  std::size_t begin;
+  std::size_t end;
+};
+
+struct Header {
+  std::vector<Entry> entries;
+  std::size_t data_start;
+};
+
+inline std::size_t read_json_size(const InputFile& file) {
+  const std::string head = file.text(0, head_size);
+  const auto reject = [&](std::string_view symptom) {
+    reject_as_not("a safetensors file", file, head, symptom);
+  };
+  if (head.size() <= length_size) reject("it is too short to hold a header, so may be truncated");
+
+  std::uint64_t size = 0;
+  std::memcpy(&size, head.data(), length_size);
+  if (size > max_json_size) {
+    reject(
+        fmt::format("it declares a header of {} bytes, and the limit is {}", size, max_json_size));
+  }
+  if (std::string_view{"{ \t\r\n"}.find(head[length_size]) == std::string_view::npos) {
+    reject("its header is not a JSON object");
+  }
+  if (size > file.size() - length_size) {
+    file.reject("the file is truncated: it has {} bytes, and its header alone needs {}",
+                file.size(), length_size + size);
+  }
+  return size;
+}
+
+inline DType read_dtype(JsonReader& json, const InputFile& file, const std::string& name) {
+  const std::string text = json.string();
+  const auto* place = std::find(std::begin(dtype_names), std::end(dtype_names), text);
+  if (place == std::end(dtype_names)) {
+    file.reject(
+        "{} has dtype {}, which is not F32, F64, I32, I64, U8 or BOOL; "
+        "convert it first, as with PyTorch's .float()",
+        excerpt(name), excerpt(text));
+  }
+  return static_cast<DType>(place - std::begin(dtype_names));
+}
+
+inline Shape read_sizes(JsonReader& json, const InputFile& file, const std::string& name,
+                        std::string_view field) {
+  Shape sizes;
+  json.array([&] {
+    if (sizes.dim() == max_dims) {
+      file.reject("the {} of {} has more than {} entries", field, excerpt(name), max_dims);
+    }
+    sizes.push_back(json.whole_number());
+  });
+  return sizes;
+}
+
+inline Entry read_entry(JsonReader& json, const InputFile& file, const std::string& name) {
+  std::optional<DType> dtype;
+  std::optional<Shape> shape;
+  Shape offsets;
+  json.object([&](const std::string& field) {
+    if (field == "dtype") {
+      dtype = read_dtype(json, file, name);
+    } else if (field == "shape") {
+      shape = read_sizes(json, file, name, field);
+    } else if (field == "data_offsets") {
+      offsets = read_sizes(json, file, name, field);
+    } else {
+      json.skip_value();
+    }
+  });
+
+  if (!dtype) file.reject("{} has no dtype", excerpt(name));
+  if (!shape) file.reject("{} has no shape", excerpt(name));
+  if (offsets.size() != 2) file.reject("{} has no pair of data_offsets", excerpt(name));
+
+  const std::optional<std::size_t> bytes = declared_size(*shape, element_size(*dtype));
+  if (!bytes) file.reject("the shape {} of {} overflows a 64-bit size", *shape, excerpt(name));
+  if (std::cmp_not_equal(offsets[1] - offsets[0], *bytes)) {
+    file.reject("{} has data_offsets {}, but shape {} of {} takes {} bytes", excerpt(name), offsets,
+                *shape, *dtype, *bytes);
+  }
+  const auto begin = static_cast<std::size_t>(offsets[0]);
+  return {name, *dtype, *shape, begin, begin + *bytes};
+}
+
+/// The tensors must cover the data exactly, so together they can never outgrow the file.
+inline void check_coverage(const Header& header, const InputFile& file) {
+  std::vector<const Entry*> in_order;
+  in_order.reserve(header.entries.size());
+  for (const Entry& entry : header.entries) in_order.push_back(&entry);
+  std::sort(in_order.begin(), in_order.end(), [](const Entry* a, const Entry* b) {
+    return std::pair{a->begin, a->end} < std::pair{b->begin, b->end};
+  });
+
+  std::size_t covered = 0;
+  for (const Entry* entry : in_order) {
+    if (entry->begin != covered) {
+      file.reject("{} starts at byte {} of the data, not {}, which leaves {}", excerpt(entry->name),
+                  entry->begin, covered, entry->begin < covered ? "an overlap" : "a gap");
+    }
+    covered = entry->end;
+  }
+
+  const std::size_t present = file.size() - header.data_start;
+  if (covered > present) {
+    file.reject("the file is truncated: it has {} bytes of data, and its header declares {}",
+                present, covered);
+  }
+  if (covered < present) file.reject("{} bytes follow the last tensor", present - covered);
+}
+
+/// The header, with every claim in it checked against the file.
+inline Header read_header(const InputFile& file) {
+  const std::string text = file.text(length_size, read_json_size(file));
+  Header header{{}, length_size + text.size()};
+
+  JsonReader json{file, text};
+  json.object([&](const std::string& name) {
+    if (name != metadata_key) {
+      header.entries.push_back(read_entry(json, file, name));
+    } else if (!json.accept_null()) {
+      json.object([&](const std::string& /*key*/) { json.string(); });
+    }
+  });
+  json.expect_end();
+
+  check_coverage(header, file);
+  return header;
+}
+
+/// The length and the JSON, padded so that the data starts on a multiple of 8.
+inline std::string encode_header(const std::vector<Entry>& entries) {
+  std::string json = "{";
+  for (const Entry& entry : entries) {
+    if (json.size() > 1) json += ',';
+    json += fmt::format(R"({}:{{"dtype":"{}","shape":{},"data_offsets":[{},{}]}})",
+                        json_string(entry.name), dtype_names[static_cast<std::size_t>(entry.dtype)],
+                        entry.shape, entry.begin, entry.end);
+  }
+  json += '}';
+  while (json.size() % length_size != 0) json += ' ';
+
+  const std::uint64_t size = json.size();
+  return std::string{reinterpret_cast<const char*>(&size), length_size} + json;
+}
+
+}  // namespace devsel::detail::io::safetensors

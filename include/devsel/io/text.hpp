@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <devsel/core/format.hpp>
+
+// UTF-8, and quoting it.
+
+namespace devsel::detail::io {
+
+inline constexpr char32_t first_high_surrogate = 0xD800;
+inline constexpr char32_t first_low_surrogate = 0xDC00;
+
+constexpr bool is_surrogate(char32_t code) { return code >= first_high_surrogate && code < 0xE000; }
+constexpr bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+inline void append_utf8(std::string& text, char32_t code) {
+  constexpr char32_t lead_bits[] = {0x00, 0xC0, 0xE0, 0xF0};
+  int continuations = 0;
+  for (const char32_t limit : {U'\x80', U'\x800', U'\x10000'}) {
+    if (code >= limit) ++continuations;
+  }
+
+  text += static_cast<char>(lead_bits[continuations] | (code >> (6 * continuations)));
+  for (int shift = 6 * (continuations - 1); shift >= 0; shift -= 6) {
+    text += static_cast<char>(0x80 | ((code >> shift) & 0x3F));
+  }
+}
+
+inline bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    std::size_t length = 1;
+    char32_t code = lead;
+    if (lead >= 0xC0) {
+      length = lead >= 0xF0 ? 4 : (lead >= 0xE0 ? 3 : 2);
+      code &= 0x7FU >> length;
+    }
+    if (length > text.size()) return false;
+    for (const char byte : text.substr(1, length - 1)) {
+      code = (code << 6) | static_cast<char32_t>(byte & 0x3F);
+    }
+
+    // Encoding it again exposes overlong forms and stray continuation bytes alike.
+    std::string canonical;
+    append_utf8(canonical, code);
+    if (code > 0x10FFFF || is_surrogate(code) || canonical != text.substr(0, length)) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
+/// The text as a JSON string.
+inline std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  for (const char byte : text) {
+    if (byte == '"' || byte == '\\') result += '\\';
+    if (static_cast<unsigned char>(byte) < 0x20) {
+      result += fmt::format("\\u{:04x}", static_cast<int>(byte));
+    } else {
+      result += byte;
+    }
+  }
+  return result + "\"";
+}
+
+/// Text from a file, made fit for an error message: quoted, on one line, and short.
+inline std::string excerpt(std::string_view text) {
+  std::size_t length = 120;
+  if (text.size() <= length) return json_string(text);
+
+  while (length > 0 && is_continuation(text[length])) --length;
+  return json_string(text.substr(0, length)) + "...";
+}
+
+}  // namespace devsel::detail::io
