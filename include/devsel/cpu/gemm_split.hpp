@@ -53,8 +53,8 @@ class GemmSplit {
   }
 
  private:
-  /// In multiply-adds times bytes per element. About a microsecond: a few times the hand-over.
-  static constexpr double cost_worth_a_thread = 5e5;
+  /// In multiply-adds times bytes per element. About two microseconds: several hand-overs.
+  static constexpr double cost_worth_a_thread = 1e6;
 
   /// The widest vector. Cutting only at its multiples keeps an element in the same kernel loop.
   static constexpr std::int64_t unit = 16;
