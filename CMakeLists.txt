@@ -34,6 +34,7 @@ devsel_find_cuda(DEVSEL_HAS_CUDA)
 
 if(DEVSEL_BUILD_EXAMPLES OR DEVSEL_BUILD_TESTS)
   include(cmake/Development.cmake)
+  enable_testing()
 endif()
 
 if(DEVSEL_HAS_CUDA)
@@ -54,6 +55,5 @@ if(DEVSEL_BUILD_EXAMPLES)
 endif()
 
 if(DEVSEL_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

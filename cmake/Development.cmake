@@ -42,7 +42,11 @@ function(devsel_link_program target runtime)
 endfunction()
 
 function(devsel_link_simulated_program name)
-  devsel_link_program(${name}_simulated devsel_sim_cudart ${ARGN})
+  if(NOT TARGET devsel_on_simulator)
+    add_library(devsel_on_simulator INTERFACE)
+    target_link_libraries(devsel_on_simulator INTERFACE devsel_core devsel_cuda devsel_sim_cudart)
+  endif()
+  devsel_link_program(${name}_simulated devsel_on_simulator ${ARGN})
   add_dependencies(${name}_simulated devsel_simulator)
   set_target_properties(${name}_simulated PROPERTIES
     OUTPUT_NAME ${name}

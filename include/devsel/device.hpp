@@ -22,8 +22,16 @@
 #include <devsel/ops/unary.hpp>
 
 #include <devsel/nn/activation.hpp>
+#include <devsel/nn/clip.hpp>
 #include <devsel/nn/flatten.hpp>
 #include <devsel/nn/init.hpp>
 #include <devsel/nn/linear.hpp>
 #include <devsel/nn/module.hpp>
 #include <devsel/nn/sequential.hpp>
+
+#include <devsel/optim/adam.hpp>
+#include <devsel/optim/sgd.hpp>
+
+#include <devsel/data/dataset.hpp>
+#include <devsel/data/loader.hpp>
+#include <devsel/data/progress.hpp>

@@ -8,7 +8,17 @@
 /// Marks a singleton, so that shared libraries with hidden visibility still share one.
 #define DEVSEL_EXPORT __attribute__((visibility("default")))
 
+/// Marks a loop in device code that is not worth unrolling, which nvcc would do at great length.
+#ifdef __CUDA_ARCH__
+#define DEVSEL_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define DEVSEL_KEEP_ROLLED
+#endif
+
 #define DEVSEL_ALWAYS_INLINE __attribute__((always_inline)) inline
+
+/// Marks code that every op shares. Inlining it would buy nanoseconds with seconds of compile time.
+#define DEVSEL_NOINLINE __attribute__((noinline))
 
 /// Keeps the code that builds an error message out of its caller's fast path.
 #define DEVSEL_COLD __attribute__((cold, noinline))

@@ -10,33 +10,50 @@
 namespace devsel::detail {
 namespace cpu {
 
-/// Copies `count` elements of `Size` bytes, each `out_step` and `in_step` elements after the last.
-template <std::int64_t Size>
-void copy_run(std::byte* out, std::int64_t out_step, const std::byte* in, std::int64_t in_step,
-              std::int64_t count) {
+template <class Word>
+void copy_words(std::byte* out, std::int64_t out_step, const std::byte* in, std::int64_t in_step,
+                std::int64_t count) {
+  constexpr std::int64_t size = sizeof(Word);
+  std::int64_t i = 0;
+
+  if (out_step == 1 && in_step == 0) {
+    // Groups of a fixed length, which any compiler stores as vectors.
+    constexpr std::int64_t group = 16;
+    Word words[group];
+    for (Word& word : words) std::memcpy(&word, in, size);
+    for (; i + group <= count; i += group) std::memcpy(out + (i * size), words, sizeof(words));
+  }
+  for (; i < count; ++i) std::memcpy(out + (i * out_step * size), in + (i * in_step * size), size);
+}
+
+/// Copies `count` elements of `size` bytes, each `out_step` and `in_step` elements after the last.
+DEVSEL_NOINLINE inline void copy_run(std::int64_t size, std::byte* out, std::int64_t out_step,
+                                     const std::byte* in, std::int64_t in_step,
+                                     std::int64_t count) {
   if (out_step == 1 && in_step == 1) {
-    std::memcpy(out, in, static_cast<std::size_t>(count * Size));
+    std::memcpy(out, in, static_cast<std::size_t>(count * size));
     return;
   }
-  for (std::int64_t i = 0; i < count; ++i) {
-    std::memcpy(out + (i * out_step * Size), in + (i * in_step * Size), Size);
+  switch (size) {
+    case 1: return copy_words<std::uint8_t>(out, out_step, in, in_step, count);
+    case 4: return copy_words<std::uint32_t>(out, out_step, in, in_step, count);
+    default: return copy_words<std::uint64_t>(out, out_step, in, in_step, count);
   }
 }
 
-template <std::int64_t Size>
-void copy_walk(std::byte* out, const std::byte* in, const Walk<2>& walk) {
+inline void copy_walk(std::int64_t size, std::byte* out, const std::byte* in, const Walk<2>& walk) {
   parallel_for(walk.count, elements_per_thread, [&](std::int64_t begin, std::int64_t end) {
     for_each_run(walk, begin, end, [&](const std::int64_t* offsets, std::int64_t length) {
-      copy_run<Size>(out + (offsets[0] * Size), walk.strides[0][0], in + (offsets[1] * Size),
-                     walk.strides[0][1], length);
+      copy_run(size, out + (offsets[0] * size), walk.strides[0][0], in + (offsets[1] * size),
+               walk.strides[0][1], length);
     });
   });
 }
 
-template <std::int64_t Size>
-void copy_elements(const StridedCopy& copy) {
-  auto* out = static_cast<std::byte*>(copy.out);
-  const auto* in = static_cast<const std::byte*>(copy.in);
+}  // namespace cpu
+
+inline void run_on_cpu(const StridedCopy& copy) {
+  const auto size = static_cast<std::int64_t>(copy.element_size);
   const Walk<2>& walk = copy.walk;
 
   // A transposing copy touches a new cache line for each element. In narrow strips, those lines
@@ -47,20 +64,11 @@ void copy_elements(const StridedCopy& copy) {
 
   for (std::int64_t first = 0; first < walk.sizes[0]; first += width) {
     Walk<2> strip = walk;
-    strip.sizes[0] = least(width, walk.sizes[0] - first);
+    strip.sizes[0] = cpu::least(width, walk.sizes[0] - first);
     strip.count = walk.count / walk.sizes[0] * strip.sizes[0];
-    copy_walk<Size>(out + (first * walk.strides[0][0] * Size),
-                    in + (first * walk.strides[0][1] * Size), strip);
-  }
-}
-
-}  // namespace cpu
-
-inline void run_on_cpu(const StridedCopy& copy) {
-  switch (copy.element_size) {
-    case 1: return cpu::copy_elements<1>(copy);
-    case 4: return cpu::copy_elements<4>(copy);
-    default: return cpu::copy_elements<8>(copy);
+    cpu::copy_walk(size, static_cast<std::byte*>(copy.out) + (first * walk.strides[0][0] * size),
+                   static_cast<const std::byte*>(copy.in) + (first * walk.strides[0][1] * size),
+                   strip);
   }
 }
 

@@ -2,103 +2,132 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <utility>
 
+#include <devsel/cpu/copy.hpp>
 #include <devsel/cpu/rows.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/map.hpp>
 
 // Each functor has one vectorised loop, over contiguous operands. Any other operand passes through
-// a small buffer, which keeps the compile time of an op low.
+// a small buffer, in code that all functors share, which keeps the compile time of an op low.
 
 namespace devsel::detail {
 namespace cpu {
 
-inline constexpr std::int64_t map_chunk = 512;
-
-/// Presents one input of a Map as contiguous chunks.
-template <class T>
-class ChunkReader {
+/// Presents one operand of a Map as contiguous chunks.
+class Chunks {
  public:
-  ChunkReader(const T* data, const T& scalar, std::int64_t stride)
-      : data_{data == nullptr ? &scalar : data}, stride_{stride} {}
+  static constexpr std::int64_t length = 512;
 
-  const T* read(std::int64_t run_offset, std::int64_t first, std::int64_t count) {
-    const T* source = data_ + run_offset + (first * stride_);
+  void open(const void* data, std::int64_t element_size, std::int64_t stride) {
+    data_ = static_cast<std::byte*>(const_cast<void*>(data));
+    size_ = element_size;
+    stride_ = stride;
+  }
+
+  /// `count` elements from the one at `offset`.
+  const void* read(std::int64_t offset, std::int64_t count) {
+    const std::byte* source = data_ + (offset * size_);
     if (stride_ == 1 || count == 1) return source;
 
-    const bool already_there = stride_ == 0 && source == buffered_from_ && count <= buffered_;
-    if (!already_there) {
-      gather(source, count);
+    // A broadcast value stays in the buffer for as long as it is wanted.
+    if (stride_ != 0 || source != buffered_from_ || count > buffered_) {
+      copy_run(size_, buffer_, 1, source, stride_, count);
       buffered_from_ = source;
       buffered_ = count;
     }
     return buffer_;
   }
 
- private:
-  __attribute__((noinline)) void gather(const T* source, std::int64_t count) {
-    if (stride_ != 0) {
-      for (std::int64_t i = 0; i < count; ++i) buffer_[i] = source[i * stride_];
-      return;
-    }
-    // Whole groups, whose fixed length lets any compiler use vector stores.
-    const T value = *source;
-    for (T* group = buffer_; group < buffer_ + count; group += 16) {
-      for (int i = 0; i < 16; ++i) group[i] = value;
-    }
+  /// Where to write the elements from the one at `offset`. Then call `flush`.
+  void* room(std::int64_t offset) { return stride_ == 1 ? data_ + (offset * size_) : buffer_; }
+
+  void flush(std::int64_t offset, std::int64_t count) {
+    if (stride_ != 1) copy_run(size_, data_ + (offset * size_), stride_, buffer_, 1, count);
   }
 
-  const T* data_;
-  std::int64_t stride_;
-  const T* buffered_from_ = nullptr;
+ private:
+  std::byte* data_ = nullptr;
+  std::int64_t size_ = 0;
+  std::int64_t stride_ = 0;
+  const std::byte* buffered_from_ = nullptr;
   std::int64_t buffered_ = 0;
-  alignas(64) T buffer_[map_chunk];
+  alignas(64) std::byte buffer_[length * sizeof(double)];
 };
 
+/// A functor's loop, with its types erased.
+template <std::size_t Arity>
+struct MapLoop {
+  void (*run)(const void* functor, std::int64_t count, void* out, const void* const* in);
+  const void* functor;
+  std::int64_t element_sizes[1 + Arity];
+};
+
+template <std::size_t Arity>
+void map_range(const MapOperands<Arity>& operands, const MapLoop<Arity>& loop, std::int64_t begin,
+               std::int64_t end) {
+  const std::int64_t* strides = operands.walk.strides[0];
+  bool needs_buffers = strides[0] != 1;
+
+  Chunks out;
+  Chunks in[Arity];
+  out.open(operands.out, loop.element_sizes[0], strides[0]);
+  for (std::size_t i = 0; i < Arity; ++i) {
+    const MapInput& input = operands.inputs[i];
+    in[i].open(input.data != nullptr ? input.data : &input.scalar_bytes, loop.element_sizes[i + 1],
+               strides[i + 1]);
+    needs_buffers = needs_buffers || strides[i + 1] != 1;
+  }
+
+  for_each_run(operands.walk, begin, end, [&](const std::int64_t* offsets, std::int64_t length) {
+    const std::int64_t chunk = needs_buffers ? Chunks::length : length;
+    for (std::int64_t first = 0; first < length; first += chunk) {
+      const std::int64_t count = least(chunk, length - first);
+      const auto offset = [&](std::size_t i) { return offsets[i] + (first * strides[i]); };
+
+      const void* sources[Arity];
+      for (std::size_t i = 0; i < Arity; ++i) sources[i] = in[i].read(offset(i + 1), count);
+      loop.run(loop.functor, count, out.room(offset(0)), sources);
+      out.flush(offset(0), count);
+    }
+  });
+}
+
+template <std::size_t Arity>
+DEVSEL_NOINLINE void map_all(const MapOperands<Arity>& operands, const MapLoop<Arity>& loop) {
+  parallel_for(operands.walk.count, elements_per_thread, [&](std::int64_t begin, std::int64_t end) {
+    map_range(operands, loop, begin, end);
+  });
+}
+
 template <class Functor, class Out, class... In>
-void map_contiguous(const Functor& functor, std::int64_t count, Out* out, const In*... in) {
+DEVSEL_ALWAYS_INLINE void map_contiguous(const Functor& functor, std::int64_t count, Out* out,
+                                         const In*... in) {
   vectorized([=] {
     DEVSEL_VECTOR_LOOP
     for (std::int64_t i = 0; i < count; ++i) out[i] = functor(in[i]...);
   });
 }
 
-template <class Kernel, std::size_t... I, class... In>
-void map_range(const Kernel& map, std::int64_t begin, std::int64_t end,
-               std::index_sequence<I...> /*indices*/, ChunkReader<In>&&... readers) {
-  const std::int64_t* strides = map.walk.strides[0];
-  const bool needs_buffers = strides[0] != 1 || ((strides[I + 1] != 1) || ...);
-  typename Kernel::Out buffer[map_chunk];
-
-  for_each_run(map.walk, begin, end, [&](const std::int64_t* offsets, std::int64_t length) {
-    const std::int64_t chunk = needs_buffers ? map_chunk : length;
-    for (std::int64_t first = 0; first < length; first += chunk) {
-      const std::int64_t count = least(chunk, length - first);
-      auto* out = map.out + offsets[0] + (first * strides[0]);
-
-      map_contiguous(map.functor, count, strides[0] == 1 ? out : buffer,
-                     readers.read(offsets[I + 1], first, count)...);
-      if (strides[0] == 1) continue;
-      for (std::int64_t i = 0; i < count; ++i) out[i * strides[0]] = buffer[i];
-    }
-  });
-}
-
-template <class Kernel, std::size_t... I, class... In>
-void map_all(const Kernel& map, const MapInputs<std::index_sequence<I...>, In...>& inputs) {
-  parallel_for(map.walk.count, elements_per_thread, [&](std::int64_t begin, std::int64_t end) {
-    map_range(map, begin, end, std::index_sequence<I...>{},
-              ChunkReader<In>{input_at<I>(inputs).data, input_at<I>(inputs).scalar,
-                              map.walk.strides[0][I + 1]}...);
-  });
+template <class Out, class Functor, class... In, std::size_t... I>
+MapLoop<sizeof...(In)> map_loop(const Functor& functor, TypeList<In...> /*inputs*/,
+                                std::index_sequence<I...> /*positions*/) {
+  const auto run = [](const void* erased, std::int64_t count, void* out, const void* const* in) {
+    map_contiguous(*static_cast<const Functor*>(erased), count, static_cast<Out*>(out),
+                   static_cast<const In*>(in[I])...);
+  };
+  return {run, &functor, {sizeof(Out), sizeof(In)...}};
 }
 
 }  // namespace cpu
 
 template <class Functor, class T>
 void run_on_cpu(const Map<Functor, T>& map) {
-  cpu::map_all(map, map.inputs);
+  using Inputs = typename Map<Functor, T>::Inputs;
+  cpu::map_all(map.operands, cpu::map_loop<typename Map<Functor, T>::Out>(
+                                 map.functor, Inputs{}, std::make_index_sequence<Inputs::size>{}));
 }
 
 }  // namespace devsel::detail

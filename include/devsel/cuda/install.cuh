@@ -6,6 +6,7 @@
 #include <devsel/cuda/map.cuh>
 #include <devsel/cuda/reduce.cuh>
 #include <devsel/cuda/softmax.cuh>
+#include <devsel/cuda/update.cuh>
 #include <devsel/runtime/kernel_table.hpp>
 
 namespace devsel::detail {

@@ -12,6 +12,7 @@
 #include <devsel/kernels/reduce.hpp>
 #include <devsel/kernels/softmax.hpp>
 #include <devsel/kernels/transcendental.hpp>
+#include <devsel/kernels/update.hpp>
 
 // Every op that has a CUDA kernel, in families. Each family is one nvcc unit, in cmake/backend/.
 
@@ -19,7 +20,7 @@ namespace devsel::detail {
 
 using BasicFamily = Concat<TypeList<UntypedOp<StridedCopy>>, CastOps, ArithmeticOps, ComparisonOps>;
 using FunctionFamily = Concat<TranscendentalOps, PiecewiseOps, ActivationOps, GenerateOps>;
-using ReductionFamily = Concat<ReduceOps, TypedOps<Softmax, Gemm>>;
+using ReductionFamily = Concat<ReduceOps, UpdateOps, TypedOps<Softmax, Gemm>>;
 
 template <class... Families>
 struct Catalog : TypeList<Families...> {

@@ -1,31 +1,34 @@
 #pragma once
 
 #include <cstddef>
-#include <utility>
+#include <cstdint>
+#include <cstring>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/kernels/walk.hpp>
 
 namespace devsel::detail {
 
-/// Input number I of a Map: a tensor's elements, or `scalar` if `data` is null.
-template <std::size_t I, class T>
+/// One input of a Map: a tensor's elements, or if `data` is null, a scalar.
 struct MapInput {
-  const T* data;
-  T scalar;
+  const void* data = nullptr;
+  std::uint64_t scalar_bytes = 0;
+
+  template <class T>
+  DEVSEL_HOST_DEVICE T scalar() const {
+    T value;
+    memcpy(&value, &scalar_bytes, sizeof(T));
+    return value;
+  }
 };
 
-/// A tuple of inputs that device code can use.
-template <class Indices, class... In>
-struct MapInputs;
-
-template <std::size_t... I, class... In>
-struct MapInputs<std::index_sequence<I...>, In...> : MapInput<I, In>... {};
-
-template <std::size_t I, class T>
-DEVSEL_HOST_DEVICE const MapInput<I, T>& input_at(const MapInput<I, T>& inputs) {
-  return inputs;  // NOLINT(bugprone-return-const-ref-from-parameter)
-}
+/// Where a Map reads and writes. It is untyped, so that all ops share the code that prepares it.
+template <std::size_t Arity>
+struct MapOperands {
+  void* out;
+  MapInput inputs[Arity];
+  Walk<1 + Arity> walk;  ///< Over out, then the inputs.
+};
 
 template <class MemberFunction>
 struct MapSignature;
@@ -33,8 +36,7 @@ struct MapSignature;
 template <class Result, class Functor, class... In>
 struct MapSignature<Result (Functor::*)(In...) const> {
   using Out = Result;
-  using Inputs = MapInputs<std::index_sequence_for<In...>, In...>;
-  static constexpr std::size_t arity = sizeof...(In);
+  using Inputs = TypeList<In...>;
 };
 
 template <class Functor, class T>
@@ -45,13 +47,11 @@ using CallOperator = decltype(&Functor::template operator()<T>);
 template <class Functor, Element T>
   requires requires { typename CallOperator<Functor, T>; }
 struct Map {
-  using Signature = MapSignature<CallOperator<Functor, T>>;
-  using Out = typename Signature::Out;
+  using Out = typename MapSignature<CallOperator<Functor, T>>::Out;
+  using Inputs = typename MapSignature<CallOperator<Functor, T>>::Inputs;
 
+  MapOperands<Inputs::size> operands;
   Functor functor;
-  Out* out;
-  typename Signature::Inputs inputs;
-  Walk<1 + Signature::arity> walk;  ///< Over out, then the inputs.
 };
 
 }  // namespace devsel::detail

@@ -37,6 +37,7 @@ struct Walk {
     for (std::int64_t& offset : offsets) offset = 0;
 
     auto rest = static_cast<std::uint64_t>(index);
+    DEVSEL_KEEP_ROLLED
     for (int d = 0; d < rank; ++d) {
       const auto size = static_cast<std::uint64_t>(sizes[d]);
       const std::uint64_t outer = d + 1 < rank ? rest / size : 0;

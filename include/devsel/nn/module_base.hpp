@@ -7,8 +7,8 @@
 #include <vector>
 
 #include <devsel/core/printable.hpp>
-#include <devsel/nn/loading.hpp>
 #include <devsel/nn/members.hpp>
+#include <devsel/tensor/loading.hpp>
 #include <devsel/tensor/state_dict.hpp>
 
 namespace devsel::nn {
@@ -61,7 +61,7 @@ class ModuleBase : public detail::Printable {
   /// unexpected or misshapen, it lists them all and changes nothing. Unless `strict`, missing and
   /// unexpected keys are returned instead.
   IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true) {
-    return detail::load_into(state_dict(), state, strict);
+    return detail::load_into(state_dict(), state, strict, "the model");
   }
 
   /// Moves every parameter, gradient and buffer. Handles to them follow. If it fails, none moves.

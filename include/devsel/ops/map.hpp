@@ -54,9 +54,9 @@ auto map(const Tensor<T>& x, Function functor) {
   };
 
   detail::Launch launch{"map", x.device()};
-  launch.run(
-      detail::bind_map(launch, *handle_of(out), Functor{functor}, detail::input<T>("map", x)),
-      on_cuda);
+  const auto operands =
+      detail::bind_operands<1>(launch, *handle_of(out), {detail::input<T>("map", x)});
+  launch.run(detail::Map<Functor, T>{operands, {functor}}, on_cuda);
   return out;
 }
 

@@ -35,7 +35,7 @@ using ElementOf = typename CommonElement<A, B>::Type;
 template <class T, class X>
 Input<T> input([[maybe_unused]] const char* op, const X& operand) {
   if constexpr (is_tensor<X>) {
-    return {handle_of(operand).get()};
+    return Input<T>{handle_of(operand).get()};
   } else {
     const auto scalar = static_cast<T>(operand);
     if constexpr (std::integral<T>) {
@@ -43,7 +43,7 @@ Input<T> input([[maybe_unused]] const char* op, const X& operand) {
         fail<Error>("{}: the scalar {} does not fit in {}", op, operand, dtype_of<T>);
       }
     }
-    return {nullptr, scalar};
+    return Input<T>{scalar};
   }
 }
 

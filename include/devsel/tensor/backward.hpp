@@ -62,7 +62,7 @@ class BackwardPass {
   using Rank = std::pair<std::int64_t, std::int64_t>;
 
   void follow(const char* op, Branch& branch, const Handle& grad) {
-    if (!branch.rule) {
+    if (branch.rule.is_released()) {
       fail<Error>(
           "backward: the tensors that {} saved were freed by an earlier backward; pass "
           "retain_graph = true to that one, or run forward again",
@@ -73,7 +73,7 @@ class BackwardPass {
     } catch (const ChangedInPlace& error) {
       fail<Error>("backward of {}: {}", op, error.what());
     }
-    if (branch.holds_tensors && !retain_graph_) branch.rule = nullptr;
+    if (!retain_graph_) branch.rule.release();
   }
 
   void deliver(const char* op, const Edge& edge, Handle grad) {

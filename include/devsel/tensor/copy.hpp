@@ -69,7 +69,7 @@ inline Handle readable(const char* op, const Handle& tensor) {
 
 template <class T>
 void fill(const char* op, const TensorState& tensor, T value) {
-  map_into(op, tensor, Cast<T>{}, Input<T>{.scalar = value});
+  map_into(op, tensor, Cast<T>{}, Input<T>{value});
 }
 
 template <class To, class From>

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
 #include <optional>
 #include <type_traits>
-#include <utility>
 
 #include <devsel/cpu/map.hpp>
 #include <devsel/kernels/map.hpp>
@@ -11,102 +13,90 @@
 
 namespace devsel::detail {
 
-/// An input of an elementwise op: a tensor of T, or a scalar if `tensor` is null.
-template <class T>
-struct Input {
+/// An input of an elementwise op: a tensor, or a scalar if `tensor` is null.
+struct AnyInput {
   const TensorState* tensor = nullptr;
-  T scalar{};
-
-  const Layout* layout() const { return tensor == nullptr ? nullptr : &tensor->layout; }
+  std::uint64_t scalar_bytes = 0;
 
   /// As in PyTorch, a CPU tensor with no dimensions may join tensors on any device.
   bool is_host_scalar() const {
     return tensor == nullptr || (tensor->layout.dim() == 0 && tensor->device().is_cpu());
   }
 
-  template <std::size_t I>
-  MapInput<I, T> bind(Launch& launch) const {
-    if (!is_host_scalar()) return {launch.read<T>(*tensor), T{}};
-    if (tensor == nullptr) return {nullptr, scalar};
+  MapInput bind(Launch& launch) const {
+    if (!is_host_scalar()) return {launch.read<void>(*tensor)};
 
-    tensor->storage->wait_for_host(Access::read);
-    return {nullptr, *reinterpret_cast<const T*>(tensor->data())};
+    MapInput scalar{nullptr, scalar_bytes};
+    if (tensor != nullptr) {
+      tensor->storage->wait_for_host(Access::read);
+      std::memcpy(&scalar.scalar_bytes, tensor->data(), element_size(tensor->dtype));
+    }
+    return scalar;
   }
+};
+
+template <class T>
+struct Input : AnyInput {
+  explicit Input(const TensorState* elements) : AnyInput{elements} {}
+  explicit Input(const T& scalar) { std::memcpy(&scalar_bytes, &scalar, sizeof(T)); }
 };
 
 template <class... In>
 using LastOf = typename decltype((..., std::type_identity<In>{}))::type;
 
-/// The kernel that applies `Functor` to inputs of these types.
-template <class Functor, class... In>
-using MapOf = Map<Functor, LastOf<In...>>;
+template <std::size_t Arity>
+DEVSEL_NOINLINE MapOperands<Arity> bind_operands(Launch& launch, const TensorState& out,
+                                                 const AnyInput (&inputs)[Arity]) {
+  const Layout* layouts[1 + Arity] = {&out.layout};
+  for (std::size_t i = 0; i < Arity; ++i) {
+    if (inputs[i].tensor != nullptr) layouts[i + 1] = &inputs[i].tensor->layout;
+  }
 
-template <class Functor, class... In>
-MapOf<Functor, In...> bind_map(Launch& launch, const TensorState& out, const Functor& functor,
-                               const Input<In>&... inputs) {
-  using Kernel = MapOf<Functor, In...>;
-  const auto bind_inputs = [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return typename Kernel::Signature::Inputs{inputs.template bind<I>(launch)...};
-  };
-  return {functor, launch.write<typename Kernel::Out>(out),
-          bind_inputs(std::index_sequence_for<In...>{}),
-          Walk<1 + sizeof...(In)>::over(out.shape(), {&out.layout, inputs.layout()...})};
+  MapOperands<Arity> operands{
+      launch.write<void>(out), {}, Walk<1 + Arity>::over(out.shape(), layouts)};
+  for (std::size_t i = 0; i < Arity; ++i) operands.inputs[i] = inputs[i].bind(launch);
+  return operands;
 }
 
 /// out = functor(inputs...), for inputs that broadcast to `out`. Records no gradient.
 template <class Functor, class... In>
-void map_into(const char* op, const TensorState& out, Functor functor, const Input<In>&... inputs) {
+DEVSEL_NOINLINE void map_into(const char* op, const TensorState& out, Functor functor,
+                              const Input<In>&... inputs) {
+  using T = LastOf<In...>;
   Launch launch{op, out.device()};
-  if constexpr (requires { functor.faults; }) {
-    if constexpr (std::is_integral_v<LastOf<In...>>) functor.faults = launch.faults();
-  }
-  launch.run(bind_map(launch, out, functor, inputs...));
+  if constexpr (std::is_integral_v<T> && requires { functor.faults; })
+    functor.faults = launch.faults();
+  launch.run(Map<Functor, T>{bind_operands<sizeof...(In)>(launch, out, {inputs...}), functor});
 }
 
-/// The shape and the device of an elementwise op's result, worked out from its inputs in turn.
-class ResultPlace {
- public:
-  explicit ResultPlace(const char* op) : op_{op} {}
+/// An uninitialised result, on the inputs' device and of the shape that they broadcast to.
+DEVSEL_NOINLINE inline Handle allocate_result(const char* op, DType dtype,
+                                              std::initializer_list<AnyInput> inputs) {
+  const TensorState* first = nullptr;
+  Shape shape;
+  for (const AnyInput& input : inputs) {
+    if (input.is_host_scalar()) continue;
 
-  template <class T>
-  void include(const Input<T>& input) {
-    if (!input.is_host_scalar()) include(*input.tensor);
-  }
-
-  Handle allocate(DType dtype) const {
-    return detail::allocate(op_, *shape_, dtype, device_.value_or(Device{}));
-  }
-
- private:
-  void include(const TensorState& tensor) {
-    if (!device_) {
-      device_ = tensor.device();
-      shape_ = &tensor.shape();
-      return;
+    const Shape& next = input.tensor->shape();
+    if (first == nullptr) {
+      first = input.tensor;
+      shape = next;
     }
-    check_same_device(op_, *device_, tensor.device());
-    if (*shape_ == tensor.shape()) return;
+    check_same_device(op, first->device(), input.tensor->device());
+    if (shape == next) continue;
 
-    const std::optional<Shape> both = broadcast(*shape_, tensor.shape());
-    if (!both)
-      fail<ShapeError>("{}: shapes {} and {} do not broadcast", op_, *shape_, tensor.shape());
-    broadcast_ = *both;
-    shape_ = &broadcast_;
+    const std::optional<Shape> both = broadcast(shape, next);
+    if (!both) fail<ShapeError>("{}: shapes {} and {} do not broadcast", op, shape, next);
+    shape = *both;
   }
-
-  const char* op_;
-  std::optional<Device> device_;
-  Shape broadcast_;
-  const Shape* shape_ = &broadcast_;
-};
+  return allocate(op, shape, dtype, first == nullptr ? Device{} : first->device());
+}
 
 /// functor(inputs...) as a new tensor, with broadcasting. Records no gradient.
 template <class Functor, class... In>
-Handle map_new(const char* op, const Functor& functor, const Input<In>&... inputs) {
-  ResultPlace place{op};
-  (place.include(inputs), ...);
-
-  Handle out = place.allocate(dtype_of<typename MapOf<Functor, In...>::Out>);
+DEVSEL_NOINLINE Handle map_new(const char* op, const Functor& functor, const Input<In>&... inputs) {
+  using Out = typename Map<Functor, LastOf<In...>>::Out;
+  Handle out = allocate_result(op, dtype_of<Out>, {inputs...});
   map_into(op, *out, functor, inputs...);
   return out;
 }

@@ -2,10 +2,8 @@
 
 #include <concepts>
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <devsel/tensor/tensor.hpp>
 
@@ -16,7 +14,7 @@ namespace devsel {
 template <Element T>
 class Saved {
  public:
-  explicit Saved(const Tensor<T>& tensor) {
+  DEVSEL_NOINLINE explicit Saved(const Tensor<T>& tensor) {
     if (!tensor.defined()) return;
     tensor_ = tensor.detach();
     version_ = current_version();
@@ -43,10 +41,10 @@ class Saved {
 
 namespace detail {
 
-template <class Operand, class Rule>
+template <class Operand, class Function>
 struct GradientRule {
   const Operand& input;
-  Rule rule;
+  Function rule;
 };
 
 /// Whether an op on these operands, which may include scalars, must be recorded.
@@ -62,32 +60,30 @@ bool records(const Operands&... operands) {
   return (one(operands) || ...);
 }
 
-template <class Out, class Operand, class Rule>
-void add_branch(std::vector<Branch>& branches, GradientRule<Operand, Rule>& gradient) {
+template <class Out, class Operand, class Function>
+void add_branch(Recording& recording, GradientRule<Operand, Function>& gradient) {
   if constexpr (is_tensor<Operand>) {
-    if (!records(gradient.input)) return;
-    branches.emplace_back(edge_to(handle_of(gradient.input)),
-                          [rule = std::move(gradient.rule)](const Handle& grad) {
-                            const Operand result = rule(Tensor<Out>{grad});
-                            return handle_of(result);
-                          });
+    recording.add(handle_or_null(gradient.input),
+                  Rule{[rule = std::move(gradient.rule)](const Handle& grad) {
+                    const Operand result = rule(Tensor<Out>{grad});
+                    return handle_of(result);
+                  }});
   }
 }
 
-/// Records `op` as the maker of `out`, a new tensor and not a view. The rules of inputs that need
-/// no gradient are dropped, along with what they saved.
+/// Records `op` as the maker of `out`, a new tensor and not a view.
 template <std::floating_point T, class... Gradients>
 void record(const char* op, const Tensor<T>& out, Gradients... gradients) {
-  std::vector<Branch> branches;
-  (add_branch<T>(branches, gradients), ...);
-  if (!branches.empty()) handle_of(out)->node = std::make_shared<Node>(op, std::move(branches));
+  Recording recording;
+  (add_branch<T>(recording, gradients), ...);
+  recording.finish(op, *handle_of(out));
 }
 
 }  // namespace detail
 
 /// Pairs an input with its rule: a function from the output's gradient to this input's.
-template <class Operand, class Rule>
-detail::GradientRule<Operand, Rule> wrt(const Operand& input, Rule rule) {
+template <class Operand, class Function>
+detail::GradientRule<Operand, Function> wrt(const Operand& input, Function rule) {
   return {input, std::move(rule)};
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -40,18 +39,46 @@ struct Edge {
   Device device;
 };
 
-/// An input of a recorded op, and the rule that turns the output's gradient into the input's. The
-/// result may be a broadcast of the input's shape, and may be on another device.
+/// Turns the gradient of an op's output into that of one input. The result may be a broadcast of
+/// the input's shape, and may be on another device. std::function would take far longer to compile.
+class Rule {
+ public:
+  template <class Function>
+  explicit Rule(Function function)
+      : body_{new Holder<Function>{std::move(function)}},
+        holds_tensors_{!std::is_trivially_destructible_v<Function>} {}
+
+  Handle operator()(const Handle& grad) const { return body_->apply(grad); }
+
+  /// Frees what the rule saved. One that saved nothing can run again.
+  void release() {
+    if (holds_tensors_) body_.reset();
+  }
+
+  bool is_released() const { return body_ == nullptr; }
+
+ private:
+  struct Body {
+    virtual ~Body() = default;
+    virtual Handle apply(const Handle& grad) const = 0;
+  };
+
+  template <class Function>
+  struct Holder final : Body {
+    Function function;
+
+    explicit Holder(Function&& held) : function{std::move(held)} {}
+    Handle apply(const Handle& grad) const override { return function(grad); }
+  };
+
+  std::unique_ptr<Body> body_;
+  bool holds_tensors_;
+};
+
+/// One input of a recorded op.
 struct Branch {
   Edge edge;
-  std::function<Handle(const Handle&)> rule;
-  bool holds_tensors;  ///< If so, the rule is freed once it has run.
-
-  template <class Rule>
-  Branch(Edge target, Rule gradient)
-      : edge{std::move(target)},
-        rule{std::move(gradient)},
-        holds_tensors{!std::is_trivially_destructible_v<Rule>} {}
+  Rule rule;
 };
 
 /// One recorded op.
@@ -106,7 +133,7 @@ inline bool is_recorded(const Handle& tensor) {
 }
 
 /// The same memory under `layout`, through which gradients flow back.
-inline Handle view_of(const Handle& tensor, const Layout& layout) {
+DEVSEL_NOINLINE inline Handle view_of(const Handle& tensor, const Layout& layout) {
   Handle view = alias(*tensor, layout);
   if (grad_enabled && is_floating_point(tensor->dtype)) view->base = root_of(tensor);
   return view;

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <utility>
-#include <vector>
 
 #include <devsel/tensor/copy.hpp>
-#include <devsel/tensor/view_gradient.hpp>
+#include <devsel/tensor/recording.hpp>
 
 namespace devsel::detail {
 
@@ -65,21 +62,19 @@ inline void record_overwrite(const char* op, const Handle& target, const Handle&
 
   const Handle& root = root_of(target);
   const ViewGeometry geometry{*root, *target};
-  std::vector<Branch> branches;
+  const auto to_old_values = [geometry](const Handle& grad) {
+    Handle rest = geometry.laid_out(grad);
+    fill_with_float("view_backward", *alias(*rest, geometry.view), 0);
+    return rest;
+  };
+  const auto to_source = [geometry, whole = root == target](const Handle& grad) {
+    return whole ? grad : alias(*geometry.laid_out(grad), geometry.view);
+  };
 
-  if (is_recorded(root)) {
-    branches.emplace_back(edge_to(root), [geometry](const Handle& grad) {
-      Handle rest = geometry.laid_out(grad);
-      fill_with_float("view_backward", *alias(*rest, geometry.view), 0);
-      return rest;
-    });
-  }
-  if (is_recorded(source)) {
-    branches.emplace_back(edge_to(source), [geometry, whole = root == target](const Handle& grad) {
-      return whole ? grad : alias(*geometry.laid_out(grad), geometry.view);
-    });
-  }
-  root->node = std::make_shared<Node>(op, std::move(branches));
+  Recording recording;
+  recording.add(root, Rule{to_old_values});
+  recording.add(source, Rule{to_source});
+  recording.finish(op, *root);
 }
 
 inline void overwrite(const char* op, const Handle& target, const Handle& source, CopyMode mode) {

@@ -33,7 +33,7 @@ inline void check_same_device(const char* op, Device a, Device b) {
 /// Nothing runs if every tensor that it would write is empty.
 class Launch {
  public:
-  Launch(const char* op, Device device) : op_{op}, device_{device} {
+  DEVSEL_NOINLINE Launch(const char* op, Device device) : op_{op}, device_{device} {
     if (device.is_cpu()) return;
     gpu_ = &gpu_of(device);
     stream_ = &current_timeline(*gpu_);
@@ -76,23 +76,19 @@ class Launch {
 
   template <class Kernel>
   void run(const Kernel& kernel) {
-    const auto on_cuda = [](const Kernel& arguments, const CudaTarget& target) {
+    run(kernel, [](const Kernel& arguments, const CudaTarget& target) {
       target.gpu.backend().kernels().template get<Kernel>()(arguments, target);
-    };
-    run(kernel, on_cuda);
+    });
   }
 
-  /// For a kernel that is not in the table.
+  /// For a kernel that is not in the table. `OnCuda` captures nothing.
   template <class Kernel, class OnCuda>
-  void run(const Kernel& kernel, OnCuda on_cuda) {
-    if (!begin()) return;
-    if (gpu_ == nullptr) {
-      run_on_cpu(kernel);
-      if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
-    } else {
-      const QueuedWork queued{*this};
-      on_cuda(kernel, CudaTarget{*gpu_, *stream_});
-    }
+  void run(const Kernel& kernel, OnCuda /*on_cuda*/) {
+    run_erased(&kernel, [](const void* erased, const CudaTarget* target) {
+      const auto& arguments = *static_cast<const Kernel*>(erased);
+      if (target == nullptr) return run_on_cpu(arguments);
+      OnCuda{}(arguments, *target);
+    });
   }
 
  private:
@@ -113,7 +109,7 @@ class Launch {
     }
   };
 
-  void* prepare(const TensorState& tensor, Access access) {
+  DEVSEL_NOINLINE void* prepare(const TensorState& tensor, Access access) {
     check_same_device(op_, device_, tensor.device());
     if (tensor.storage->pending() != nullptr) order(*tensor.storage, access);
     return tensor.data();
@@ -125,10 +121,19 @@ class Launch {
     operands_.push_back({storage.pending(), access});
   }
 
-  bool begin() const {
+  DEVSEL_NOINLINE void run_erased(const void* kernel, void (*run)(const void*, const CudaTarget*)) {
     PlacementLog& log = PlacementLog::instance();
     if (log.is_enabled()) log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes()});
-    return result_->layout.numel() > 0;
+    if (result_->layout.numel() == 0) return;
+
+    if (gpu_ == nullptr) {
+      run(kernel, nullptr);
+      if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
+    } else {
+      const QueuedWork queued{*this};
+      const CudaTarget target{*gpu_, *stream_};
+      run(kernel, &target);
+    }
   }
 
   const char* op_;

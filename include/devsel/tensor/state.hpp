@@ -73,7 +73,8 @@ inline int wrap_dim(const char* op, std::int64_t dim, const Shape& shape) {
 }
 
 /// Uninitialised and contiguous, on a resolved device.
-inline Handle allocate(const char* op, const Shape& shape, DType dtype, Device device) {
+DEVSEL_NOINLINE inline Handle allocate(const char* op, const Shape& shape, DType dtype,
+                                       Device device) {
   check_shape(op, shape, dtype);
   const std::size_t bytes = static_cast<std::size_t>(shape.numel()) * element_size(dtype);
   return std::make_shared<TensorState>(make_storage(bytes, device), Layout::contiguous(shape),
@@ -88,7 +89,7 @@ inline Handle allocate_pinned(const char* op, const Shape& shape, DType dtype) {
 }
 
 /// The same memory under `layout`, with no tie to the autograd graph.
-inline Handle alias(const TensorState& tensor, const Layout& layout) {
+DEVSEL_NOINLINE inline Handle alias(const TensorState& tensor, const Layout& layout) {
   return std::make_shared<TensorState>(tensor.storage, layout, tensor.dtype);
 }
 

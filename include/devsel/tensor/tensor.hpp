@@ -37,7 +37,12 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
       return *this;
     } else {
       detail::Handle result = detail::converted<U, T>("to", this->state());
-      if constexpr (std::floating_point<U> && std::floating_point<T>) record_cast<U>(*result);
+      if constexpr (std::floating_point<U> && std::floating_point<T>) {
+        const auto back = [](const detail::Handle& grad) {
+          return detail::converted<T, U>("to", *grad);
+        };
+        detail::record_one("to_copy", *result, handle_of(*this), back);
+      }
       return Tensor<U>{std::move(result)};
     }
   }
@@ -84,17 +89,6 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
   Tensor sub_(const auto& other) const { return *this -= other; }
   Tensor mul_(const auto& other) const { return *this *= other; }
   Tensor div_(const auto& other) const { return *this /= other; }
-
- private:
-  template <class U>
-  void record_cast(detail::TensorState& result) const {
-    if (!detail::is_recorded(handle_of(*this))) return;
-    const auto rule = [](const detail::Handle& grad) {
-      return detail::converted<T, U>("to", *grad);
-    };
-    result.node =
-        detail::make_node("to_copy", detail::Branch{detail::edge_to(handle_of(*this)), rule});
-  }
 };
 
 /// A tensor whose element type is known only at run time. Any Tensor<T> converts to it.

@@ -175,11 +175,19 @@ class TensorBase : public Printable {
   TensorBase() = default;
   explicit TensorBase(Handle handle) : handle_{std::move(handle)} {}
 
+  // Every op has several places that destroy a tensor, on its way out and when it throws.
+  DEVSEL_NOINLINE ~TensorBase() = default;
+  DEVSEL_NOINLINE TensorBase(const TensorBase&) = default;
+  TensorBase(TensorBase&&) noexcept = default;
+  DEVSEL_NOINLINE TensorBase& operator=(const TensorBase&) = default;
+  DEVSEL_NOINLINE TensorBase& operator=(TensorBase&&) noexcept = default;
+
   const Layout& layout() const { return state().layout; }
-  Self viewed(const Layout& places) const { return Self{view_of(handle_, places)}; }
+  DEVSEL_NOINLINE Self viewed(const Layout& places) const { return Self{view_of(handle_, places)}; }
 
   Self copied(const char* op, Handle copy) const {
-    return Self{with_identity_gradient(op, std::move(copy), handle_)};
+    record_one(op, *copy, handle_, [](const Handle& grad) { return grad; });
+    return Self{std::move(copy)};
   }
 
   Handle handle_;

@@ -59,13 +59,6 @@ struct ViewGeometry {
   }
 };
 
-template <class... Branches>
-std::shared_ptr<Node> make_node(const char* op, Branches&&... branches) {
-  std::vector<Branch> inputs;
-  (inputs.push_back(std::forward<Branches>(branches)), ...);
-  return std::make_shared<Node>(op, std::move(inputs));
-}
-
 /// Where the gradient of a tensor that requires one goes. A view's node is made afresh for each
 /// use, so it cannot go stale when the base is changed in place.
 inline Edge edge_to(const Handle& tensor) {
@@ -76,16 +69,10 @@ inline Edge edge_to(const Handle& tensor) {
   const auto rule = [geometry = ViewGeometry{*root, *tensor}](const Handle& grad) {
     return geometry.spread(grad);
   };
-  return {make_node("view", Branch{std::move(edge), rule}), nullptr, tensor->shape(),
+  std::vector<Branch> branches;
+  branches.push_back({std::move(edge), Rule{rule}});
+  return {std::make_shared<Node>("view", std::move(branches)), nullptr, tensor->shape(),
           tensor->device()};
-}
-
-/// Records that `out` holds the same values as `input`.
-inline Handle with_identity_gradient(const char* op, Handle out, const Handle& input) {
-  if (is_recorded(input)) {
-    out->node = make_node(op, Branch{edge_to(input), [](const Handle& grad) { return grad; }});
-  }
-  return out;
 }
 
 }  // namespace devsel::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <limits>
+
+#include <devsel/kernels/math.hpp>
+#include <devsel/kernels/op_list.hpp>
+
+namespace devsel::detail {
+
+/// An optimiser's whole step for one contiguous parameter, in one pass over memory.
+template <class Method, std::floating_point T>
+struct Update {
+  T* parameter;
+  const T* grad;
+  T* moments[2];  ///< As many as the method keeps.
+  std::int64_t count;
+  typename Method::template Of<T> rule;
+};
+
+template <class T>
+inline constexpr T least_normal = std::numeric_limits<T>::min();
+
+/// The moments of a dead unit decay into subnormals, which are slow on a CPU and change nothing.
+template <class T>
+DEVSEL_HOST_DEVICE T flushed(T x) {
+  return math::select(math::abs(x) < least_normal<T>, T{0}, x);
+}
+
+struct PlainDescent {
+  template <class T>
+  struct Of {
+    T lr;
+    T weight_decay;
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad) const {
+      parameter -= lr * (grad + (weight_decay * parameter));
+    }
+  };
+};
+
+struct MomentumDescent {
+  template <class T>
+  struct Of {
+    T lr;
+    T weight_decay;
+    T momentum;
+    T gain;  ///< 1 - dampening, or 1 on the first step.
+    bool nesterov;
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad, T& velocity) const {
+      grad += weight_decay * parameter;
+      const T next = flushed((momentum * velocity) + (gain * grad));
+      velocity = next;
+      parameter -= lr * math::select(nesterov, grad + (momentum * next), next);
+    }
+  };
+};
+
+struct AdaptiveMoments {
+  template <class T>
+  struct Of {
+    T step_size;       ///< lr / (1 - beta1^step)
+    T deviation_gain;  ///< 1 / sqrt(1 - beta2^step)
+    T mean_rate;       ///< 1 - beta1
+    T square_rate;     ///< 1 - beta2
+    T eps;
+    T weight_decay;  ///< Adam's, which joins the gradient.
+    T shrinkage;     ///< AdamW's, which scales the parameter.
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad, T& mean, T& square) const {
+      const T old = parameter;
+      grad += weight_decay * old;
+      const T next_mean = flushed(mean + (mean_rate * (grad - mean)));
+      const T next_square = flushed(square + (square_rate * ((grad * grad) - square)));
+      const T deviation = (math::sqrt(next_square) * deviation_gain) + eps;
+
+      mean = next_mean;
+      square = next_square;
+      parameter = (old * shrinkage) - (step_size * next_mean / deviation);
+    }
+  };
+};
+
+/// Gives element `i` to the rule, with as many moments as it takes.
+template <class Method, class T>
+DEVSEL_HOST_DEVICE void update_element(const Update<Method, T>& update, std::int64_t i) {
+  T& parameter = update.parameter[i];
+  if constexpr (std::same_as<Method, PlainDescent>) {
+    update.rule(parameter, update.grad[i]);
+  } else if constexpr (std::same_as<Method, MomentumDescent>) {
+    update.rule(parameter, update.grad[i], update.moments[0][i]);
+  } else {
+    update.rule(parameter, update.grad[i], update.moments[0][i], update.moments[1][i]);
+  }
+}
+
+using UpdateOps = FunctorOps<Update, PlainDescent, MomentumDescent, AdaptiveMoments>;
+
+}  // namespace devsel::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <devsel/kernels/math.hpp>
+#include <devsel/optim/optimizer.hpp>
+
+namespace devsel::optim {
+
+struct AdamOptions {
+  double lr = 1e-3;
+  std::pair<double, double> betas = {0.9, 0.999};
+  double eps = 1e-8;
+  double weight_decay = 0;
+};
+
+struct AdamWOptions {
+  double lr = 1e-3;
+  std::pair<double, double> betas = {0.9, 0.999};
+  double eps = 1e-8;
+  double weight_decay = 1e-2;
+};
+
+class Adam : public Optimizer {
+ public:
+  explicit Adam(const std::vector<AnyTensor>& parameters, const AdamOptions& options = {})
+      : Adam{"Adam", parameters, options, false} {}
+
+ protected:
+  Adam(const char* name, const std::vector<AnyTensor>& parameters, const AdamOptions& options,
+       bool decouples_decay)
+      : Optimizer{name, parameters, options.lr, {"exp_avg", "exp_avg_sq"}},
+        options_{options},
+        decouples_decay_{decouples_decay} {
+    detail::check_at_least_zero(name, "eps", options.eps);
+    detail::check_at_least_zero(name, "weight_decay", options.weight_decay);
+    for (const double beta : {options.betas.first, options.betas.second}) {
+      detail::check_at_least_zero(name, "each beta", beta);
+      if (beta >= 1)
+        detail::fail<Error>("{}: each beta must be below 1, but one is {}", name, beta);
+    }
+  }
+
+ private:
+  void update(const detail::OptimizerSlot& slot, std::int64_t step) const override {
+    namespace math = detail::math;
+    const double beta1 = options_.betas.first;
+    const double beta2 = options_.betas.second;
+    const double decay = options_.weight_decay;
+    const auto steps = static_cast<double>(step);
+
+    detail::visit_dtype<detail::FloatTypes>(slot.parameter.dtype(), [&]<class T>() {
+      slot.update<detail::AdaptiveMoments, T>(
+          name(), {.step_size = static_cast<T>(lr() / (1 - math::pow(beta1, steps))),
+                   .deviation_gain = static_cast<T>(1 / math::sqrt(1 - math::pow(beta2, steps))),
+                   .mean_rate = static_cast<T>(1 - beta1),
+                   .square_rate = static_cast<T>(1 - beta2),
+                   .eps = static_cast<T>(options_.eps),
+                   .weight_decay = static_cast<T>(decouples_decay_ ? 0 : decay),
+                   .shrinkage = static_cast<T>(decouples_decay_ ? 1 - (lr() * decay) : 1)});
+    });
+  }
+
+  AdamOptions options_;
+  bool decouples_decay_;
+};
+
+/// Adam, with a weight decay that shrinks the parameters and stays out of the moments.
+class AdamW final : public Adam {
+ public:
+  explicit AdamW(const std::vector<AnyTensor>& parameters, const AdamWOptions& options = {})
+      : Adam{"AdamW",
+             parameters,
+             {options.lr, options.betas, options.eps, options.weight_decay},
+             true} {}
+};
+
+}  // namespace devsel::optim

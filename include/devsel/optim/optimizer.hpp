@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/cpu/update.hpp>
+#include <devsel/tensor/factories.hpp>
+#include <devsel/tensor/loading.hpp>
+#include <devsel/tensor/state_dict.hpp>
+
+namespace devsel {
+namespace detail {
+
+/// A parameter, and what an optimiser remembers about it.
+struct OptimizerSlot {
+  AnyTensor parameter;
+  std::int64_t steps = 0;
+  std::vector<AnyTensor> moments = {};
+
+  /// Zeros at first. They follow the parameter when its module moves.
+  const std::vector<AnyTensor>& moments_beside_parameter(std::size_t count) {
+    while (moments.size() < count) {
+      const Handle zeros =
+          allocate("optimizer", parameter.shape(), parameter.dtype(), parameter.device());
+      fill_with_float("optimizer", *zeros, 0);
+      moments.emplace_back(zeros);
+    }
+    for (AnyTensor& moment : moments) moment = moment.to(parameter.device());
+    return moments;
+  }
+
+  template <class Method, class T>
+  void update(const char* op, const typename Method::template Of<T>& rule) const {
+    const Handle& target = handle_of(parameter);
+    const Handle values = packed(op, target);
+    const Handle grad = packed(op, target->grad);
+
+    Launch launch{op, target->device()};
+    Update<Method, T> kernel{
+        launch.write<T>(*values), launch.read<T>(*grad), {}, parameter.numel(), rule};
+    for (std::size_t i = 0; i < moments.size(); ++i) {
+      kernel.moments[i] = launch.write<T>(*handle_of(moments[i]));
+    }
+    launch.run(kernel);
+
+    if (values != target) copy_on_device(op, *target, *values);
+    target->storage->bump_version();
+  }
+};
+
+inline void check_at_least_zero(const char* optimizer, const char* option, double value) {
+  if (value >= 0) return;
+  fail<Error>("{}: {} must be at least 0, but it is {}", optimizer, option, value);
+}
+
+}  // namespace detail
+
+namespace optim {
+
+/// What SGD, Adam and AdamW share.
+class Optimizer {
+ public:
+  virtual ~Optimizer() = default;
+  Optimizer(Optimizer&&) = default;
+  Optimizer& operator=(Optimizer&&) = default;
+
+  /// Updates each parameter that has a gradient.
+  void step() {
+    for (detail::OptimizerSlot& slot : slots_) {
+      if (!slot.parameter.grad().defined()) continue;
+      slot.moments_beside_parameter(moment_names_.size());
+      update(slot, slot.steps + 1);
+      ++slot.steps;
+    }
+  }
+
+  /// Releases the gradients, or else fills them with zeros.
+  void zero_grad(bool set_to_none = true) {
+    for (const auto& slot : slots_) detail::clear_grad(*handle_of(slot.parameter), set_to_none);
+  }
+
+  double lr() const { return lr_; }
+
+  void set_lr(double lr) {
+    detail::check_at_least_zero(name_, "lr", lr);
+    lr_ = lr;
+  }
+
+  /// "lr", and for the parameter at each position N, "state.N.step" and its moments under PyTorch's
+  /// names. The moments share memory with the optimiser.
+  StateDict state_dict() {
+    StateDict state{{"lr", tensor<double>(lr_, DeviceType::cpu)}};
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      state.set(key(i, "step"), tensor<std::int64_t>(slots_[i].steps, DeviceType::cpu));
+      const auto& moments = slots_[i].moments_beside_parameter(moment_names_.size());
+      for (std::size_t m = 0; m < moments.size(); ++m)
+        state.set(key(i, moment_names_[m]), moments[m]);
+    }
+    return state;
+  }
+
+  /// Takes the state of an optimiser of the same kind, over parameters of the same shapes. If it
+  /// does not fit, nothing changes.
+  void load_state_dict(const StateDict& state) {
+    const StateDict own = state_dict();
+    detail::load_into(own, state, true, "the optimiser");
+
+    lr_ = own.get<double>("lr").item();
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      slots_[i].steps = own.get<std::int64_t>(key(i, "step")).item();
+    }
+  }
+
+ protected:
+  Optimizer(const char* name, const std::vector<AnyTensor>& parameters, double lr,
+            std::vector<const char*> moment_names)
+      : name_{name}, moment_names_{std::move(moment_names)} {
+    set_lr(lr);
+    if (parameters.empty()) detail::fail<Error>("{}: the list of parameters is empty", name);
+
+    std::set<const detail::TensorState*> seen;
+    for (const AnyTensor& parameter : parameters) {
+      if (!parameter.is_leaf() || !is_floating_point(parameter.dtype())) {
+        detail::fail<Error>(
+            "{}: parameter {} is not a floating-point leaf; if it came from "
+            ".to(device), call requires_grad_() after that",
+            name, slots_.size());
+      }
+      if (seen.insert(handle_of(parameter).get()).second) slots_.push_back({parameter});
+    }
+  }
+
+  const char* name() const { return name_; }
+
+ private:
+  /// `step` counts from 1.
+  virtual void update(const detail::OptimizerSlot& slot, std::int64_t step) const = 0;
+
+  static std::string key(std::size_t position, const char* field) {
+    return fmt::format("state.{}.{}", position, field);
+  }
+
+  const char* name_;
+  double lr_ = 0;
+  std::vector<const char*> moment_names_;
+  std::vector<detail::OptimizerSlot> slots_;
+};
+
+}  // namespace optim
+}  // namespace devsel

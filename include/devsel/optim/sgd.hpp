@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <devsel/optim/optimizer.hpp>
+
+namespace devsel::optim {
+
+struct SGDOptions {
+  double lr = 1e-3;
+  double momentum = 0;
+  double dampening = 0;
+  double weight_decay = 0;
+  bool nesterov = false;
+};
+
+/// Stochastic gradient descent, with or without momentum.
+class SGD final : public Optimizer {
+ public:
+  explicit SGD(const std::vector<AnyTensor>& parameters, const SGDOptions& options = {})
+      : Optimizer{"SGD", parameters, options.lr,
+                  std::vector<const char*>(options.momentum == 0 ? 0 : 1, "momentum_buffer")},
+        options_{options} {
+    detail::check_at_least_zero(name(), "momentum", options.momentum);
+    detail::check_at_least_zero(name(), "weight_decay", options.weight_decay);
+    if (options.nesterov && (options.momentum == 0 || options.dampening != 0)) {
+      throw Error("SGD: nesterov needs a momentum and no dampening");
+    }
+  }
+
+ private:
+  void update(const detail::OptimizerSlot& slot, std::int64_t step) const override {
+    detail::visit_dtype<detail::FloatTypes>(slot.parameter.dtype(), [&]<class T>() {
+      const auto rate = static_cast<T>(lr());
+      const auto decay = static_cast<T>(options_.weight_decay);
+      if (options_.momentum == 0)
+        return slot.update<detail::PlainDescent, T>(name(), {rate, decay});
+
+      const auto gain = static_cast<T>(step == 1 ? 1 : 1 - options_.dampening);
+      slot.update<detail::MomentumDescent, T>(
+          name(), {rate, decay, static_cast<T>(options_.momentum), gain, options_.nesterov});
+    });
+  }
+
+  SGDOptions options_;
+};
+
+}  // namespace devsel::optim

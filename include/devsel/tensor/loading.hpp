@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <devsel/tensor/state_dict.hpp>
+
+namespace devsel {
+
+/// The keys that a non-strict load_state_dict passed over.
+struct IncompatibleKeys {
+  std::vector<std::string> missing_keys;
+  std::vector<std::string> unexpected_keys;
+};
+
+namespace detail {
+
+/// Throws unless all of `state` fits `own`, the tensors of `owner`. It lists everything that is
+/// wrong.
+inline void check_loadable(const StateDict& own, const StateDict& state,
+                           const IncompatibleKeys& fatal, std::string_view owner) {
+  std::string problems;
+  const auto add = [&](const std::string& name, const std::string& problem) {
+    problems += fmt::format("{}\"{}\" {}", problems.empty() ? "" : "; ", name, problem);
+  };
+
+  for (const auto& [name, target] : own) {
+    if (!state.contains(name)) continue;
+    const AnyTensor source = state.at(name);
+    const bool both_floats = is_floating_point(source.dtype()) && is_floating_point(target.dtype());
+
+    if (source.shape() != target.shape()) {
+      add(name, fmt::format("has shape {} in the file and {} in {}", source.shape(), target.shape(),
+                            owner));
+    } else if (source.dtype() != target.dtype() && !both_floats) {
+      add(name,
+          fmt::format("is {} in the file and {} in {}", source.dtype(), target.dtype(), owner));
+    }
+  }
+  for (const std::string& name : fatal.missing_keys) add(name, "is missing from the file");
+  for (const std::string& name : fatal.unexpected_keys)
+    add(name, fmt::format("is not in {}", owner));
+  if (!problems.empty()) fail<ShapeError>("load_state_dict: {}", problems);
+}
+
+inline AnyTensor with_dtype(const AnyTensor& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return tensor;
+  if (dtype == DType::float32) return tensor.as<double>().to<float>();
+  return tensor.as<float>().to<double>();
+}
+
+/// Copies `state` into the tensors of `own`, once it is known that all of it fits.
+inline IncompatibleKeys load_into(const StateDict& own, const StateDict& state, bool strict,
+                                  std::string_view owner) {
+  IncompatibleKeys keys;
+  for (const auto& [name, tensor] : own) {
+    if (!state.contains(name)) keys.missing_keys.push_back(name);
+  }
+  for (const auto& [name, tensor] : state) {
+    if (!own.contains(name)) keys.unexpected_keys.push_back(name);
+  }
+  check_loadable(own, state, strict ? keys : IncompatibleKeys{}, owner);
+
+  const NoGrad no_grad;
+  for (const auto& [name, target] : own) {
+    if (state.contains(name)) target.copy_(with_dtype(state.at(name), target.dtype()));
+  }
+  return keys;
+}
+
+}  // namespace detail
+}  // namespace devsel
