@@ -1,0 +1,74 @@
+#pragma once
+
+#include <devsel/io.hpp>
+
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+#include "support/device.hpp"
+
+namespace devsel::test {
+
+/// A new, empty folder that is removed with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "devsel-test-XXXXXX";
+    REQUIRE(mkdtemp(name.data()) != nullptr);
+    path_ = name;
+  }
+
+  ~TemporaryFolder() { std::filesystem::remove_all(path_); }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+  /// Writes `bytes` to the file named "input", and returns its path.
+  std::filesystem::path holding(std::string_view bytes) const {
+    std::ofstream{path_ / "input", std::ios::binary} << bytes;
+    return path_ / "input";
+  }
+
+  auto file_count() const { return std::distance(std::filesystem::directory_iterator{path_}, {}); }
+
+ private:
+  std::filesystem::path path_;
+};
+
+inline std::string contents_of(const std::filesystem::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream{path, std::ios::binary}.rdbuf();
+  return bytes.str();
+}
+
+inline std::string little_endian(std::uint64_t value, int width) {
+  std::string bytes;
+  for (int i = 0; i < width; ++i) bytes += static_cast<char>(value >> (8 * i));
+  return bytes;
+}
+
+inline std::string safetensors_file(const std::string& json, const std::string& data = "") {
+  return little_endian(json.size(), 8) + json + data;
+}
+
+/// Checks that `load` rejects a file of these bytes, naming both the file and the cause.
+template <class Load>
+void check_rejected(Load load, std::string_view bytes, std::string_view cause) {
+  const TemporaryFolder folder;
+  const std::filesystem::path path = folder.holding(bytes);
+
+  INFO("expected cause: " << cause);
+  const std::string message = message_of<FormatError>([&] { return load(path); });
+  check_contains(message, path.string());
+  check_contains(message, cause);
+}
+
+}  // namespace devsel::test
