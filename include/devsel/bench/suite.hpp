@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/bench/agreement.hpp>
+#include <devsel/bench/hardware.hpp>
+#include <devsel/bench/report.hpp>
+#include <devsel/bench/timing.hpp>
+#include <devsel/bench/workload.hpp>
+#include <devsel/tensor/random.hpp>
+
+namespace devsel::bench {
+
+/// What is being measured. Cases of one name make up a series.
+struct Case {
+  std::string name{};
+  std::int64_t size = 1;
+  std::string size_name = "size";
+
+  /// How many of `unit`, such as "FLOP" or "B", one call gets through. It gives the rate.
+  double work = 0;
+  std::string unit{};
+
+  /// How far float results may differ between devices, as a fraction of the largest magnitude.
+  double tolerance = 1e-4;
+
+  /// Whether the function is itself a transfer. It is then timed once, and given no speed-up.
+  bool is_transfer = false;
+};
+
+struct Options {
+  /// The first is the one that the others are compared with. If empty, the CPU and each usable GPU.
+  std::vector<Device> devices{};
+  Sampling sampling{};
+};
+
+/// Measures functions on several devices, and gathers the results in a Report.
+class Suite {
+ public:
+  explicit Suite(Options options = {}) : sampling_{std::move(options.sampling)} {
+    detail::bench::check_sampling(sampling_);
+    if (options.devices.empty()) options.devices = detail::bench::available_devices();
+    report_.hardware = hardware(std::move(options.devices));
+
+    for (const Device device : devices()) {
+      if (std::count(devices().begin(), devices().end(), device) > 1) {
+        detail::fail<DeviceError>("bench: {} is listed twice", device);
+      }
+    }
+  }
+
+  const std::vector<Device>& devices() const { return report_.hardware.devices; }
+  const Report& report() const { return report_; }
+
+  /// Times `function(device, inputs...)` on each device, with copies of the inputs moved there. It
+  /// may return a tensor or a number: if the devices disagree on that, this throws, and records
+  /// nothing.
+  template <class Function, Element... T>
+  void measure(const Case& what, Function function, const Tensor<T>&... inputs) {
+    if (what.size < 1) {
+      detail::fail<Error>("bench: {} has size {}; expected at least 1", what.name, what.size);
+    }
+    const detail::bench::Workload workload{function, inputs...};
+    Point point = compare(what, workload);
+
+    for (Measurement& measurement : point.measurements) {
+      const Device device = measurement.device;
+      measurement.timing = workload.time_on(device, sampling_);
+      if (device.is_cuda() && workload.has_inputs() && !what.is_transfer) {
+        measurement.with_transfers = workload.time_with_transfers(device, sampling_);
+      }
+    }
+    record(what, std::move(point));
+  }
+
+ private:
+  /// Runs the workload once on each device, with the same random numbers.
+  Point compare(const Case& what, const detail::bench::Workload& workload) const {
+    const Tensor<std::int64_t> random_state = get_rng_state();
+    const Device baseline = devices().front();
+    const AnyTensor expected = workload.result_on(baseline);
+
+    Point point{what.size, what.work};
+    for (const Device device : devices()) {
+      Measurement& measurement = point.measurements.emplace_back(Measurement{device});
+      if (device == baseline || !expected.defined()) continue;
+
+      set_rng_state(random_state);
+      measurement.difference = detail::bench::check_agreement(
+          workload.result_on(device), expected, what.tolerance,
+          fmt::format("bench: {} at {} {}: {} disagrees with {}", what.name, what.size_name,
+                      what.size, device, baseline));
+    }
+    return point;
+  }
+
+  /// A size that is measured again replaces its earlier figures.
+  void record(const Case& what, Point point) {
+    std::vector<Point>& points = series_of(what).points;
+    std::erase_if(points, [&](const Point& other) { return other.size == what.size; });
+
+    const auto is_larger = [&](const Point& other) { return other.size > what.size; };
+    points.insert(std::find_if(points.begin(), points.end(), is_larger), std::move(point));
+  }
+
+  Series& series_of(const Case& what) {
+    for (Series& series : report_.series) {
+      if (series.name == what.name) return series;
+    }
+    return report_.series.emplace_back(
+        Series{what.name, what.size_name, what.unit, what.is_transfer});
+  }
+
+  Sampling sampling_;
+  Report report_;
+};
+
+}  // namespace devsel::bench

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <devsel/bench/report.hpp>
+#include <devsel/core/format.hpp>
+
+// What the table, the chart and the JSON must all say alike.
+
+namespace devsel::detail::bench {
+
+using devsel::bench::Hardware;
+using devsel::bench::Measurement;
+using devsel::bench::Point;
+using devsel::bench::Report;
+using devsel::bench::Series;
+using devsel::bench::Timing;
+using devsel::bench::Transfers;
+
+/// With trailing zeros, and with no exponent.
+inline std::string three_digits(double value) {
+  const int decimals = value < 9.995 ? 2 : (value < 99.95 ? 1 : 0);
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+/// A quantity in the unit that leaves it between 1 and 1000.
+struct Scaled {
+  double value;
+  const char* prefix;
+};
+
+inline Scaled scaled(double value) {
+  constexpr const char* prefixes[] = {"n", "u", "m", "", "k", "M", "G", "T", "P"};
+  std::size_t prefix = 0;
+  for (value *= 1e9; value >= 999.5 && prefix + 1 < std::size(prefixes); value /= 1000) ++prefix;
+  return {value, prefixes[prefix]};
+}
+
+/// "1.50 ms".
+inline std::string readable_seconds(double seconds) {
+  if (seconds >= 1) return three_digits(seconds) + " s";
+  const auto [value, prefix] = scaled(seconds);
+  return fmt::format("{} {}s", three_digits(value), prefix);
+}
+
+/// Work per second, if the case said how much work it does.
+inline std::optional<double> rate_of(const Point& point, const Measurement& measurement) {
+  if (point.work <= 0 || measurement.timing.median <= 0) return std::nullopt;
+  return point.work / measurement.timing.median;
+}
+
+/// The devices that have a speed-up in this series.
+inline std::vector<Device> rivals(const Series& series, const Hardware& hardware) {
+  if (series.is_transfer || hardware.devices.empty()) return {};
+  return {hardware.devices.begin() + 1, hardware.devices.end()};
+}
+
+inline bool has_transfer_times(const Series& series, Device device) {
+  return std::any_of(series.points.begin(), series.points.end(), [&](const Point& point) {
+    return point.on(device) != nullptr && point.on(device)->with_transfers;
+  });
+}
+
+/// "cuda:0 wins from n = 256; with transfers, from 1024".
+inline std::string verdict(const Series& series, Device device) {
+  const std::optional<std::int64_t> size = series.crossover(device, Transfers::excluded);
+  if (!size) return fmt::format("{} does not win at the largest size", device);
+
+  std::string text = fmt::format("{} wins from {} = {}", device, series.size_name, *size);
+  if (!has_transfer_times(series, device)) return text;
+
+  const std::optional<std::int64_t> later = series.crossover(device, Transfers::included);
+  if (!later) return text + ", but not with transfers";
+  return fmt::format("{}; with transfers, from {}", text, *later);
+}
+
+}  // namespace devsel::detail::bench
