@@ -1,4 +1,12 @@
+// A first program: choose a device, move a tensor and a model to it, and run the model.
+
 #include <devsel/device.hpp>
+
+#include <cstdint>
+#include <string>
+
+#include "arguments.hpp"
+
 namespace ds = devsel;
 
 struct SimpleModel : ds::nn::Module<SimpleModel> {
@@ -7,9 +15,21 @@ struct SimpleModel : ds::nn::Module<SimpleModel> {
   ds::Tensor<float> forward(const ds::Tensor<float>& x) { return linear(x); }
 };
 
-int main() {
-  ds::Device device{ds::cuda::is_available() ? "cuda" : "cpu"};  // or ds::select_device()
-  auto x = ds::tensor<float>({1, 2}).to(device);
-  auto model = SimpleModel().to(device);
-  fmt::print("Using device: {}\n{}\n{}\n{}\n", device, x, model, model(x));
+int main(int argc, char** argv) {
+  std::string request = "auto";
+  std::uint64_t seed = 0;
+
+  example::Arguments arguments{"Runs a model of one linear layer on the CPU or a GPU."};
+  arguments.device(request);
+  arguments.option("--seed N", seed, "one seed gives the same weights on every device");
+
+  return arguments.run(argc, argv, [&] {
+    ds::manual_seed(seed);
+    const ds::Device device = ds::select_device(request);
+
+    auto x = ds::tensor<float>({1, 2}).to(device);
+    auto model = SimpleModel().to(device);
+    fmt::print("Using device: {}\n{}\n{}\n", device, x, model);
+    fmt::print("model(x) = {}\n", model(x));
+  });
 }
