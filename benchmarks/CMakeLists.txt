@@ -1,1 +1,19 @@
+devsel_add_program(report report.cpp)
+target_include_directories(report_objects PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
+if(DEVSEL_BUILD_TESTS)
+  devsel_check_program("report gives the CPU's figures and the reason" RUN report --smoke
+    ENVIRONMENT CUDA_VISIBLE_DEVICES=-1
+    PRINTS "CUDA is unavailable.*matmul.*FLOP.*loader" OMITS "cuda:|speed-up|pinned")
+  devsel_check_program("report writes JSON" RUN report --smoke --device cpu --json -
+    JSON series 0 points 0 measurements 0 device PRINTS "^cpu$")
+  devsel_check_program("report says what it cannot write" RUN report --smoke --svg absent/a.svg
+    STATUS 1 PRINTS "cannot write .absent/a.svg")
+
+  if(DEVSEL_HAS_CUDA)
+    devsel_check_program("report compares each GPU with the CPU" SIMULATED RUN report --smoke
+      PRINTS "with transfers.*cuda:0.*cuda:1.*upload, pinned.*download, pinned.*loader")
+  endif()
+endif()
+
 add_subdirectory(peers EXCLUDE_FROM_ALL)
