@@ -3,7 +3,7 @@
 #
 #   host_tests       what has no device
 #   device_tests     one body for every device: DEVSEL_TEST_DEVICE names the one to use
-#   simulated/...    the same objects on the simulator, and scenario_tests, which steer it
+#   scenario_tests   what needs the simulator to be steered or questioned
 
 find_package(Catch2 REQUIRED)
 include(Catch)
@@ -57,7 +57,12 @@ catch_discover_tests(host_tests TEST_PREFIX "host: " PROPERTIES LABELS cpu)
 catch_discover_tests(device_tests TEST_PREFIX "cpu: " TEST_SPEC "~[cuda]" PROPERTIES LABELS cpu)
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
+include(header_check.cmake)
+
 if(DEVSEL_HAS_CUDA)
   add_subdirectory(simulator)
-  devsel_link_simulated_program(device_tests test_support ${device_archives})
+  include(cuda_tests.cmake)
+else()
+  add_test(NAME "gpu: built without CUDA" COMMAND false)
+  set_tests_properties("gpu: built without CUDA" PROPERTIES LABELS gpu SKIP_RETURN_CODE 1)
 endif()

@@ -16,7 +16,6 @@
 namespace devsel::test::cpu_gemm {
 
 using cpu_fixtures::supported_isas;
-using cpu_fixtures::ThreadCount;
 using detail::Gemm;
 using detail::cpu::Isa;
 using gemm_problem::Order;

@@ -28,7 +28,6 @@
 
 namespace devsel::test::cpu_parallel {
 
-using cpu_fixtures::ThreadCount;
 using detail::cpu::parallel_for;
 using Ranges = std::vector<std::pair<std::int64_t, std::int64_t>>;
 
@@ -173,7 +172,7 @@ TEST_CASE("a forked child starts workers of its own", "[cpu][parallel]") {
   const ThreadCount threads{3};
   REQUIRE(distinct_threads(3) == 3);
 
-  CHECK(cpu_fixtures::holds_in_child([] { return distinct_threads(3) == 3; }));
+  CHECK(holds_in_child([] { return distinct_threads(3) == 3; }));
   CHECK(distinct_threads(3) == 3);
 }
 
@@ -189,7 +188,7 @@ TEST_CASE("a child forked while another thread holds the pool can use it", "[cpu
   }};
 
   CHECK(eventually([&] { return is_held.load(); }));
-  CHECK(cpu_fixtures::holds_in_child([] { return distinct_threads(2) == 2; }));
+  CHECK(holds_in_child([] { return distinct_threads(2) == 2; }));
   may_end = true;
   holder.join();
 }

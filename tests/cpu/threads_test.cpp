@@ -15,8 +15,6 @@
 
 namespace devsel::test::cpu_threads {
 
-using cpu_fixtures::ThreadCount;
-using cpu_fixtures::Variable;
 using detail::cpu::cgroup_cpus;
 using detail::cpu::CpuLimit;
 using detail::cpu::default_thread_count;

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "support/op_table.hpp"
+#include "support/process.hpp"
 
 namespace devsel::test::reduction_test {
 
@@ -106,12 +107,10 @@ TEST_CASE("an integer sum widens to int64") {
 
 TEST_CASE("a sum does not depend on the number of threads") {
   const auto x = randn<double>({300000}, "cpu");
-  const int threads = get_num_threads();
-  set_num_threads(1);
+  const ThreadCount one{1};
   const double alone = sum(x).item();
-  set_num_threads(3);
+  const ThreadCount three{3};
   CHECK(sum(x).item() == alone);
-  set_num_threads(threads);
 }
 
 TEST_CASE("softmax handles extremes as PyTorch does") {

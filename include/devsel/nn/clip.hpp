@@ -12,7 +12,7 @@ namespace detail {
 template <class Parameters, class Visit>
 void for_each_gradient(const Parameters& parameters, Visit visit) {
   const NoGrad no_grad;
-  for (const AnyTensor parameter : parameters) {  // NOLINT(performance-for-range-copy)
+  for (const auto& parameter : parameters) {
     const AnyTensor grad = parameter.grad();
     if (!grad.defined()) continue;
     visit_dtype<FloatTypes>(grad.dtype(), [&]<class T>() { visit(grad.as<T>()); });

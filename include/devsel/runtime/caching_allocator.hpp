@@ -47,9 +47,10 @@ class CachingAllocator {
  public:
   static constexpr std::size_t unlimited = SIZE_MAX;
 
-  /// At most `cache_limit` bytes of empty segments are kept.
-  CachingAllocator(std::unique_ptr<MemorySource> source, std::size_t cache_limit)
-      : source_{std::move(source)}, cache_limit_{caching_is_disabled() ? 0 : cache_limit} {}
+  /// At most `cache_limit` bytes of empty segments are kept; with `caches` off, none.
+  CachingAllocator(std::unique_ptr<MemorySource> source, std::size_t cache_limit,
+                   bool caches = !caching_is_disabled())
+      : source_{std::move(source)}, cache_limit_{caches ? cache_limit : 0} {}
 
   /// `stream` is the one that will use the block first, or null if the host will.
   Block* allocate(std::size_t bytes, Timeline* stream) {
@@ -114,7 +115,7 @@ class CachingAllocator {
 
   Block* find(std::size_t bytes, std::size_t rounded, Timeline* stream) {
     // A memory checker must see the exact size.
-    if (caching_is_disabled()) return new_segment(bytes, stream);
+    if (cache_limit_ == 0) return new_segment(bytes, stream);
     if (Block* cached = pool_.take(rounded, stream)) return cached;
 
     Block* block = new_segment(segment_size_for(rounded), stream);

@@ -37,6 +37,16 @@ def incoming_gradient(result):
     return values.to(result.dtype).reshape(result.shape)
 
 
+def optimised(method, start, curvature, **options):
+    parameter = start.detach().requires_grad_()
+    optimizer = method([parameter], **options)
+    for _ in range(3):
+        optimizer.zero_grad()
+        (parameter * parameter * curvature.detach()).sum().backward()
+        optimizer.step()
+    return parameter.detach()
+
+
 def make_tensor(description):
     values = torch.tensor(description["values"], dtype=torch.float64)
     tensor = values.to(getattr(torch, description["dtype"])).reshape(description["shape"])
@@ -45,7 +55,7 @@ def make_tensor(description):
 
 def answer(question):
     inputs = {name: make_tensor(value) for name, value in question["inputs"].items()}
-    result = eval(question["expression"], {"torch": torch, "F": F, **inputs})
+    result = eval(question["expression"], {"torch": torch, "F": F, "optimised": optimised, **inputs})
     yield f" {question['label']} {summary(result)}"
 
     if result.requires_grad:

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Runs the CUDA tests and the benchmark on this machine, within eight minutes, and writes what
+# happened to results/, or to $OUT if that is set. Arguments are passed on to the benchmark.
+set -uo pipefail
+
+here=$(dirname "$(realpath "$0")")
+results=${OUT:-$here/results}
+mkdir -p "$results"
+: >"$results/summary.txt"
+export LD_LIBRARY_PATH=$here/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} DEVSEL_TEST_DIR=$here/tests
+failures=0
+
+note() { echo "$*" | tee -a "$results/summary.txt"; }
+
+# step NAME SECONDS COMMAND...
+step() {
+  local name=$1 limit=$2 started=$SECONDS outcome=passed
+  shift 2
+  timeout "$limit" "$@" >"$results/$name.txt" 2>&1 || outcome="FAILED with status $?"
+  [[ $outcome == passed ]] || failures=$((failures + 1))
+  note "$name: $outcome, in $((SECONDS - started)) s"
+}
+
+# The first start may compile PTX for this GPU, which the driver then keeps.
+step device_info 20 "$here/bin/device_info" --json
+
+if "$here/bin/device_info" --device cuda >/dev/null 2>&1; then
+  note "on: $(grep -m1 -i 'cuda:0' <("$here/bin/device_info"))"
+  export DEVSEL_TEST_DEVICE=cuda
+  step tests 90 "$here/bin/device_tests"
+  step custom_kernel 10 "$here/bin/custom_kernel" --device cuda
+
+  if command -v compute-sanitizer >/dev/null; then
+    # Some tests run out of memory on purpose, and the cache would hide an overrun.
+    sanitize=(env DEVSEL_NO_CACHE=1 compute-sanitizer --error-exitcode 1)
+    step memcheck 110 "${sanitize[@]}" --report-api-errors no "$here/bin/device_tests" '[table]'
+    step racecheck 60 "${sanitize[@]}" --tool racecheck "$here/bin/device_tests" 'reductions*,matrix*'
+  else
+    note "compute-sanitizer: not installed, so not run"
+  fi
+else
+  note "on: the CPU alone, as no GPU is usable; see device_info.txt"
+  step tests 90 "$here/bin/device_tests" '~[cuda]'
+fi
+
+step report 180 "$here/bin/report" --json "$results/report.json" --svg "$results/report.svg" "$@"
+exit $((failures > 0))

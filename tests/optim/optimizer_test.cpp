@@ -1,0 +1,141 @@
+#include <vector>
+
+#include "support/op_table.hpp"
+
+namespace devsel::test::optimizer_test {
+
+/// Three steps on sum(p * p * b), from p = a. update.py has its twin.
+template <class Method, class T, class Options>
+Tensor<T> optimised(const Inputs<T>& in, const Options& options) {
+  const Tensor<T> parameter = in.a.detach().requires_grad_();
+  Method optimizer{{parameter}, options};
+  for (int step = 0; step < 3; ++step) {
+    optimizer.zero_grad();
+    sum(parameter * parameter * in.b.detach()).backward();
+    optimizer.step();
+  }
+  return parameter.detach();
+}
+
+TEST_CASE("optimisers agree with PyTorch", "[table]") {
+  OpTable table{"optimizer"};
+  const std::vector<Case> cases = edge_cases(2, 1, 3);
+
+  table.add<Floats>(
+      "optimised(torch.optim.SGD, a, b, lr=0.1, weight_decay=0.5)", cases, [](const auto& in) {
+        return optimised<optim::SGD>(in, optim::SGDOptions{.lr = 0.1, .weight_decay = 0.5});
+      });
+  table.add<Floats>("optimised(torch.optim.SGD, a, b, lr=0.1, momentum=0.9, dampening=0.25)", cases,
+                    [](const auto& in) {
+                      return optimised<optim::SGD>(
+                          in, optim::SGDOptions{.lr = 0.1, .momentum = 0.9, .dampening = 0.25});
+                    });
+  table.add<Floats>("optimised(torch.optim.SGD, a, b, lr=0.1, momentum=0.5, nesterov=True)", cases,
+                    [](const auto& in) {
+                      return optimised<optim::SGD>(
+                          in, optim::SGDOptions{.lr = 0.1, .momentum = 0.5, .nesterov = true});
+                    });
+  table.add<Floats>("optimised(torch.optim.Adam, a, b, lr=0.1)", cases, [](const auto& in) {
+    return optimised<optim::Adam>(in, optim::AdamOptions{.lr = 0.1});
+  });
+  table.add<Floats>(
+      "optimised(torch.optim.Adam, a, b, lr=0.1, betas=(0.5, 0.75), eps=0.1, weight_decay=2)",
+      cases, [](const auto& in) {
+        return optimised<optim::Adam>(
+            in, optim::AdamOptions{.lr = 0.1, .betas = {0.5, 0.75}, .eps = 0.1, .weight_decay = 2});
+      });
+  table.add<Floats>("optimised(torch.optim.AdamW, a, b, lr=0.1)", cases, [](const auto& in) {
+    return optimised<optim::AdamW>(in, optim::AdamWOptions{.lr = 0.1});
+  });
+  table.check();
+}
+
+void step_on(nn::Linear<float>& layer, optim::Optimizer& optimizer) {
+  optimizer.zero_grad();
+  sum(square(layer(tensor<float>({1, 2}, layer.weight.device())))).backward();
+  optimizer.step();
+}
+
+nn::Linear<float> seeded_layer() {
+  manual_seed(4);
+  return {2, 3};
+}
+
+TEST_CASE("an optimiser's state follows its model to another device") {
+  auto moved = seeded_layer();
+  auto unmoved = seeded_layer();
+  optim::Adam moved_optimizer{moved.parameters(), {.lr = 0.1}};
+  optim::Adam unmoved_optimizer{unmoved.parameters(), {.lr = 0.1}};
+
+  for (int step = 0; step < 4; ++step) {
+    if (step == 2) moved.to(device());
+    step_on(moved, moved_optimizer);
+    step_on(unmoved, unmoved_optimizer);
+  }
+  check_close(moved.weight, unmoved.weight);
+  CHECK(moved_optimizer.state_dict().at("state.0.exp_avg").device() == device());
+}
+
+TEST_CASE("a restored optimiser goes on with the same bits") {
+  auto original = seeded_layer().to(device());
+  optim::AdamW optimizer{original.parameters()};
+  optimizer.set_lr(0.05);
+  step_on(original, optimizer);
+
+  auto restored = nn::Linear<float>{2, 3}.to(device());
+  optim::AdamW restored_optimizer{restored.parameters()};
+  restored.load_state_dict(original.state_dict());
+  restored_optimizer.load_state_dict(optimizer.state_dict());
+  CHECK(restored_optimizer.lr() == 0.05);
+
+  step_on(original, optimizer);
+  step_on(restored, restored_optimizer);
+  check_close(restored.weight, original.weight, {});
+  CHECK_ERROR(ShapeError, "\"state.0.exp_avg\" is not in the optimiser",
+              optim::SGD{restored.parameters()}.load_state_dict(optimizer.state_dict()));
+}
+
+TEST_CASE("a parameter with no gradient is left alone") {
+  auto layer = seeded_layer().to(device());
+  const auto before = layer.bias.detach().clone();
+  layer.bias.requires_grad_(false);
+  optim::AdamW optimizer{layer.parameters(), {.lr = 1}};
+  step_on(layer, optimizer);
+  check_close(layer.bias, before, {});
+}
+
+TEST_CASE("a step between forward and backward is an error") {
+  const auto x = make({1}).requires_grad_();
+  optim::SGD optimizer{{x}};
+  const auto stale = sum(x * x);
+  sum(x).backward();
+  optimizer.step();
+  CHECK_ERROR(Error, "changed in place", stale.backward());
+}
+
+TEST_CASE("an optimiser's bad settings are refused by name") {
+  const auto x = make({1}).requires_grad_();
+  CHECK_ERROR(Error, "Adam: lr must be at least 0, but it is -1", optim::Adam({x}, {.lr = -1}));
+  CHECK_ERROR(Error, "each beta must be below 1", optim::Adam({x}, {.betas = {0.9, 1}}));
+  CHECK_ERROR(Error, "nesterov", optim::SGD({x}, {.nesterov = true}));
+  CHECK_ERROR(Error, "empty", optim::SGD(std::vector<AnyTensor>{}));
+  CHECK_ERROR(Error, "parameter 1 is not a floating-point leaf", optim::SGD({x, x * 2}));
+}
+
+TEST_CASE("clipping scales all the gradients by their joint norm") {
+  const auto a = make({0}).requires_grad_();
+  const auto b = tensor<double>({0, 0}, "cpu").requires_grad_();
+  sum(a * 3).backward();
+  b.backward(tensor<double>({0, -4}, "cpu"));
+
+  check_values(nn::utils::clip_grad_norm_({a, b}, 10), {5});
+  check_values(a.grad(), {3});
+  check_values(nn::utils::clip_grad_norm_({a, b}, 1), {5});
+  check_values(a.grad(), {0.6});
+  check_values(b.grad(), {0, -4 / (5 + 1e-6)});
+
+  nn::utils::clip_grad_value_({a, b}, 0.5);
+  check_values(b.grad(), {0, -0.5});
+}
+
+}  // namespace devsel::test::optimizer_test

@@ -1,0 +1,96 @@
+#include <future>
+#include <vector>
+
+#include "support/device.hpp"
+
+namespace devsel::test::stream_test {
+
+TEST_CASE("a guard makes its stream current until it ends") {
+  const Stream side{device()};
+  CHECK(side.device() == device());
+  {
+    const StreamGuard guard{side};
+    CHECK(current_stream(device()) == side);
+    CHECK((side.native_handle() != nullptr) == device().is_cuda());
+  }
+  CHECK(current_stream(device()) == default_stream(device()));
+}
+
+TEST_CASE("a tensor can pass between streams with no waiting by the user") {
+  const Stream side{device()};
+  const auto x = ones({3000}, device());
+  Tensor<float> doubled;
+  {
+    const StreamGuard guard{side};
+    doubled = x * 2;  // Reads what the default stream wrote.
+  }
+  x.fill_(10);  // Overwrites what the side stream reads.
+  CHECK(sum(doubled + x).item() == 36000);
+}
+
+TEST_CASE("freed memory is not reused while another stream needs it") {
+  const Stream side{device()};
+  auto x = ones({3000}, device());
+  Tensor<float> doubled;
+  {
+    const StreamGuard guard{side};
+    doubled = x * 2;
+  }
+  x = {};
+  const auto next_tenant = full({3000}, 100, device());
+  CHECK(sum(next_tenant).item() == 300000);
+  CHECK(sum(doubled).item() == 6000);
+}
+
+TEST_CASE("events order streams and time them") {
+  const Stream first{device()};
+  const Stream second{device()};
+  Event start;
+  Event end;
+  CHECK(start.query());
+  CHECK_ERROR(Error, "record both", start.elapsed_time(end));
+  {
+    const StreamGuard guard{first};
+    start.record();
+    (void)exp(ones({100000}, device()));
+    end.record();
+  }
+  CHECK(end.device() == device());
+
+  second.wait_event(end);
+  second.synchronize();
+  CHECK(end.query());
+  CHECK(start.elapsed_time(end) > 0);
+}
+
+TEST_CASE("a stream that waits for another finishes after it") {
+  const Stream side{device()};
+  (void)exp(ones({100000}, device()));
+  const Event done = current_stream(device()).record_event();
+  side.wait_stream(current_stream(device()));
+  side.synchronize();
+  CHECK(side.query());
+  CHECK(done.query());
+}
+
+TEST_CASE("events on different devices cannot be timed together", "[cuda]") {
+  CHECK_ERROR(DeviceError, "different devices",
+              Stream{device()}.record_event().elapsed_time(Stream{"cpu"}.record_event()));
+}
+
+TEST_CASE("threads can share a model for inference") {
+  const auto model = nn::Linear<float>{8, 4}.to(device());
+  const auto x = randn({16, 8}, device());
+  const auto expected = model(x).to_vector();
+
+  std::vector<std::future<std::vector<float>>> results(4);
+  for (auto& result : results) {
+    result = std::async(std::launch::async, [&] {
+      const StreamGuard guard{Stream{device()}};
+      return model(x).to_vector();
+    });
+  }
+  for (auto& result : results) CHECK(result.get() == expected);
+}
+
+}  // namespace devsel::test::stream_test

@@ -1,0 +1,115 @@
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "support/op_table.hpp"
+#include "support/process.hpp"
+
+namespace devsel::test::factories_test {
+
+TEST_CASE("a nested list gives its shape") {
+  CHECK(make(3).shape() == Shape{});
+  CHECK(make({3}).shape() == Shape{1});
+  CHECK(make({}).shape() == Shape{0});
+  CHECK(make({{1}, {2}}).shape() == Shape{2, 1});
+  CHECK(make({{{1, 2, 3}}, {{4, 5, 6.5}}}).to_vector() == std::vector<float>{1, 2, 3, 4, 5, 6.5});
+  CHECK_ERROR(ShapeError, "ragged, with items of shape [2] and [1]", make({{1, 2}, {3}}));
+  CHECK_ERROR(Error, "256 does not fit in uint8", make<std::uint8_t>({256}));
+}
+
+TEST_CASE("factories make each dtype on the device") {
+  AllTypes::for_each([]<class T>() {
+    const auto x = ones<T>({2, 2}, device());
+    CHECK(x.device() == device());
+    CHECK(x.to_vector() == std::vector<T>(4, T{1}));
+    CHECK(zeros_like(x).to_vector() == std::vector<T>(4, T{0}));
+    CHECK(from_vector(std::vector<T>{0, 1}, {2, 1}, device())[1].item() == T{1});
+    check_values(randint<T>(1, 2, {3}, device()), {1, 1, 1});
+  });
+  Numbers::for_each([]<class T>() { check_values(arange<T>(1, 8, 3, device()), {1, 4, 7}); });
+}
+
+TEST_CASE("arange counts as PyTorch does") {
+  check_values(arange(3, device()), {0, 1, 2});
+  check_values(arange(5, 0, -2, device()), {5, 3, 1});
+  check_values(arange<float>(0, 1, 0.3, device()), {0, 0.3, 0.6, 0.9});
+  CHECK(arange(2, 2, device()).numel() == 0);
+  CHECK_ERROR(ShapeError, "steps of 0", arange(0, 5, 0));
+  CHECK_ERROR(ShapeError, "do not lead from 5 to 0", arange(5, 0));
+  CHECK_ERROR(ShapeError, "too many", arange(INT64_MIN, INT64_MAX));
+}
+
+TEST_CASE("an impossible size is an error that names it") {
+  constexpr std::int64_t big = std::int64_t{1} << 32;
+  CHECK_ERROR(ShapeError, "zeros: shape [2, -1] has a negative size", zeros({2, -1}, device()));
+  CHECK_ERROR(ShapeError, "[4294967296, 4294967296] of float32 overflows",
+              empty({big, big}, device()));
+  CHECK_ERROR(ShapeError, "overflows", empty({0, big, big}, device()));
+  CHECK_ERROR(ShapeError, "expand: shape", make(1).expand({big, big}));
+  CHECK_ERROR(ShapeError, "cannot hold the 3 elements", from_vector(std::vector{1, 2, 3}, {2, 2}));
+}
+
+TEST_CASE("running out of memory is an error that the program survives") {
+  CHECK_ERROR(OutOfMemory, "requested 4.00 PiB", empty({std::int64_t{1} << 50}, device()));
+  check_values(ones({2}, device()) + 1, {2, 2});
+}
+
+TEST_CASE("a borrowed tensor uses its owner's memory") {
+  const auto owner = counting({4});
+  borrow(owner.data_ptr(), {2, 2}, device())[1].fill_(9);
+  check_values(owner, {0, 1, 9, 9});
+  CHECK_ERROR(Error, "null", borrow(static_cast<float*>(nullptr), {1}));
+}
+
+TEST_CASE("an undefined tensor says so when it is used") {
+  const Tensor<float> none;
+  CHECK_FALSE(none.defined());
+  CHECK_ERROR(Error, "undefined", none.shape());
+  CHECK_ERROR(Error, "undefined", none + 1);
+  CHECK_ERROR(Error, "undefined", make({1}).copy_(none));
+}
+
+TEST_CASE("one seed gives the same random tensors on every device and thread count") {
+  Floats::for_each([]<class T>() {
+    const auto draw = [](Device where, int threads) {
+      const ThreadCount count{threads};
+      manual_seed(7);
+      return std::tuple{rand<T>({70001}, where), randn<T>({999}, where),
+                        randint(-5, 5, {99}, where)};
+    };
+    const auto [uniform, normal, integers] = draw(device(), 2);
+    const auto [cpu_uniform, cpu_normal, cpu_integers] = draw("cpu", 1);
+    check_close(uniform, cpu_uniform, {});
+    check_close(normal, cpu_normal);
+    check_close(integers, cpu_integers);
+  });
+}
+
+// Each margin is five standard errors.
+TEST_CASE("random tensors have the right distributions") {
+  manual_seed(1);
+  const auto uniform = rand({40000}, device());
+  CHECK(min(uniform).item() >= 0);
+  CHECK(max(uniform).item() < 1);
+  CHECK(mean(uniform).item() == Catch::Approx(0.5).margin(0.0073));
+
+  const auto normal = randn({40000}, device());
+  CHECK(mean(normal).item() == Catch::Approx(0).margin(0.025));
+  CHECK(var(normal).item() == Catch::Approx(1).margin(0.036));
+  CHECK(mean((abs(normal) < 1).to<float>()).item() == Catch::Approx(0.6827).margin(0.012));
+
+  const auto dice = randint(1, 7, {600}, device());
+  CHECK(min(dice).item() == 1);
+  CHECK(max(dice).item() == 6);
+  CHECK_ERROR(Error, "does not fit in uint8", randint<std::uint8_t>(300, {1}));
+}
+
+TEST_CASE("the generator moves on and can be put back") {
+  const auto state = get_rng_state();
+  const auto first = rand({4}, device());
+  CHECK_FALSE(equal(rand({4}, device()), first));
+  set_rng_state(state);
+  CHECK(equal(rand({4}, device()), first));
+}
+
+}  // namespace devsel::test::factories_test
