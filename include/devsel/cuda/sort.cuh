@@ -1,0 +1,110 @@
+#pragma once
+
+#include <thrust/sort.h>
+#include <cstdint>
+
+#include <devsel/cuda/launch.cuh>
+#include <devsel/cuda/thrust.cuh>
+#include <devsel/kernels/sort.hpp>
+
+// Thrust sorts one range, and each pair of types costs seconds to compile. So all rows are sorted
+// together as 64-bit keys, and a second, stable sort by row then parts them again.
+
+namespace devsel::detail {
+namespace gpu {
+
+/// Up to this length, comparing every pair in a row beats the passes of a radix sort.
+inline constexpr std::int64_t longest_counted_row = 128;
+
+/// Each element finds its place by counting those that precede it.
+template <class T>
+__global__ void __launch_bounds__(block_size) count_places_kernel(const Argsort<T> sort) {
+  for (const std::int64_t position : grid_stride(sort.rows * sort.length)) {
+    const std::int64_t row = position / sort.length;
+    const std::int64_t index = position % sort.length;
+    const T* in = sort.in + (row * sort.length);
+    const SortKey<T> key = sort_key(in[index], sort.descending);
+
+    std::int64_t place = 0;
+    for (std::int64_t i = 0; i < sort.length; ++i) {
+      const SortKey<T> other = sort_key(in[i], sort.descending);
+      if (other < key || (other == key && i < index)) ++place;
+    }
+    if (place < sort.kept) sort.out[(row * sort.kept) + place] = index;
+  }
+}
+
+/// Keys, each with the position of its element in the whole matrix.
+struct SortEntries {
+  std::uint64_t* keys;
+  std::uint64_t* positions;  ///< With a type unlike the keys', Thrust would compile two sorts.
+  std::int64_t count;
+};
+
+/// Whether a key leaves room for the row above it, which saves the second sort.
+template <class T>
+inline constexpr bool row_fits_in_key = sizeof(SortKey<T>) == 4;
+
+template <class T>
+__global__ void __launch_bounds__(block_size)
+    key_by_value_kernel(const Argsort<T> sort, const SortEntries entries) {
+  for (const std::int64_t i : grid_stride(entries.count)) {
+    std::uint64_t key = sort_key(sort.in[i], sort.descending);
+    if constexpr (row_fits_in_key<T>) key |= static_cast<std::uint64_t>(i / sort.length) << 32;
+    entries.keys[i] = key;
+    entries.positions[i] = static_cast<std::uint64_t>(i);
+  }
+}
+
+template <class Entries>
+__global__ void __launch_bounds__(block_size)
+    key_by_row_kernel(const Entries entries, std::int64_t length) {
+  for (const std::int64_t i : grid_stride(entries.count)) {
+    entries.keys[i] = entries.positions[i] / static_cast<std::uint64_t>(length);
+  }
+}
+
+template <class Entries>
+__global__ void __launch_bounds__(block_size)
+    keep_indices_kernel(std::int64_t* out, const Entries entries, std::int64_t length,
+                        std::int64_t kept) {
+  for (const std::int64_t i : grid_stride(entries.count)) {
+    const std::int64_t row = i / length;
+    const std::int64_t place = i % length;
+    const auto position = static_cast<std::int64_t>(entries.positions[i]);
+    if (place < kept) out[(row * kept) + place] = position - (row * length);
+  }
+}
+
+inline void sort_entries(const SortEntries& entries, const CudaTarget& target) {
+  with_thrust("thrust::stable_sort_by_key", target, [&](const auto& policy) {
+    thrust::stable_sort_by_key(policy, entries.keys, entries.keys + entries.count,
+                               entries.positions);
+  });
+}
+
+}  // namespace gpu
+
+template <class T>
+void run_on_cuda(const Argsort<T>& sort, const CudaTarget& target) {
+  using gpu::SortEntries;
+  const std::int64_t count = sort.rows * sort.length;
+  if (sort.length <= gpu::longest_counted_row) {
+    return gpu::launch(gpu::count_places_kernel<T>, count, target, sort);
+  }
+
+  const gpu::Scratch<std::uint64_t> keys{count, target};
+  const gpu::Scratch<std::uint64_t> positions{count, target};
+  const SortEntries entries{keys.data(), positions.data(), count};
+
+  gpu::launch(gpu::key_by_value_kernel<T>, count, target, sort, entries);
+  gpu::sort_entries(entries, target);
+  if (!gpu::row_fits_in_key<T> && sort.rows > 1) {
+    gpu::launch(gpu::key_by_row_kernel<SortEntries>, count, target, entries, sort.length);
+    gpu::sort_entries(entries, target);
+  }
+  gpu::launch(gpu::keep_indices_kernel<SortEntries>, count, target, sort.out, entries, sort.length,
+              sort.kept);
+}
+
+}  // namespace devsel::detail
