@@ -13,20 +13,28 @@
 #include <devsel/ops/arithmetic.hpp>
 #include <devsel/ops/comparison.hpp>
 #include <devsel/ops/in_place.hpp>
+#include <devsel/ops/index.hpp>
+#include <devsel/ops/join.hpp>
+#include <devsel/ops/loss.hpp>
 #include <devsel/ops/map.hpp>
 #include <devsel/ops/matmul.hpp>
 #include <devsel/ops/power.hpp>
 #include <devsel/ops/reduction.hpp>
+#include <devsel/ops/scan.hpp>
 #include <devsel/ops/select.hpp>
 #include <devsel/ops/softmax.hpp>
+#include <devsel/ops/sort.hpp>
 #include <devsel/ops/unary.hpp>
 
 #include <devsel/nn/activation.hpp>
 #include <devsel/nn/clip.hpp>
+#include <devsel/nn/embedding.hpp>
 #include <devsel/nn/flatten.hpp>
 #include <devsel/nn/init.hpp>
 #include <devsel/nn/linear.hpp>
+#include <devsel/nn/loss.hpp>
 #include <devsel/nn/module.hpp>
+#include <devsel/nn/module_list.hpp>
 #include <devsel/nn/sequential.hpp>
 
 #include <devsel/optim/adam.hpp>

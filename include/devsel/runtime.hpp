@@ -17,6 +17,8 @@
 #if defined(__CUDACC__) && !defined(DEVSEL_WITH_CUDA)
 #include <devsel/cuda/backend.cuh>
 #include <devsel/cuda/install.cuh>
+#include <devsel/cuda/scan.cuh>
+#include <devsel/cuda/sort.cuh>
 #endif
 
 #if defined(__CUDACC__) || defined(DEVSEL_WITH_CUDA)

@@ -3,6 +3,8 @@
 #include <devsel/cuda/copy.cuh>
 #include <devsel/cuda/gemm.cuh>
 #include <devsel/cuda/generate.cuh>
+#include <devsel/cuda/index.cuh>
+#include <devsel/cuda/loss.cuh>
 #include <devsel/cuda/map.cuh>
 #include <devsel/cuda/reduce.cuh>
 #include <devsel/cuda/softmax.cuh>

@@ -7,10 +7,14 @@
 #include <devsel/kernels/copy.hpp>
 #include <devsel/kernels/gemm.hpp>
 #include <devsel/kernels/generate.hpp>
+#include <devsel/kernels/index.hpp>
+#include <devsel/kernels/loss.hpp>
 #include <devsel/kernels/op_list.hpp>
 #include <devsel/kernels/piecewise.hpp>
 #include <devsel/kernels/reduce.hpp>
+#include <devsel/kernels/scan.hpp>
 #include <devsel/kernels/softmax.hpp>
+#include <devsel/kernels/sort.hpp>
 #include <devsel/kernels/transcendental.hpp>
 #include <devsel/kernels/update.hpp>
 
@@ -21,12 +25,15 @@ namespace devsel::detail {
 using BasicFamily = Concat<TypeList<UntypedOp<StridedCopy>>, CastOps, ArithmeticOps, ComparisonOps>;
 using FunctionFamily = Concat<TranscendentalOps, PiecewiseOps, ActivationOps, GenerateOps>;
 using ReductionFamily = Concat<ReduceOps, UpdateOps, TypedOps<Softmax, Gemm>>;
+using IndexingFamily = Concat<IndexOps, LossOps>;
+using SortingFamily = TypedOps<Argsort, RunningSum>;
 
 template <class... Families>
 struct Catalog : TypeList<Families...> {
   using Ops = Concat<Families...>;
 };
 
-using OpFamilies = Catalog<BasicFamily, FunctionFamily, ReductionFamily>;
+using OpFamilies =
+    Catalog<BasicFamily, FunctionFamily, ReductionFamily, IndexingFamily, SortingFamily>;
 
 }  // namespace devsel::detail
