@@ -1,0 +1,3 @@
+#include <devsel/cuda/install.cuh>
+
+template void devsel::detail::install_family<devsel::detail::LayerFamily>(KernelTable&);

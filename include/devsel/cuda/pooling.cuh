@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/cuda/launch.cuh>
+#include <devsel/kernels/pooling.hpp>
+
+namespace devsel::detail {
+namespace gpu {
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_size) pixel_kernel(const Kernel kernel) {
+  const PlaneStack stack = kernel.pixels();
+  for (const std::int64_t index : grid_stride(stack.size())) kernel.compute(stack.at(index));
+}
+
+}  // namespace gpu
+
+template <PixelKernel Kernel>
+void run_on_cuda(const Kernel& kernel, const CudaTarget& target) {
+  gpu::launch(gpu::pixel_kernel<Kernel>, kernel.pixels().size(), target, kernel);
+}
+
+}  // namespace devsel::detail
