@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/cpu/fold.hpp>
+#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/vectorized.hpp>
+#include <devsel/kernels/groups.hpp>
+
+// One thread sums a group and writes it while it is still in cache, so the thread count cannot
+// change a result.
+
+namespace devsel::detail {
+namespace cpu {
+
+/// For a group made of runs of adjacent elements.
+template <class Kernel>
+DEVSEL_ALWAYS_INLINE void run_group(const Kernel& kernel, std::int64_t group) {
+  const GroupLayout groups = kernel.groups;
+
+  SumPair sums{};
+  for (std::int64_t run = 0; kernel.needs_sums() && run < groups.outer; ++run) {
+    const auto term = [&](std::int64_t i) { return kernel.term(groups.at(run, group, i)); };
+    sums.first += sum_of(groups.inner, [&](std::int64_t i) { return term(i).first; });
+    sums.second += sum_of(groups.inner, [&](std::int64_t i) { return term(i).second; });
+  }
+
+  const auto summary = kernel.summarize(group, sums);
+  kernel.store(group, summary);
+
+  if constexpr (WritesElements<Kernel>) {
+    for (std::int64_t run = 0; run < groups.outer; ++run) {
+      DEVSEL_VECTOR_LOOP
+      for (std::int64_t i = 0; i < groups.inner; ++i) {
+        kernel.write(groups.at(run, group, i), summary);
+      }
+    }
+  }
+}
+
+inline constexpr std::int64_t group_tile = 64;
+
+/// For groups that are the columns of a matrix: takes several together, to read along its rows.
+template <class Kernel>
+DEVSEL_ALWAYS_INLINE void run_column_groups(const Kernel& kernel, std::int64_t first,
+                                            std::int64_t width) {
+  const GroupLayout groups{kernel.groups.outer, kernel.groups.count, 1};
+
+  SumPair sums[group_tile] = {};
+  for (std::int64_t row = 0; kernel.needs_sums() && row < groups.outer; ++row) {
+    for (std::int64_t c = 0; c < width; ++c) {
+      sums[c] = sums[c] + kernel.term(groups.at(row, first + c, 0));
+    }
+  }
+
+  decltype(kernel.summarize(0, {})) summaries[group_tile];
+  for (std::int64_t c = 0; c < width; ++c) {
+    summaries[c] = kernel.summarize(first + c, sums[c]);
+    kernel.store(first + c, summaries[c]);
+  }
+
+  if constexpr (WritesElements<Kernel>) {
+    for (std::int64_t row = 0; row < groups.outer; ++row) {
+      DEVSEL_VECTOR_LOOP
+      for (std::int64_t c = 0; c < width; ++c) {
+        kernel.write(groups.at(row, first + c, 0), summaries[c]);
+      }
+    }
+  }
+}
+
+}  // namespace cpu
+
+template <GroupKernel Kernel>
+void run_on_cpu(const Kernel& kernel) {
+  const GroupLayout groups = kernel.groups;
+  const std::int64_t tile = groups.inner == 1 ? cpu::group_tile : 1;
+  const std::int64_t tiles = (groups.count + tile - 1) / tile;
+
+  const auto run_tiles = [&](std::int64_t begin, std::int64_t end) {
+    cpu::vectorized([=] {
+      for (std::int64_t first = begin * tile; first < end * tile; first += tile) {
+        if (tile == 1) {
+          cpu::run_group(kernel, first);
+        } else {
+          cpu::run_column_groups(kernel, first, cpu::least(tile, groups.count - first));
+        }
+      }
+    });
+  };
+  cpu::parallel_for(tiles, cpu::grain_for(tile * groups.length()), run_tiles);
+}
+
+}  // namespace devsel::detail

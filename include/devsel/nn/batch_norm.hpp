@@ -1,0 +1,104 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+
+#include <devsel/nn/init.hpp>
+#include <devsel/nn/module.hpp>
+#include <devsel/nn/repr.hpp>
+#include <devsel/ops/in_place.hpp>
+#include <devsel/ops/normalization.hpp>
+
+namespace devsel {
+namespace nn {
+
+struct BatchNormOptions {
+  double eps = 1e-5;
+  double momentum = 0.1;  ///< The share that each batch gets in the running statistics.
+  bool affine = true;
+  bool track_running_stats = true;  ///< If not, evaluation too uses each batch's own.
+  bool bias = true;
+};
+
+}  // namespace nn
+
+namespace detail {
+
+/// All of a batch normalisation layer but the shapes that it accepts.
+template <class Derived, class T>
+struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-constructor-accessibility)
+  std::int64_t num_features;
+  double eps;
+  double momentum;
+
+  // Each is undefined if the options leave it out.
+  Tensor<T> weight;
+  Tensor<T> bias;
+  Tensor<T> running_mean;
+  Tensor<T> running_var;
+  Tensor<std::int64_t> num_batches_tracked;
+
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility)
+  explicit BatchNormLayer(std::int64_t features, const nn::BatchNormOptions& options = {})
+      : num_features{features}, eps{options.eps}, momentum{options.momentum} {
+    check_shape("BatchNorm", {features}, dtype_of<T>);
+    if (options.affine) weight = ones<T>({features}).requires_grad_();
+    if (options.affine && options.bias) bias = zeros<T>({features}).requires_grad_();
+    if (!options.track_running_stats) return;
+
+    running_mean = zeros<T>({features});
+    running_var = ones<T>({features});
+    num_batches_tracked = zeros<std::int64_t>({});
+  }
+
+  Tensor<T> forward(const Tensor<T>& x) const {
+    if (!Derived::accepts(x.dim()) || x.size(1) != num_features) {
+      fail<ShapeError>("{}: expected an input of shape {} with C = {}, but got {}",
+                       this->type_name(), Derived::shapes, num_features, x.shape());
+    }
+    const bool tracks = running_mean.defined();
+    const bool measures = this->is_training() || !tracks;
+    Tensor<T> out = batch_norm(x, running_mean, running_var, weight, bias, measures, momentum, eps);
+    if (tracks && measures) num_batches_tracked += 1;
+    return out;
+  }
+
+  void members(nn::Members& members) override {
+    members.parameter("weight", weight);
+    members.parameter("bias", bias);
+    members.buffer("running_mean", running_mean);
+    members.buffer("running_var", running_var);
+    members.buffer("num_batches_tracked", num_batches_tracked);
+  }
+
+  std::string extra_repr() const override {
+    return fmt::format("{}, eps={}, momentum={}, affine={}, bias={}, track_running_stats={}",
+                       num_features, python_float(eps), python_float(momentum),
+                       python_bool(weight.defined()), python_bool(bias.defined()),
+                       python_bool(running_mean.defined()));
+  }
+};
+
+}  // namespace detail
+
+namespace nn {
+
+template <std::floating_point T = float>
+struct BatchNorm1d : detail::BatchNormLayer<BatchNorm1d<T>, T> {
+  using detail::BatchNormLayer<BatchNorm1d, T>::BatchNormLayer;
+
+  static constexpr const char* shapes = "[N, C] or [N, C, L]";
+  static bool accepts(int dims) { return dims == 2 || dims == 3; }
+};
+
+template <std::floating_point T = float>
+struct BatchNorm2d : detail::BatchNormLayer<BatchNorm2d<T>, T> {
+  using detail::BatchNormLayer<BatchNorm2d, T>::BatchNormLayer;
+
+  static constexpr const char* shapes = "[N, C, H, W]";
+  static bool accepts(int dims) { return dims == 4; }
+};
+
+}  // namespace nn
+}  // namespace devsel
