@@ -1,0 +1,96 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include <devsel/ops/dropout.hpp>
+#include <devsel/ops/matmul.hpp>
+#include <devsel/ops/reduction.hpp>
+#include <devsel/ops/select.hpp>
+#include <devsel/ops/softmax.hpp>
+
+namespace devsel {
+
+struct AttentionOptions {
+  /// Broadcasts to [..., L, S]. Either bool, and true where a query may attend to a key, or of the
+  /// query's type, and added to the scores.
+  AnyTensor attn_mask = {};
+  double dropout_p = 0;
+  bool is_causal = false;            ///< Query i attends to keys 0 to i.
+  std::optional<double> scale = {};  ///< By default, 1 / sqrt(E).
+};
+
+namespace detail {
+
+inline constexpr const char* attention_op = "scaled_dot_product_attention";
+
+/// Checks the operands, and gives the shape of the scores.
+inline Shape attention_scores_shape(const Shape& query, const Shape& key, const Shape& value) {
+  if (query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2) {
+    const auto batch_of = [](const Shape& shape) { return shape.without(-1).without(-1); };
+    const std::optional<Shape> batch = broadcast(batch_of(query), batch_of(key));
+    const bool batches_fit = batch && broadcast(*batch, batch_of(value));
+    if (batches_fit && query[-1] == key[-1] && key[-2] == value[-2]) {
+      return batch->with(batch->dim(), key[-2]).with(batch->dim(), query[-2]);
+    }
+  }
+  fail<ShapeError>(
+      "{}: query {}, key {} and value {} do not fit; expected [..., L, E], [..., S, E] and "
+      "[..., S, Ev]",
+      attention_op, query, key, value);
+}
+
+/// What the options add to the scores: -infinity hides a key. Undefined if nothing.
+template <class T>
+Tensor<T> attention_bias(const AttentionOptions& options, const Shape& scores, Device device) {
+  const auto hiding_all_but = [](const Tensor<bool>& visible) {
+    return where<T, T, T>(visible, 0, -math::infinity<T>);
+  };
+  const AnyTensor& mask = options.attn_mask;
+
+  if (options.is_causal) {
+    if (mask.defined()) fail<Error>("{}: give attn_mask or is_causal, not both", attention_op);
+    return hiding_all_but(arange(scores[-2], device).unsqueeze(1) >= arange(scores[-1], device));
+  }
+  if (!mask.defined()) return {};
+
+  check_same_device(attention_op, device, mask.device());
+  if (broadcast(scores, mask.shape()) != scores) {
+    fail<ShapeError>("{}: attn_mask of shape {} does not broadcast to the scores' shape {}",
+                     attention_op, mask.shape(), scores);
+  }
+  if (mask.dtype() == DType::boolean) return hiding_all_but(mask.as<bool>());
+  if (mask.dtype() == dtype_of<T>) return mask.as<T>();
+  fail<Error>("{}: attn_mask must be bool or {}, but is {}", attention_op, dtype_of<T>,
+              mask.dtype());
+}
+
+}  // namespace detail
+
+/// softmax(query x transposed key * scale + mask) x value, for a query [..., L, E], a key
+/// [..., S, E] and a value [..., S, Ev]. A query that may attend to nothing gives zeros.
+template <std::floating_point T>
+Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<T>& key,
+                                       const Tensor<T>& value,
+                                       const AttentionOptions& options = {}) {
+  detail::check_same_device(detail::attention_op, query.device(), key.device());
+  detail::check_same_device(detail::attention_op, query.device(), value.device());
+  detail::check_dropout_probability(detail::attention_op, "dropout_p", options.dropout_p);
+  const Shape shape = detail::attention_scores_shape(query.shape(), key.shape(), value.shape());
+  const Tensor<T> bias = detail::attention_bias<T>(options, shape, query.device());
+
+  const auto width = static_cast<double>(query.size(-1));
+  const double scale = options.scale.value_or(1 / detail::math::sqrt(width));
+  const Tensor<T> scores = matmul(query * scale, key.transpose(-2, -1));
+  const auto attend = [&](const Tensor<T>& logits) {
+    return matmul(dropout(softmax(logits, -1), options.dropout_p), value);
+  };
+  if (!bias.defined()) return attend(scores);
+
+  // The softmax of a row that is all hidden is NaN, which would spread to the keys' gradients.
+  const Tensor<bool> sees_nothing = all(bias == -detail::math::infinity<T>, -1, true);
+  return where(sees_nothing, 0, attend(scores + where(sees_nothing, 0, bias)));
+}
+
+}  // namespace devsel
