@@ -7,8 +7,8 @@
 #include <devsel/kernels/op_list.hpp>
 #include <devsel/kernels/window.hpp>
 
-// Each of these computes one pixel of its result at a time. The gradients gather from the windows
-// over a pixel, so they need no atomics. Every operand is contiguous.
+// Each of these can compute any one pixel of its result. The gradients gather from the windows
+// over a pixel, so a GPU needs no atomics. Every operand is contiguous.
 
 namespace devsel::detail {
 

@@ -89,7 +89,8 @@ Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& running_mean,
   }
 
   const auto for_bias = [channels](const Tensor<T>& grad) {
-    return sum(grad.reshape({channels.outer, channels.count, channels.inner}), 2);
+    const Tensor<T> runs = grad.reshape({channels.outer, channels.count, channels.inner});
+    return channels.inner == 1 ? runs.squeeze(2) : sum(runs, 2);
   };
   detail::record_normalization(op, out, normalization, x, weight, bias, for_bias);
   return out;
