@@ -1,0 +1,1 @@
+devsel_add_program(pretrained main.cpp)
