@@ -3,6 +3,7 @@
 #
 #   host_tests       what has no device
 #   device_tests     one body for every device: DEVSEL_TEST_DEVICE names the one to use
+#   training_tests   the examples' models on Fashion-MNIST
 #   scenario_tests   what needs the simulator to be steered or questioned
 
 find_package(Catch2 REQUIRED)
@@ -56,6 +57,15 @@ devsel_link_program(device_tests devsel::devsel test_support ${device_archives})
 catch_discover_tests(host_tests TEST_PREFIX "host: " PROPERTIES LABELS cpu)
 catch_discover_tests(device_tests TEST_PREFIX "cpu: " TEST_SPEC "~[cuda]" PROPERTIES LABELS cpu)
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+if(DEVSEL_BUILD_EXAMPLES)
+  devsel_add_test_folders(training_archives training)
+endif()
+if(training_archives)
+  target_include_directories(${training_archives} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  devsel_link_program(training_tests devsel::devsel test_support ${training_archives})
+  catch_discover_tests(training_tests TEST_PREFIX "cpu: " PROPERTIES LABELS cpu)
+endif()
 
 include(header_check.cmake)
 

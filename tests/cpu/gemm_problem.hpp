@@ -75,7 +75,8 @@ struct Problem {
     std::vector<T> out(static_cast<std::size_t>(batch * m * n),
                        std::numeric_limits<T>::quiet_NaN());
     const T* bias_data = has_bias ? bias.view.data : nullptr;
-    detail::cpu::run(detail::Gemm<T>{batch, m, n, k, a.view, b.view, bias_data, out.data()}, isa);
+    detail::cpu::multiply(detail::Gemm<T>{batch, m, n, k, a.view, b.view, bias_data, out.data()},
+                          isa);
     return out;
   }
 

@@ -52,11 +52,11 @@ TEST_CASE("gemm multiplies a known pair of matrices", "[cpu][gemm]") {
   std::vector<float> out(4);
 
   Gemm<float> gemm{1, 2, 2, 3, {values, 0, 3, 1}, {values, 0, 2, 1}, nullptr, out.data()};
-  detail::cpu::run(gemm);
+  detail::run_on_cpu(gemm);
   CHECK(out == std::vector<float>{22, 28, 49, 64});
 
   gemm.bias = bias;
-  detail::cpu::run(gemm);
+  detail::run_on_cpu(gemm);
   CHECK(out == std::vector<float>{122, 228, 149, 264});
 }
 
@@ -123,18 +123,18 @@ TEST_CASE("gemm with no depth gives the bias, or zeros", "[cpu][gemm]") {
   std::vector<float> out(8, -1);
 
   Gemm<float> gemm{2, 2, 2, 0, {nullptr, 9, 9, 1}, {nullptr, 9, 2, 1}, bias, out.data()};
-  detail::cpu::run(gemm);
+  detail::run_on_cpu(gemm);
   CHECK(out == std::vector<float>{7, 8, 7, 8, 7, 8, 7, 8});
 
   gemm.bias = nullptr;
-  detail::cpu::run(gemm);
+  detail::run_on_cpu(gemm);
   CHECK(out == std::vector<float>(8, 0));
 }
 
 TEST_CASE("gemm with an empty output writes nothing", "[cpu][gemm]") {
   for (const auto [m, k, n, batch] : {Sizes{0, 3, 3}, Sizes{3, 3, 0}, Sizes{3, 3, 3, 0}}) {
     float out = -1;
-    detail::cpu::run(Gemm<float>{batch, m, n, k, {}, {}, nullptr, &out});
+    detail::run_on_cpu(Gemm<float>{batch, m, n, k, {}, {}, nullptr, &out});
     CHECK(out == -1);
   }
 }
@@ -222,7 +222,7 @@ TEMPLATE_TEST_CASE("an integer gemm wraps around", "[cpu][gemm]", std::int32_t, 
   const T bias[] = {10, 0};
   std::vector<T> out(4);
 
-  detail::cpu::run(Gemm<T>{1, 2, 2, 2, {a, 0, 2, 1}, {b_transposed, 0, 1, 2}, bias, out.data()});
+  detail::run_on_cpu(Gemm<T>{1, 2, 2, 2, {a, 0, 2, 1}, {b_transposed, 0, 1, 2}, bias, out.data()});
 
   // Modulo the type's range, top + 1 is its least value, 2 * top is -2, and top * top is 1.
   constexpr T least = std::numeric_limits<T>::min();

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>  // It must not take a list of modules for a plain range.
+
 #include <string>
 #include <vector>
 
@@ -41,6 +43,16 @@ TEST_CASE("a module list prints its modules") {
         "ModuleList(\n"
         "  (0): Linear(in_features=1, out_features=2, bias=False)\n"
         "  (1): Linear(in_features=2, out_features=1, bias=True)\n"
+        ")");
+}
+
+TEST_CASE("a module list prints a run of like modules once") {
+  nn::ModuleList<nn::Softmax> list;
+  for (const int dim : {0, 1, 1, 1}) list.emplace(dim);
+  CHECK(fmt::format("{}", list) ==
+        "ModuleList(\n"
+        "  (0): Softmax(dim=0)\n"
+        "  (1-3): 3 x Softmax(dim=1)\n"
         ")");
 }
 

@@ -5,11 +5,10 @@
 #include <fmt/format.h>
 #include <concepts>
 #include <string_view>
-#include <utility>
+#include <type_traits>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/printable.hpp>
-#include <devsel/core/shape.hpp>
 
 namespace devsel::detail {
 
@@ -37,9 +36,14 @@ template <class Exception, class... Args>
 template <std::derived_from<devsel::detail::Printable> T>
 struct fmt::formatter<T, char> : devsel::detail::TextFormatter {};
 
-// Spelt out, or <fmt/ranges.h> would claim it too.
-template <>
-struct fmt::formatter<devsel::Shape> : devsel::detail::TextFormatter {};
+// Or <fmt/ranges.h> would also claim those that can be iterated, such as Shape.
+FMT_BEGIN_NAMESPACE
+template <class T, class Char>
+struct is_range;  // NOLINT(readability-identifier-naming)
+
+template <std::derived_from<devsel::detail::Printable> T>
+struct is_range<T, char> : std::false_type {};
+FMT_END_NAMESPACE
 
 template <>
 struct fmt::formatter<devsel::DType> : devsel::detail::TextFormatter {};

@@ -56,7 +56,7 @@ void sum_weight_gradient(const ConvolveWeightGradient<T>& kernel, AxisRange imag
     const bool is_first = image == images.begin;
     const T* grad = kernel.grad + (image * plan.output_size());
     const T* unfolded = patches.unfold(kernel.in + (image * plan.input_size()));
-    run(plan.weight_product(is_first ? total : term.data(), grad, unfolded, 1));
+    run_on_cpu(plan.weight_product(is_first ? total : term.data(), grad, unfolded, 1));
     if (!is_first) add_to_total(total, term.data(), plan.weight_size());
   }
 }
@@ -71,7 +71,7 @@ void run_on_cpu(const Convolve<T>& kernel) {
     for (std::int64_t image = begin; image < end; ++image) {
       T* out = kernel.out + (image * plan.output_size());
       const T* unfolded = patches.unfold(kernel.in + (image * plan.input_size()));
-      cpu::run(plan.output_product(out, kernel.weight, unfolded, 1));
+      run_on_cpu(plan.output_product(out, kernel.weight, unfolded, 1));
       if (kernel.bias == nullptr) continue;
       cpu::add_to_planes(out, kernel.bias, plan.out_channels, plan.windows.outputs());
     }
@@ -86,7 +86,7 @@ void run_on_cpu(const ConvolveInputGradient<T>& kernel) {
     for (std::int64_t image = begin; image < end; ++image) {
       const T* grad = kernel.grad + (image * plan.output_size());
       patches.fold_into(kernel.out + (image * plan.input_size()), [&](T* unfolded) {
-        cpu::run(plan.patches_product(unfolded, kernel.weight, grad, 1));
+        run_on_cpu(plan.patches_product(unfolded, kernel.weight, grad, 1));
       });
     }
   });

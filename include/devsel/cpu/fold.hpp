@@ -13,7 +13,7 @@ DEVSEL_ALWAYS_INLINE State fold(std::int64_t count, State identity, Term term, C
   State total = identity;
   std::int64_t i = 0;
 
-  if (count >= 2 * width) {
+  if (count / 2 >= width) {
     State lanes[width];
     for (State& lane : lanes) lane = identity;
     for (; i + width <= count; i += width) {

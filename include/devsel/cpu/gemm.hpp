@@ -100,7 +100,7 @@ Product<T> product_for(const Gemm<T>& gemm, const GemmPiece& piece) {
 
 /// Multiplies with the kernels for `isa`, which the CPU must support.
 template <Number T>
-void run(const Gemm<T>& request, [[maybe_unused]] Isa isa) {
+void multiply(const Gemm<T>& request, [[maybe_unused]] Isa isa) {
   if (request.batch == 0 || request.m == 0 || request.n == 0) return;
 
   const Gemm<T> gemm = merge_batch(request);
@@ -118,10 +118,14 @@ void run(const Gemm<T>& request, [[maybe_unused]] Isa isa) {
   });
 }
 
+}  // namespace devsel::detail::cpu
+
+namespace devsel::detail {
+
 /// The result depends on the instruction set, but not on the number of threads.
 template <Number T>
-void run(const Gemm<T>& gemm) {
-  run(gemm, active_isa());
+void run_on_cpu(const Gemm<T>& gemm) {
+  cpu::multiply(gemm, cpu::active_isa());
 }
 
-}  // namespace devsel::detail::cpu
+}  // namespace devsel::detail

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <devsel/cuda/convolution.cuh>
 #include <devsel/cuda/copy.cuh>
 #include <devsel/cuda/gemm.cuh>
 #include <devsel/cuda/generate.cuh>
+#include <devsel/cuda/groups.cuh>
 #include <devsel/cuda/index.cuh>
 #include <devsel/cuda/loss.cuh>
 #include <devsel/cuda/map.cuh>
+#include <devsel/cuda/pooling.cuh>
 #include <devsel/cuda/reduce.cuh>
 #include <devsel/cuda/softmax.cuh>
 #include <devsel/cuda/update.cuh>

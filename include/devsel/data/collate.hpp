@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <devsel/data/dataset.hpp>
+#include <devsel/ops/gather_scatter.hpp>
 #include <devsel/tensor/factories.hpp>
 
 // From samples to batches. A batch is a list of columns: one tensor for each part of a sample.
@@ -107,21 +108,22 @@ struct SampleForm<Tuple<Parts...>> {
 template <class D>
 using FormOf = SampleForm<std::remove_cvref_t<decltype(std::declval<const D&>()[0])>>;
 
-/// Copies a sample into row `row` of each column. The first sample decides the columns' shapes.
-inline void place_sample(const Columns& parts, std::int64_t row, std::int64_t rows,
-                         Columns& columns, BatchBuffers& buffers) {
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const TensorState& part = *parts[i];
-    if (row == 0) {
-      columns.push_back(buffers.column(i, part.shape().with(0, rows), part.dtype, part.device()));
+/// One sample's parts, which must have the shapes of the rows in `columns`, if there are any yet.
+template <class D>
+Columns fetch_sample(const D& dataset, std::int64_t index, const Columns& columns) {
+  try {
+    Columns parts = FormOf<D>::parts(dataset[static_cast<decltype(dataset.size())>(index)]);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const Shape expected = columns[i]->shape().without(0);
+      if (parts[i]->shape() == expected) continue;
+      fail<ShapeError>("it has shape {}, but the first in its batch has shape {}",
+                       parts[i]->shape(), expected);
     }
-
-    const Handle place = alias(*columns[i], selected(columns[i]->layout, 0, row));
-    if (place->shape() != part.shape()) {
-      fail<ShapeError>("it has shape {}, but the first in its batch has shape {}", part.shape(),
-                       place->shape());
-    }
-    copy_into("DataLoader", *place, parts[i], CopyMode::blocking);
+    return parts;
+  } catch (const std::exception& error) {
+    throw data::SampleError{index, error.what()};
+  } catch (...) {
+    throw data::SampleError{index, "the dataset threw something that is no std::exception"};
   }
 }
 
@@ -130,18 +132,43 @@ Columns collate(const D& dataset, std::span<const std::int64_t> indices, BatchBu
   Columns columns;
   std::int64_t row = 0;
   for (const std::int64_t index : indices) {
-    try {
-      const Columns parts = FormOf<D>::parts(dataset[static_cast<decltype(dataset.size())>(index)]);
-      place_sample(parts, row++, std::ssize(indices), columns, buffers);
-    } catch (const OutOfMemory&) {
-      throw;
-    } catch (const std::exception& error) {
-      throw data::SampleError{index, error.what()};
-    } catch (...) {
-      throw data::SampleError{index, "the dataset threw something that is no std::exception"};
+    const Columns parts = fetch_sample(dataset, index, columns);
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const TensorState& part = *parts[i];
+      if (row == 0) {
+        const Shape shape = part.shape().with(0, std::ssize(indices));
+        columns.push_back(buffers.column(i, shape, part.dtype, part.device()));
+      }
+      const Handle place = alias(*columns[i], selected(columns[i]->layout, 0, row));
+      copy_into("DataLoader", *place, parts[i], CopyMode::blocking);
     }
+    ++row;
   }
   return columns;
+}
+
+/// The rows `indices` of one of a TensorDataset's tensors.
+inline Handle gather_column(const Handle& source, std::span<const std::int64_t> indices,
+                            std::size_t position, BatchBuffers& buffers) {
+  Shape shape = source->shape();
+  shape[0] = std::ssize(indices);
+  Handle column = buffers.column(position, shape, source->dtype, source->device());
+
+  const Tensor<std::int64_t> rows = borrow(const_cast<std::int64_t*>(indices.data()), {shape[0]});
+  const auto index = slice_index("DataLoader", rows.to(source->device(), non_blocking), shape, 0);
+  gather_into("DataLoader", *column, *source, 0, *handle_of(index));
+  return column;
+}
+
+/// Tensors need no samples to be made: their rows are gathered in one pass.
+template <class... Ts>
+Columns collate(const data::TensorDataset<Ts...>& dataset, std::span<const std::int64_t> indices,
+                BatchBuffers& buffers) {
+  std::size_t position = 0;
+  const auto gather_all = [&](const auto&... tensor) {
+    return Columns{gather_column(handle_of(tensor), indices, position++, buffers)...};
+  };
+  return std::apply(gather_all, dataset.tensors());
 }
 
 }  // namespace detail

@@ -4,13 +4,17 @@
 #include <devsel/kernels/arithmetic.hpp>
 #include <devsel/kernels/cast.hpp>
 #include <devsel/kernels/comparison.hpp>
+#include <devsel/kernels/convolution.hpp>
 #include <devsel/kernels/copy.hpp>
+#include <devsel/kernels/dropout.hpp>
 #include <devsel/kernels/gemm.hpp>
 #include <devsel/kernels/generate.hpp>
 #include <devsel/kernels/index.hpp>
 #include <devsel/kernels/loss.hpp>
+#include <devsel/kernels/normalization.hpp>
 #include <devsel/kernels/op_list.hpp>
 #include <devsel/kernels/piecewise.hpp>
+#include <devsel/kernels/pooling.hpp>
 #include <devsel/kernels/reduce.hpp>
 #include <devsel/kernels/scan.hpp>
 #include <devsel/kernels/softmax.hpp>
@@ -27,13 +31,14 @@ using FunctionFamily = Concat<TranscendentalOps, PiecewiseOps, ActivationOps, Ge
 using ReductionFamily = Concat<ReduceOps, UpdateOps, TypedOps<Softmax, Gemm>>;
 using IndexingFamily = Concat<IndexOps, LossOps>;
 using SortingFamily = TypedOps<Argsort, RunningSum>;
+using LayerFamily = Concat<ConvolutionOps, PoolingOps, NormalizationOps, DropoutOps>;
 
 template <class... Families>
 struct Catalog : TypeList<Families...> {
   using Ops = Concat<Families...>;
 };
 
-using OpFamilies =
-    Catalog<BasicFamily, FunctionFamily, ReductionFamily, IndexingFamily, SortingFamily>;
+using OpFamilies = Catalog<BasicFamily, FunctionFamily, ReductionFamily, IndexingFamily,
+                           SortingFamily, LayerFamily>;
 
 }  // namespace devsel::detail

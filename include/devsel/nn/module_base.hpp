@@ -116,18 +116,29 @@ class ModuleBase : public detail::Printable {
     if (own.children_.empty()) return type_name() + "(" + settings + ")";
 
     std::string body = settings.empty() ? "" : "\n" + settings;
-    for (const auto& [name, child] : own.children_) body += "\n(" + name + "): " + child->str();
+    for (auto run = own.children_.begin(); run != own.children_.end();) {
+      const std::string text = run->second->str();
+      const auto first = run++;
+      while (folds_repeats() && run != own.children_.end() && run->second->str() == text) ++run;
+
+      const bool is_repeated = run - first > 1;
+      body += is_repeated ? fmt::format("\n({}-{}): {} x {}", first->first, (run - 1)->first,
+                                        run - first, text)
+                          : fmt::format("\n({}): {}", first->first, text);
+    }
     return type_name() + "(" + indented(body) + "\n)";
   }
 
- protected:
+ private:
+  /// Whether the printout shows a run of like children once, with its length.
+  virtual bool folds_repeats() const { return false; }
+
   static std::string indented(const std::string& text) {
     std::string result;
     for (const char letter : text) result += letter == '\n' ? "\n  " : std::string{letter};
     return result;
   }
 
- private:
   // members() takes its parts by non-const reference, but only lists them.
   Members list() const {
     Members own;

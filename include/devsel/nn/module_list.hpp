@@ -45,6 +45,8 @@ class ModuleList : public Module<ModuleList<M>> {
   }
 
  private:
+  bool folds_repeats() const override { return true; }
+
   std::size_t position(std::int64_t index) const {
     return detail::checked_position("ModuleList", index, size());
   }

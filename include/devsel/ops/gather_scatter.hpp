@@ -52,17 +52,22 @@ Tensor<T> scattered(const char* op, const Shape& shape, int dim, const Tensor<st
   return total;
 }
 
-/// The elements of `x` that `index` names along `dim`, in the shape of `index`. Records no
-/// gradient.
-inline Handle gathered(const char* op, const TensorState& x, int dim, const TensorState& index) {
-  Handle out = allocate(op, index.shape(), x.dtype, x.device());
+/// Fills `out` with the elements of `x` that `index` names along `dim`. `index` broadcasts to
+/// `out`. Records no gradient.
+inline void gather_into(const char* op, const TensorState& out, const TensorState& x, int dim,
+                        const TensorState& index) {
   const IndexedLayout in{x.layout, dim};
-  const auto walk = Walk<3>::over(index.shape(), {&out->layout, &in.rest, &index.layout});
+  const auto walk = Walk<3>::over(out.shape(), {&out.layout, &in.rest, &index.layout});
 
   Launch launch{op, x.device()};
-  launch.run(Gather{launch.write<void>(*out), launch.read<void>(x),
-                    launch.read<std::int64_t>(index), element_size(x.dtype), in.dim, walk,
-                    launch.faults()});
+  launch.run(Gather{launch.write<void>(out), launch.read<void>(x), launch.read<std::int64_t>(index),
+                    element_size(x.dtype), in.dim, walk, launch.faults()});
+}
+
+/// Like gather_into, as a new tensor in the shape of `index`.
+inline Handle gathered(const char* op, const TensorState& x, int dim, const TensorState& index) {
+  Handle out = allocate(op, index.shape(), x.dtype, x.device());
+  gather_into(op, *out, x, dim, index);
   return out;
 }
 

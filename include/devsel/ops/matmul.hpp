@@ -13,11 +13,6 @@ namespace devsel {
 namespace detail {
 
 template <class T>
-void run_on_cpu(const Gemm<T>& gemm) {
-  cpu::run(gemm);
-}
-
-template <class T>
 Matrices<T> read_matrices(Launch& launch, const Tensor<T>& x) {
   const Shape& strides = handle_of(x)->layout.strides;
   return {launch.read(x), strides.dim() == 3 ? strides[0] : 0, strides[-2], strides[-1]};

@@ -94,8 +94,9 @@ class BackwardPass {
     return total;
   }
 
-  static Handle on_device(Handle grad, Device device) {
-    return grad->device() == device ? grad : moved("backward", grad, device, CopyMode::blocking);
+  static Handle on_device(Handle&& grad, Device device) {
+    return grad->device() == device ? std::move(grad)
+                                    : moved("backward", grad, device, CopyMode::blocking);
   }
 
   // Left until last, so that a pass that fails changes no gradient.

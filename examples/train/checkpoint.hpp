@@ -1,0 +1,48 @@
+#pragma once
+
+#include <devsel/io.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace example {
+
+/// Everything that a run needs in order to go on as if it had never stopped. It is saved as one
+/// file, so that an interruption cannot leave its parts out of step.
+struct Checkpoint {
+  devsel::nn::ModuleBase& model;
+  devsel::optim::Optimizer& optimizer;
+  std::int64_t seed;
+  std::int64_t epochs_done = 0;
+
+  void save(const std::filesystem::path& path) const {
+    devsel::StateDict state{{"seed", devsel::tensor<std::int64_t>(seed)},
+                            {"epochs_done", devsel::tensor<std::int64_t>(epochs_done)},
+                            {"rng", devsel::get_rng_state()}};
+    for (const auto& [name, tensor] : model.state_dict()) state.set("model." + name, tensor);
+    for (const auto& [name, tensor] : optimizer.state_dict())
+      state.set("optimizer." + name, tensor);
+    devsel::io::save_safetensors(path, state);
+  }
+
+  void load(const std::filesystem::path& path) {
+    const devsel::StateDict state = devsel::io::load_safetensors(path);
+    model.load_state_dict(part(state, "model."));
+    optimizer.load_state_dict(part(state, "optimizer."));
+    seed = state.get<std::int64_t>("seed").item();
+    epochs_done = state.get<std::int64_t>("epochs_done").item();
+    devsel::set_rng_state(state.get<std::int64_t>("rng"));
+  }
+
+ private:
+  static devsel::StateDict part(const devsel::StateDict& state, const std::string& prefix) {
+    devsel::StateDict entries;
+    for (const auto& [name, tensor] : state) {
+      if (name.starts_with(prefix)) entries.set(name.substr(prefix.size()), tensor);
+    }
+    return entries;
+  }
+};
+
+}  // namespace example
