@@ -12,14 +12,22 @@
 namespace devsel::detail {
 namespace cpu {
 
+/// GCC would not inline a lambda here, and the loop would stay scalar.
+template <class Steps>
+struct Combine {
+  template <class State>
+  DEVSEL_ALWAYS_INLINE State operator()(State a, State b) const {
+    return Steps::combine(a, b);
+  }
+};
+
 /// The state of `count` adjacent elements, of which the first has index `first`.
 template <class Steps, class T>
 auto reduce_run(const T* row, std::int64_t first, std::int64_t count) {
   auto state = Steps::identity();
   vectorized([=, &state] {
     const auto term = [=](std::int64_t i) { return Steps::lift(row[first + i], first + i); };
-    state =
-        fold(count, Steps::identity(), term, [](auto a, auto b) { return Steps::combine(a, b); });
+    state = fold(count, Steps::identity(), term, Combine<Steps>{});
   });
   return state;
 }
