@@ -8,6 +8,9 @@ if(DEVSEL_HAS_CUDA)
   list(APPEND programs custom_kernel)
 endif()
 
+add_subdirectory(pretrained)
+devsel_add_program(train train/main.cpp)
+
 if(NOT DEVSEL_BUILD_TESTS)
   return()
 endif()
@@ -103,3 +106,5 @@ if(DEVSEL_HAS_CUDA)
     RUN device_info --watch --count 1 --device cuda:1 ENVIRONMENT DEVSEL_SIM_NVML=0
     PRINTS "cuda:1 +memory .* utilisation absent" OMITS "cuda:0 +memory")
 endif()
+
+add_subdirectory(train)

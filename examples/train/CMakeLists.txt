@@ -1,8 +1,4 @@
-devsel_add_program(train main.cpp)
-
-if(NOT DEVSEL_BUILD_TESTS)
-  return()
-endif()
+# The tests of the train example.
 
 devsel_check_program("train rejects an unknown model" RUN train --model rnn
   STATUS 2 PRINTS "expected mlp or cnn")
