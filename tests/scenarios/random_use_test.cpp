@@ -59,9 +59,10 @@ class Actor {
     const CopyMode mode = random_() % 16 == 0 ? CopyMode::blocking : non_blocking;
 
     switch (random_() % 10) {
-      case 0:  // A free, and an allocation that is likely to get the same block.
+      case 0:  // A free, then an allocation whose varying size splits and merges blocks.
         target.tensor = {};
-        target.tensor = full<std::int32_t>({length}, number, pick(world_.devices));
+        target.tensor =
+            full<std::int32_t>({1 + (number % 8), length}, number, pick(world_.devices))[-1];
         std::ranges::fill(target.model, number);
         return;
       case 1:
