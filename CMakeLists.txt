@@ -47,6 +47,8 @@ if(DEVSEL_HAS_CUDA)
   target_link_libraries(devsel_core INTERFACE devsel_cuda ${CMAKE_DL_LIBS})
   # Static, so that a program starts where CUDA is absent. It must follow the backend's archive.
   target_link_libraries(devsel INTERFACE devsel_cuda CUDA::cudart_static)
+  # So that cuBLAS is found where the toolkit is not on the loader's path.
+  target_link_options(devsel INTERFACE $<HOST_LINK:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>)
 endif()
 
 if(DEVSEL_BUILD_EXAMPLES)

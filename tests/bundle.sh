@@ -25,7 +25,7 @@ step() {
 step device_info 20 "$here/bin/device_info" --json
 
 if "$here/bin/device_info" --device cuda >/dev/null 2>&1; then
-  note "on: $(grep -m1 -i 'cuda:0' <("$here/bin/device_info"))"
+  note "$("$here/bin/device_info" | grep 'CUDA is available')"
   export DEVSEL_TEST_DEVICE=cuda
   step tests 90 "$here/bin/device_tests"
   step custom_kernel 10 "$here/bin/custom_kernel" --device cuda
@@ -39,7 +39,8 @@ if "$here/bin/device_info" --device cuda >/dev/null 2>&1; then
     note "compute-sanitizer: not installed, so not run"
   fi
 else
-  note "on: the CPU alone, as no GPU is usable; see device_info.txt"
+  note "FAILED: no GPU is usable, so what follows ran on the CPU alone; see device_info.txt"
+  failures=1
   step tests 90 "$here/bin/device_tests" '~[cuda]'
 fi
 

@@ -45,6 +45,7 @@ TEST_CASE("a near miss gets the right spelling") {
 
 TEST_CASE("devices compare and hash by type and index") {
   CHECK(Device{"cuda:1"} == Device{DeviceType::cuda, 1});
+  CHECK(Device{"cuda", 1} == "cuda:1");
   CHECK(Device{"cuda"} != "cuda:0");
   CHECK(Device{} == "cpu");
   CHECK_FALSE(Device{"cuda"}.index().has_value());

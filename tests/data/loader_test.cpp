@@ -190,6 +190,8 @@ TEST_CASE("workers run ahead by their prefetch and stop when the loop is left") 
   check_values((*loader.begin()).second, {0});
 }
 
+static_assert(!std::is_reference_v<decltype(*DataLoader{rows(1)}.begin())>, "it would dangle");
+
 TEST_CASE("a pass outlives its loader") {
   auto batch = DataLoader{rows(4), {.batch_size = 2, .num_workers = 1, .device = device()}}.begin();
   check_values(std::get<1>(*++batch), {2, 3});

@@ -65,8 +65,15 @@ TEST_CASE("a state dict has PyTorch's keys") {
         Names{"1.0.weight", "1.0.bias", "2.calls", "2.linear.weight", "2.linear.bias"});
   CHECK(nested().parameters().size() == 4);
 
-  const nn::Sequential<float> lone{nn::Sequential<float>{nn::Linear<float>{1, 1, false}}};
+  nn::Sequential<float> lone;
+  lone.append(nn::Sequential<float>{nn::Linear<float>{1, 1, false}});
   CHECK(lone.state_dict().keys() == Names{"0.0.weight"});
+
+  // Clang makes the inner object be the outer one, before any constructor of ours is considered.
+#ifndef __clang__
+  const nn::Sequential<float> braced{nn::Sequential<float>{nn::Linear<float>{1, 1, false}}};
+  CHECK(braced.state_dict().keys() == Names{"0.0.weight"});
+#endif
 }
 
 TEST_CASE("a module computes on the device that it was moved to") {
@@ -163,6 +170,31 @@ TEST_CASE("Linear starts uniform within one over the root of its inputs") {
   CHECK(min(layer.weight).item() == Catch::Approx(-0.1).margin(0.001));
   CHECK(max(abs(layer.bias)).item() <= 0.1F);
   CHECK_ERROR(ShapeError, "Linear: shape [2, -1] has a negative size", nn::Linear<float>(-1, 2));
+}
+
+struct Gain : nn::Module<Gain> {
+  Tensor<float> gain = ones({2});
+  void members(nn::Members& members) override { members.parameter("gain", gain); }
+};
+
+TEST_CASE("a listed parameter is trainable unless it was frozen") {
+  const Gain model;
+  CHECK(model.parameters().front().requires_grad());
+  model.gain.requires_grad_(false);
+  CHECK_FALSE(model.parameters().front().requires_grad());
+}
+
+TEST_CASE("a parameter that is a view of another is refused on every device") {
+  Tied model;
+  model.second.weight = model.first.weight.t();
+  CHECK_ERROR(Error, "parameter \"weight\" is computed from another", model.to(device()).str());
+}
+
+TEST_CASE("a view taken before its module moved cannot silently lose its gradient", "[cuda]") {
+  nn::Linear<float> layer{2, 1};
+  const auto row = layer.weight[0];
+  layer.to(device());
+  CHECK_ERROR(Error, "taken before its module moved", sum(row.unsqueeze(0)));
 }
 
 }  // namespace devsel::test::module_test

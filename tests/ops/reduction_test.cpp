@@ -119,4 +119,10 @@ TEST_CASE("softmax handles extremes as PyTorch does") {
   check_values(log_softmax(make({1e4, 0}), 0), {0, -1e4});
 }
 
+TEST_CASE("the deviation of a constant row has a gradient of zero") {
+  const auto x = ones({2, 3}, device()).requires_grad_();
+  sum(stddev(x, 1)).backward();
+  check_close(x.grad(), zeros({2, 3}));
+}
+
 }  // namespace devsel::test::reduction_test

@@ -94,4 +94,9 @@ TEST_CASE("map from a file that nvcc did not compile refuses a GPU tensor", "[cu
   CHECK_ERROR(DeviceError, "make it a .cu file", map(make({1}), [](float x) { return x; }));
 }
 
+TEST_CASE("map refuses to drop a gradient in silence") {
+  CHECK_ERROR(Error, "a functor has no gradient",
+              map(ones({1}).requires_grad_(), [](float x) { return x; }));
+}
+
 }  // namespace devsel::test::unary_test

@@ -1,4 +1,6 @@
+#include <cstdint>
 #include <future>
+#include <thread>
 #include <vector>
 
 #include "support/device.hpp"
@@ -91,6 +93,21 @@ TEST_CASE("threads can share a model for inference") {
     });
   }
   for (auto& result : results) CHECK(result.get() == expected);
+}
+
+TEST_CASE("a bad index is blamed on the stream that used it and on no other", "[cuda]") {
+  const Stream guilty{device()};
+  const Stream innocent{device()};
+  Tensor<float> result;
+  {
+    const StreamGuard guard{guilty};
+    result = gather(ones({4}, device()), 0, make<std::int64_t>({9}));
+    while (!guilty.query()) std::this_thread::yield();
+  }
+
+  const StreamGuard guard{innocent};
+  CHECK(ones({1}, device()).item() == 1);
+  CHECK_ERROR(ShapeError, "index 9 is out of range", (result + 1).item());
 }
 
 }  // namespace devsel::test::stream_test

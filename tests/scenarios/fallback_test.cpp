@@ -152,6 +152,8 @@ TEST_CASE("a forked child says why CUDA is unusable and still computes on the CP
 
   CHECK(holds_in_child([&] {
     const bool refuses = contains(message_of<DeviceError>([&] { return on_gpu.cpu(); }), "forked");
+    const auto upload = [&] { return on_gpu.copy_(ones({4}), non_blocking); };
+    if (!contains(message_of<DeviceError>(upload), "forked")) return false;
     on_gpu = {};
     return refuses && falls_back(Reason::forked, "fork") && sum(ones({1 << 20})).item() == 1 << 20;
   }));
@@ -177,6 +179,13 @@ TEST_CASE("cuBLAS and NVML are used where they are present") {
 
   const sim::Injection under_mig{{.call = "nvmlDeviceGetUtilizationRates", .error = 3}};
   CHECK_FALSE(cuda::utilization(0).has_value());
+}
+
+TEST_CASE("sizes that cuBLAS does not support go to the built-in kernel") {
+  const sim::Injection not_supported{{.call = "cublasSgemmStridedBatched", .error = 15}};
+  const auto x = ones({1, 3}, "cuda");
+  check_values(linear(x, ones({2, 3}, "cuda"), ones({2}, "cuda")), {4, 4});
+  CHECK(not_supported.fired());
 }
 
 }  // namespace devsel::test::fallback_test

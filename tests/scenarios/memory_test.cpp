@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <thread>
 
 #include "simulator/control.hpp"
 #include "support/device.hpp"
@@ -102,6 +103,45 @@ TEST_CASE("devsel leaves the user's own current GPU as it was") {
   REQUIRE(cudaGetDevice(&current) == cudaSuccess);
   CHECK(current == 1);
   CHECK(ones({1}, "cuda").device() == "cuda:1");
+}
+
+TEST_CASE("the user's own cudaSetDevice is followed even after a return was put off") {
+  sim::Settings machine = sim::settings();
+  machine.device_count = 3;
+  sim::configure(machine);
+
+  CHECK(ones({1}, "cuda:1").item() == 1);
+  CHECK(cuda::current_device() == 0);
+  REQUIRE(cudaSetDevice(2) == cudaSuccess);
+  CHECK(ones({1}, "cuda").device() == "cuda:2");
+}
+
+TEST_CASE("the cache is released when cuBLAS or a kernel has no memory to start", "[caching]") {
+  const auto x = ones({2, 2}, "cuda");
+  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 1},
+                                  sim::Fault{.call = "cudaLaunchKernel", .error = 2}}) {
+    (void)megabytes(100);
+    const sim::Injection no_memory{fault};
+    CHECK(sum(matmul(x, x)).item() == 8);
+    CHECK(no_memory.fired());
+    CHECK(cuda::memory_reserved() < 100 * mib);
+  }
+}
+
+TEST_CASE("another thread's read does not cancel the ordering of a raw pointer") {
+  const auto x = ones({64}, "cuda");
+  const auto copy = empty_like(x);
+  const Stream side{"cuda"};
+  {
+    const StreamGuard guard{side};
+    const float* source = x.data_ptr();
+    std::thread{[&] { (void)sum(x); }}.join();
+    REQUIRE(cudaMemcpyAsync(copy.data_ptr(), source, x.nbytes(), cudaMemcpyDeviceToDevice,
+                            side.native_handle()) == cudaSuccess);
+  }
+  x.fill_(2);
+  CHECK(sum(x).item() == 128);
+  CHECK(sum(copy).item() == 64);
 }
 
 TEST_CASE("a module that cannot be moved whole stays where it was") {

@@ -112,4 +112,27 @@ TEST_CASE("the generator moves on and can be put back") {
   CHECK(equal(rand({4}, device()), first));
 }
 
+TEST_CASE("arange gives floats if any argument is one") {
+  check_close(arange(0, 5, 1.5, device()), make<float>({0, 1.5, 3, 4.5}));
+  check_close(arange(2.5, device()), make<float>({0, 1, 2}));
+}
+
+template <class Index>
+constexpr bool indexes = requires(Tensor<float> x, Index index) { x[index]; };
+template <class Dim>
+constexpr bool names_a_dimension = requires(Tensor<float> x, Dim dim) { sum(x, dim); };
+static_assert(indexes<std::size_t> && !indexes<double>);
+static_assert(names_a_dimension<int> && !names_a_dimension<double> && !names_a_dimension<bool>);
+
+TEST_CASE("sizes may be of any integer type and need no braces") {
+  const std::vector<std::size_t> sizes{2, 3};
+  const auto x = zeros(sizes, device());
+  CHECK(x.reshape({sizes[1], -1}).shape() == Shape{3, 2});
+  CHECK(x.view(-1).shape() == Shape{6});
+  CHECK(x.permute(1, 0).shape() == Shape{3, 2});
+  CHECK(x.slice(1, 1, {}).size(1) == 2);
+  CHECK(x.slice(1, 1, SIZE_MAX).size(1) == 2);
+  CHECK(nn::Linear<float>{sizes[0], sizes[1]}.weight.shape() == Shape{3, 2});
+}
+
 }  // namespace devsel::test::factories_test

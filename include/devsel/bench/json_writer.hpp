@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <devsel/core/format.hpp>
+#include <devsel/core/json_string.hpp>
 
 namespace devsel::detail::bench {
 
@@ -20,7 +21,7 @@ class Json {
 
   /// null.
   Json() = default;
-  Json(const std::string& text) : text_{quoted(text)} {}
+  Json(const std::string& text) : text_{json_string(text)} {}
 
   template <class Number>
     requires std::is_arithmetic_v<Number>
@@ -35,7 +36,7 @@ class Json {
     std::vector<std::string> items;
     bool is_nested = false;
     for (const auto& [key, value] : members) {
-      items.push_back(quoted(key) + ": " + value.text_);
+      items.push_back(json_string(key) + ": " + value.text_);
       is_nested |= value.is_container();
     }
     return enclosed('{', items, '}', is_nested);
@@ -58,19 +59,6 @@ class Json {
 
  private:
   bool is_container() const { return text_.starts_with('{') || text_.starts_with('['); }
-
-  static std::string quoted(std::string_view text) {
-    std::string result = "\"";
-    for (const char byte : text) {
-      if (byte == '"' || byte == '\\') result += '\\';
-      if (static_cast<unsigned char>(byte) < 0x20) {
-        result += fmt::format("\\u{:04x}", static_cast<int>(byte));
-      } else {
-        result += byte;
-      }
-    }
-    return result + "\"";
-  }
 
   static Json enclosed(char open, const std::vector<std::string>& items, char close,
                        bool is_nested) {

@@ -54,6 +54,10 @@ class Device : public detail::Printable {
     *this = *parsed;
   }
 
+  /// `Device{"cuda", 1}`.
+  Device(std::string_view type, int index)
+      : Device{std::string{type} + ":" + std::to_string(index)} {}
+
   Device(const std::string& text) : Device{std::string_view{text}} {}
   Device(const char* text) : Device{std::string_view{text == nullptr ? "" : text}} {}
 

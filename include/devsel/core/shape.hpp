@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <devsel/core/error.hpp>
+#include <devsel/core/integer.hpp>
 #include <devsel/core/printable.hpp>
 
 namespace devsel {
@@ -21,12 +22,13 @@ class Shape : public detail::Printable {
 
   Shape() = default;
 
-  Shape(std::initializer_list<std::int64_t> values) {
+  Shape(std::initializer_list<detail::Integer> values) {
     for (const std::int64_t value : values) push_back(value);
   }
 
-  Shape(const std::vector<std::int64_t>& values) {
-    for (const std::int64_t value : values) push_back(value);
+  template <std::integral T>
+  Shape(const std::vector<T>& values) {
+    for (const detail::Integer value : values) push_back(value);
   }
 
   std::size_t size() const { return static_cast<std::size_t>(dim_); }

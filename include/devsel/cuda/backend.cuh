@@ -39,12 +39,13 @@ class CudaBackend final : public Backend {
   }
 
   cuda::Status probe(int device) override {
-    int outer = deferred_device;
-    cudaError_t error = outer >= 0 ? cudaSuccess : cudaGetDevice(&outer);
+    int actual = 0;
+    cudaError_t error = cudaGetDevice(&actual);
+    const int outer = deferral.resolve(actual);
+    if (error == cudaSuccess) error = cudaSetDevice(device);
     if (error == cudaSuccess) {
-      error = cudaSetDevice(device);
-      if (error == cudaSuccess) error = run_probe();
-      gpu::restore_device(outer);
+      error = run_probe();
+      gpu::restore_device(outer, device);
     }
     if (handled(error) == cudaSuccess) return {};
 
@@ -80,7 +81,7 @@ class CudaBackend final : public Backend {
 
   int current_device() override { return gpu::current_device(); }
   void set_device(int device) override { gpu::set_device(device); }
-  void restore_device(int device) noexcept override { gpu::restore_device(device); }
+  void restore_device(int device) override { gpu::restore_device(device, actual_device()); }
 
   void synchronize_device(int device) override {
     const OnDevice on_device{device};

@@ -5,6 +5,11 @@
 
 #include <devsel/core/error.hpp>
 
+// The null stream would differ from thread to thread, and nothing would order them.
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#error "devsel cannot be built with --default-stream per-thread; give each thread a devsel::Stream"
+#endif
+
 namespace devsel::detail::gpu {
 
 /// After one of these, every call fails until the process ends.

@@ -8,7 +8,7 @@
 
 #include <devsel/cuda/current_device.cuh>
 #include <devsel/cuda/shared_library.cuh>
-#include <devsel/runtime/backend.hpp>
+#include <devsel/runtime/kernel_table.hpp>
 
 namespace devsel::detail::gpu {
 
@@ -43,21 +43,29 @@ class Cublas {
   /// Why it cannot be loaded; empty if it can.
   const std::string& failure() const { return library_.failure(); }
 
+  /// Returns false if cuBLAS does not support these sizes.
   template <std::floating_point T>
-  void multiply(const BlasProduct<T>& p, NativeStream stream) {
-    const OnDevice on_device{stream.device};
-    Context& context = context_for(stream);
-    const std::lock_guard lock{context.mutex};
+  bool multiply(const BlasProduct<T>& p, const CudaTarget& target) {
+    const OnDevice on_device{target.gpu.index()};
+    // cuBLAS calls the driver directly, and a new thread has no context there until this.
+    gpu::check(cudaSetDevice(target.gpu.index()), "cudaSetDevice");
 
+    Context& context = context_for(target);
+    const std::lock_guard lock{context.mutex};
     const T alpha = 1;
-    check(gemm<T>()(context.handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha, p.a.data,
-                    p.a.pitch, p.a.batch_stride, p.b.data, p.b.pitch, p.b.batch_stride, &p.beta,
-                    p.c, p.m, static_cast<long long>(p.m) * p.n, p.batch),
-          "cublasGemmStridedBatched");
+    const Status status =
+        gemm<T>()(context.handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha, p.a.data,
+                  p.a.pitch, p.a.batch_stride, p.b.data, p.b.pitch, p.b.batch_stride, &p.beta, p.c,
+                  p.m, static_cast<long long>(p.m) * p.n, p.batch);
+    if (status != not_supported) check(status, "cublasGemmStridedBatched");
+    return status != not_supported;
   }
 
  private:
   using Status = int;
+  static constexpr Status not_initialized = 1;
+  static constexpr Status allocation_failed = 3;
+  static constexpr Status not_supported = 15;
 
   template <class T>
   using BatchedGemm = Status (*)(void* handle, int transpose_a, int transpose_b, int m, int n,
@@ -89,26 +97,36 @@ class Cublas {
     }
   }
 
-  Context& context_for(NativeStream stream) {
+  void* create_handle(Gpu& gpu) const {
+    void* handle = nullptr;
+    Status status = create_(&handle);
+
+    // Either can mean that there is no memory for it, which our cache may be holding.
+    if (status == not_initialized || status == allocation_failed) {
+      (void)cudaGetLastError();
+      gpu.allocator().empty_cache();
+      status = create_(&handle);
+    }
+    check(status, "cublasCreate");
+    return handle;
+  }
+
+  Context& context_for(const CudaTarget& target) {
+    const NativeStream stream = target.stream.native();
     const std::lock_guard lock{mutex_};
     Context& context = contexts_[{stream.device, stream.handle}];
-    if (context.handle == nullptr) {
-      void* handle = nullptr;
-      check(create_(&handle), "cublasCreate");
-      context.handle = handle;
-    }
+    if (context.handle == nullptr) context.handle = create_handle(target.gpu);
     if (!context.is_bound) check(set_stream_(context.handle, stream.handle), "cublasSetStream");
     context.is_bound = true;
     return context;
   }
 
   void check(Status status, const char* call) const {
-    constexpr Status allocation_failed = 3;
     if (status == 0) return;
 
     (void)cudaGetLastError();
     const std::string message = std::string{call} + " failed: " + describe_(status);
-    if (status == allocation_failed) throw OutOfMemory(message + "; try cuda::empty_cache()");
+    if (status == allocation_failed) throw OutOfMemory(message);
     throw DeviceError(message);
   }
 

@@ -12,8 +12,16 @@
 
 namespace devsel::detail::gpu {
 
-/// The GPU that this thread is meant to be on when CUDA has it on another, else -1.
-DEVSEL_EXPORT inline thread_local int deferred_device = -1;
+/// The GPU that this thread is meant to be on, while CUDA has been left on another.
+struct Deferral {
+  int meant = -1;
+  int left_on = -1;
+
+  /// It lapses if the user has since called cudaSetDevice themselves.
+  int resolve(int actual) const { return actual == left_on ? meant : actual; }
+};
+
+DEVSEL_EXPORT inline thread_local Deferral deferral;
 
 /// Asks the driver, since the user's own CUDA code may have made the context.
 inline bool has_context(int device) {
@@ -43,38 +51,40 @@ inline int actual_device() {
   return device;
 }
 
-inline int current_device() { return deferred_device >= 0 ? deferred_device : actual_device(); }
+inline int current_device() { return deferral.resolve(actual_device()); }
 
 inline void set_device(int device) {
   check(cudaSetDevice(device), "cudaSetDevice");
-  deferred_device = -1;
+  deferral = {};
 }
 
-inline void restore_device(int device) noexcept {
+/// Goes back to `device` from `from`, where CUDA now is.
+inline void restore_device(int device, int from) noexcept {
   const bool restored = has_context(device) && handled(cudaSetDevice(device)) == cudaSuccess;
-  deferred_device = restored ? -1 : device;
+  deferral = restored ? Deferral{} : Deferral{device, from};
 }
 
 /// Puts CUDA on a GPU for the length of a call.
 class OnDevice {
  public:
-  explicit OnDevice(int device) {
+  explicit OnDevice(int device) : device_{device} {
     const int actual = actual_device();
     if (actual == device) return;
 
-    const int outer = deferred_device >= 0 ? deferred_device : actual;
+    const int outer = deferral.resolve(actual);
     set_device(device);
     outer_ = outer;
   }
 
   ~OnDevice() {
-    if (outer_ >= 0) restore_device(outer_);
+    if (outer_ >= 0) restore_device(outer_, device_);
   }
 
   OnDevice(const OnDevice&) = delete;
   OnDevice& operator=(const OnDevice&) = delete;
 
  private:
+  int device_;
   int outer_ = -1;
 };
 

@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(block_size) spread_bias_kernel(const Gemm<T> g
   }
 }
 
-/// Returns false, having done nothing, if cuBLAS cannot do it.
+/// Returns false if cuBLAS cannot do it.
 template <class T>
 bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
   if (gemm.k == 0 || std::max({gemm.batch, gemm.m, gemm.n, gemm.k}) > INT_MAX) return false;
@@ -51,16 +51,15 @@ bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
   if (has_bias) launch(spread_bias_kernel<T>, gemm.batch * gemm.m * gemm.n, target, gemm);
 
   // Read as column-major, our row-major a x b is b x a.
-  Cublas::instance().multiply<T>({.m = static_cast<int>(gemm.n),
-                                  .n = static_cast<int>(gemm.m),
-                                  .k = static_cast<int>(gemm.k),
-                                  .batch = static_cast<int>(gemm.batch),
-                                  .a = *b,
-                                  .b = *a,
-                                  .beta = has_bias ? T{1} : T{0},
-                                  .c = gemm.out},
-                                 target.stream.native());
-  return true;
+  return Cublas::instance().multiply<T>({.m = static_cast<int>(gemm.n),
+                                         .n = static_cast<int>(gemm.m),
+                                         .k = static_cast<int>(gemm.k),
+                                         .batch = static_cast<int>(gemm.batch),
+                                         .a = *b,
+                                         .b = *a,
+                                         .beta = has_bias ? T{1} : T{0},
+                                         .c = gemm.out},
+                                        target);
 }
 
 }  // namespace gpu

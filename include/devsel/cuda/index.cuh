@@ -30,6 +30,17 @@ __device__ void atomic_add(T* total, T term) {
   if constexpr (std::same_as<T, std::int64_t>) {
     using Word = unsigned long long;
     atomicAdd(reinterpret_cast<Word*>(total), static_cast<Word>(term));
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+  } else if constexpr (std::same_as<T, double>) {
+    // CUDA 12 still builds for GPUs that cannot add doubles atomically.
+    auto* word = reinterpret_cast<unsigned long long*>(total);
+    unsigned long long seen = *word;
+    for (unsigned long long assumed = ~seen; assumed != seen;) {
+      assumed = seen;
+      const double sum = __longlong_as_double(static_cast<long long>(assumed)) + term;
+      seen = atomicCAS(word, assumed, static_cast<unsigned long long>(__double_as_longlong(sum)));
+    }
+#endif
   } else {
     atomicAdd(total, term);
   }

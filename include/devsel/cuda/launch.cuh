@@ -27,9 +27,18 @@ void launch_blocks(void (*kernel)(Parameters...), std::int64_t blocks, const Cud
 
   // Unlike <<<>>>, this returns its own error, and not one that the user's code left behind.
   const OnDevice on_device{target.gpu.index()};
-  check(
-      cudaLaunchKernel(kernel, grid, dim3{block_size}, pointers, 0, target.stream.native().handle),
-      "cudaLaunchKernel");
+  const auto attempt = [&] {
+    return handled(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, dim3{block_size},
+                                    pointers, 0, target.stream.native().handle));
+  };
+
+  // A kernel's first launch loads its code, which needs memory that our cache may be holding.
+  cudaError_t error = attempt();
+  if (error == cudaErrorMemoryAllocation) {
+    target.gpu.allocator().empty_cache();
+    error = attempt();
+  }
+  check(error, "cudaLaunchKernel");
 }
 
 /// Queues `kernel` with a thread for each of `count` items.

@@ -20,7 +20,8 @@ inline cudaError_t run_probe() {
 
   int result = 0;
   void* arguments[] = {&word};
-  error = cudaLaunchKernel(probe_kernel<expected>, dim3{1}, dim3{1}, arguments, 0, nullptr);
+  error = cudaLaunchKernel(reinterpret_cast<const void*>(&probe_kernel<expected>), dim3{1}, dim3{1},
+                           arguments, 0, nullptr);
   if (error == cudaSuccess) error = cudaMemcpy(&result, word, sizeof(int), cudaMemcpyDeviceToHost);
   if (error == cudaSuccess && result != expected) error = cudaErrorLaunchFailure;
 

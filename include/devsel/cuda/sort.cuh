@@ -77,6 +77,9 @@ __global__ void __launch_bounds__(block_size)
 }
 
 inline void sort_entries(const SortEntries& entries, const CudaTarget& target) {
+#if CUDART_VERSION < 13000
+  if (entries.count > INT32_MAX) throw Error("sort: CUDA 12 cannot sort 2^31 elements or more");
+#endif
   with_thrust("thrust::stable_sort_by_key", target, [&](const auto& policy) {
     thrust::stable_sort_by_key(policy, entries.keys, entries.keys + entries.count,
                                entries.positions);

@@ -29,12 +29,15 @@ class DataLoader {
     using difference_type = std::ptrdiff_t;
 
     /// Throws what making this batch threw. You may then go on to the next.
-    Batch& operator*() const {
+    Batch& operator*() const& {
       if (remaining_ == 0 || (fetched_ && !batch_))
         throw Error("DataLoader: there is no batch here");
       if (!std::exchange(fetched_, true)) batch_ = detail::FormOf<D>::batch(batches_->next());
       return *batch_;
     }
+
+    /// By value, since a reference into `*loader.begin()` would dangle.
+    Batch operator*() const&& { return **this; }
 
     Iterator& operator++() {
       if (!fetched_) (void)**this;

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <devsel/core/format.hpp>
+#include <devsel/core/json_string.hpp>
 
 // UTF-8, and quoting it.
 
@@ -50,20 +50,6 @@ inline bool is_utf8(std::string_view text) {
     text.remove_prefix(length);
   }
   return true;
-}
-
-/// The text as a JSON string.
-inline std::string json_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') result += '\\';
-    if (static_cast<unsigned char>(byte) < 0x20) {
-      result += fmt::format("\\u{:04x}", static_cast<int>(byte));
-    } else {
-      result += byte;
-    }
-  }
-  return result + "\"";
 }
 
 /// Text from a file, made fit for an error message: quoted, on one line, and short.

@@ -25,7 +25,9 @@ struct FaultReporter {
   DEVSEL_HOST_DEVICE void report(Fault::Kind kind, std::int64_t value = 0,
                                  std::int64_t bound = 0) const {
 #ifdef __CUDA_ARCH__
-    const bool is_first = atomicCAS(&fault->kind, 0, static_cast<int>(kind)) == 0;
+    // The record is in host memory, where millions of atomics in a row would look like a hang.
+    const bool is_first = *static_cast<volatile int*>(&fault->kind) == 0 &&
+                          atomicCAS(&fault->kind, 0, static_cast<int>(kind)) == 0;
 #else
     const bool is_first = __sync_bool_compare_and_swap(&fault->kind, 0, static_cast<int>(kind));
 #endif

@@ -40,7 +40,7 @@ struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
   Tensor<std::int64_t> num_batches_tracked;
 
   // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility)
-  explicit BatchNormLayer(std::int64_t features, const nn::BatchNormOptions& options = {})
+  explicit BatchNormLayer(Integer features, const nn::BatchNormOptions& options = {})
       : num_features{features}, eps{options.eps}, momentum{options.momentum} {
     check_shape("BatchNorm", {features}, dtype_of<T>);
     if (options.affine) weight = ones<T>({features}).requires_grad_();

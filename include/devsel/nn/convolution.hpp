@@ -25,7 +25,7 @@ struct Conv2d : Module<Conv2d<T>> {
   Tensor<T> bias;    ///< [out_channels], or undefined.
   ConvolutionOptions options;
 
-  Conv2d(std::int64_t in_channels, std::int64_t out_channels, Size2d kernel_size,
+  Conv2d(detail::Integer in_channels, detail::Integer out_channels, Size2d kernel_size,
          const Conv2dOptions& settings = {})
       : options{settings.stride, settings.padding, settings.dilation, settings.groups} {
     const detail::WindowSettings window{kernel_size, options.stride, options.padding,

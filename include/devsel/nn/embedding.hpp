@@ -21,7 +21,7 @@ struct Embedding : Module<Embedding<T>> {
   Tensor<T> weight;  ///< [num_embeddings, embedding_dim]
   std::optional<std::int64_t> padding_idx;
 
-  Embedding(std::int64_t num_embeddings, std::int64_t embedding_dim,
+  Embedding(detail::Integer num_embeddings, detail::Integer embedding_dim,
             EmbeddingOptions options = {}) {
     const Shape shape{num_embeddings, embedding_dim};
     detail::check_shape("Embedding", shape, dtype_of<T>);

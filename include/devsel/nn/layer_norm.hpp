@@ -25,7 +25,7 @@ struct LayerNorm : Module<LayerNorm<T>> {
   Tensor<T> weight;  ///< Of normalized_shape, or undefined.
   Tensor<T> bias;    ///< Likewise.
 
-  explicit LayerNorm(std::int64_t features, const LayerNormOptions& options = {})
+  explicit LayerNorm(std::integral auto features, const LayerNormOptions& options = {})
       : LayerNorm{Shape{features}, options} {}
 
   explicit LayerNorm(const Shape& shape, const LayerNormOptions& options = {})

@@ -20,10 +20,10 @@ struct Linear : Module<Linear<T>> {
   Tensor<T> weight;  ///< [out_features, in_features]
   Tensor<T> bias;    ///< [out_features], or undefined.
 
-  Linear(std::int64_t in_features, std::int64_t out_features, LinearOptions options)
+  Linear(detail::Integer in_features, detail::Integer out_features, LinearOptions options)
       : Linear{in_features, out_features, options.bias} {}
 
-  Linear(std::int64_t in_features, std::int64_t out_features, bool has_bias = true)
+  Linear(detail::Integer in_features, detail::Integer out_features, bool has_bias = true)
       : weight{detail::fan_in_parameter<T>("Linear", {out_features, in_features}, in_features)} {
     if (has_bias) bias = detail::fan_in_parameter<T>("Linear", {out_features}, in_features);
   }

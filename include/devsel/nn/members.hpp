@@ -13,9 +13,18 @@ class ModuleBase;
 /// What a module's `members()` lists its parts to. Undefined tensors are passed over.
 class Members {
  public:
-  /// A trainable tensor. Mark it with `requires_grad_()` where you make it.
+  /// A trainable tensor. As nn.Parameter does, this makes it require grad, unless it was frozen.
   void parameter(std::string name, AnyTensor tensor) {
-    if (tensor.defined()) parameters_.emplace_back(std::move(name), std::move(tensor));
+    if (!tensor.defined()) return;
+    if (!tensor.is_leaf()) {
+      detail::fail<Error>(
+          "parameter \"{}\" is computed from another; to tie two, assign the tensor "
+          "itself, and take any view of it in forward()",
+          name);
+    }
+    const bool is_new = !tensor.requires_grad() && !handle_of(tensor)->was_frozen;
+    if (is_new && is_floating_point(tensor.dtype())) tensor.requires_grad_();
+    parameters_.emplace_back(std::move(name), std::move(tensor));
   }
 
   /// A tensor that is moved and saved with the module, but not trained.

@@ -68,7 +68,8 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   static decltype(auto) call(Self& module, Arguments&&... arguments) {
     static_assert(
         requires { module.forward(std::forward<Arguments>(arguments)...); },
-        "devsel: this module has no public forward() that takes these arguments");
+        "devsel: this module has no public forward() that takes these arguments; if "
+        "their element type is wrong, convert them with .to<T>()");
     return module.forward(std::forward<Arguments>(arguments)...);
   }
 };

@@ -34,12 +34,17 @@ struct UserFunctor {
 // The two compilers give `map` different bodies, so they must give it different names.
 inline namespace DEVSEL_COMPILER_NAMESPACE {
 
-/// functor(element) for each element, with no gradient. From a .cpp file it runs on the CPU. From a
+/// functor(element) for each element. From a .cpp file it runs on the CPU. From a
 /// .cu file it runs on either device, and the functor must be callable on both. Several threads may
 /// call it at once, in any order.
 template <Element T, class Function>
 auto map(const Tensor<T>& x, Function functor) {
   using Functor = detail::UserFunctor<Function, T>;
+  if (std::floating_point<typename Functor::Out> && detail::records(x)) {
+    throw Error(
+        "map: the tensor requires grad, but a functor has no gradient; pass x.detach(), and "
+        "supply one through with_gradient if you need it");
+  }
   auto out = detail::allocate<typename Functor::Out>("map", x.shape(), x.device());
 
   const auto on_cuda = []([[maybe_unused]] const auto& kernel, const detail::CudaTarget& target) {

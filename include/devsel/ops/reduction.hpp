@@ -17,13 +17,12 @@ namespace devsel {
 class Dims {
  public:
   Dims() = default;
-  Dims(std::int64_t dim) : dims_{dim} {}
-  Dims(std::initializer_list<std::int64_t> dims) : dims_{dims} {}
+  Dims(std::integral auto dim) : dims_{dim} {}
+  Dims(std::initializer_list<detail::Integer> dims) : dims_{dims} {}
   Dims(const std::vector<std::int64_t>& dims) : dims_{dims} {}
 
   /// `sum(x, true)` would otherwise reduce dimension 1.
-  template <std::same_as<bool> Keepdim>
-  Dims(Keepdim) = delete;
+  Dims(bool) = delete;
 
   const Shape& list() const { return dims_; }
 
@@ -78,8 +77,8 @@ Tensor<T> extreme(const char* op, const Tensor<T>& x, const Dims& dims, bool kee
 }
 
 template <class Reducer, class T>
-Tensor<std::int64_t> arg_extreme(const char* op, const Tensor<T>& x,
-                                 std::optional<std::int64_t> dim, bool keepdim) {
+Tensor<std::int64_t> arg_extreme(const char* op, const Tensor<T>& x, std::optional<Integer> dim,
+                                 bool keepdim) {
   const DimSet set = nonempty_dim_set(op, dim ? Dims{*dim} : Dims{}, x.shape());
   return reduce<Reducer>(op, x, set, keepdim);
 }
@@ -151,7 +150,10 @@ Tensor<T> var(const Tensor<T>& x, const Dims& dims = {}, VarianceOptions options
 /// torch.std, under a name that does not hide namespace std.
 template <std::floating_point T>
 Tensor<T> stddev(const Tensor<T>& x, const Dims& dims = {}, VarianceOptions options = {}) {
-  return sqrt(var(x, dims, options));
+  // sqrt's slope at 0 is infinite, and would make the gradient of a constant row NaN.
+  const Tensor<T> variance = var(x, dims, options);
+  const Tensor<bool> is_constant = variance == 0;
+  return where(is_constant, 0, sqrt(where(is_constant, 1, variance)));
 }
 
 /// The greatest elements; NaN where there is one.
@@ -177,13 +179,13 @@ Tensor<T> min(const Tensor<T>& x) {
 
 /// The index of the first greatest element, or of the first NaN. With no `dim`, into flatten(x).
 template <Element T>
-Tensor<std::int64_t> argmax(const Tensor<T>& x, std::optional<std::int64_t> dim = std::nullopt,
+Tensor<std::int64_t> argmax(const Tensor<T>& x, std::optional<detail::Integer> dim = std::nullopt,
                             bool keepdim = false) {
   return detail::arg_extreme<detail::ArgMax>("argmax", x, dim, keepdim);
 }
 
 template <Element T>
-Tensor<std::int64_t> argmin(const Tensor<T>& x, std::optional<std::int64_t> dim = std::nullopt,
+Tensor<std::int64_t> argmin(const Tensor<T>& x, std::optional<detail::Integer> dim = std::nullopt,
                             bool keepdim = false) {
   return detail::arg_extreme<detail::ArgMin>("argmin", x, dim, keepdim);
 }

@@ -91,12 +91,12 @@ ValuesAndIndices<T> topk(const Tensor<T>& x, std::int64_t k, std::int64_t dim = 
 /// The first greatest element along `dim`, or the first NaN. Unlike amax, it alone gets the
 /// gradient.
 template <Element T>
-ValuesAndIndices<T> max(const Tensor<T>& x, std::int64_t dim, bool keepdim = false) {
+ValuesAndIndices<T> max(const Tensor<T>& x, detail::Integer dim, bool keepdim = false) {
   return detail::extreme_along<detail::ArgMax>("max", x, dim, keepdim);
 }
 
 template <Element T>
-ValuesAndIndices<T> min(const Tensor<T>& x, std::int64_t dim, bool keepdim = false) {
+ValuesAndIndices<T> min(const Tensor<T>& x, detail::Integer dim, bool keepdim = false) {
   return detail::extreme_along<detail::ArgMin>("min", x, dim, keepdim);
 }
 

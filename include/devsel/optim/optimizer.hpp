@@ -120,7 +120,10 @@ class Optimizer {
             std::vector<const char*> moment_names)
       : name_{name}, moment_names_{std::move(moment_names)} {
     set_lr(lr);
-    if (parameters.empty()) detail::fail<Error>("{}: the list of parameters is empty", name);
+    if (parameters.empty()) {
+      detail::fail<Error>(
+          "{}: the list of parameters is empty; does the module list them in members()?", name);
+    }
 
     std::set<const detail::TensorState*> seen;
     for (const AnyTensor& parameter : parameters) {

@@ -61,7 +61,7 @@ class Backend {
   virtual int current_device() = 0;
   virtual void set_device(int device) = 0;
   /// Like set_device, but creates no context on a GPU that has none.
-  virtual void restore_device(int device) noexcept = 0;
+  virtual void restore_device(int device) = 0;
   virtual void synchronize_device(int device) = 0;
 
   /// Both allocations give null when memory has run out.

@@ -79,7 +79,7 @@ class CachingAllocator {
 
     // The host would have to wait for a block that a copy still uses; a stream just queues behind.
     const bool set_aside = block->stream == nullptr && block->pending.any() && cache_limit_ > 0;
-    best_effort([&] { block->pending.mark_other_streams(block->stream); });
+    best_effort([&] { block->pending.close(block->stream); });
     if (set_aside) {
       in_flight_.push_back(block);
     } else {

@@ -4,6 +4,7 @@
 
 #include <devsel/core/device.hpp>
 #include <devsel/core/format.hpp>
+#include <devsel/runtime/fault_log.hpp>
 #include <devsel/runtime/selection.hpp>
 #include <devsel/runtime/status.hpp>
 
@@ -83,7 +84,7 @@ inline Status status() {
   return status;
 }
 
-/// The newest CUDA that the driver supports.
+/// The newest CUDA that the driver supports. Both versions are none under DEVSEL_DEVICE=cpu.
 inline Version driver_version() {
   detail::Backend* backend = detail::backend_if_allowed();
   return backend == nullptr ? Version{} : backend->driver_version();
@@ -107,7 +108,7 @@ inline void set_device(detail::GpuArgument device) {
 inline void synchronize(detail::GpuArgument device = {}) {
   if (detail::Gpu* gpu = device.find()) {
     gpu->backend().synchronize_device(gpu->index());
-    gpu->throw_reported_fault();
+    detail::FaultLog::instance().throw_for_device(gpu->index());
   }
 }
 

@@ -27,6 +27,7 @@ class Event {
       gpu.backend().record({gpu.index(), native_.get()}, stream.timeline_->native());
     }
     device_ = stream.device();
+    timeline_ = stream.timeline_.get();
   }
 
   /// Records on the innermost StreamGuard's stream; with no guard, on the default stream of the
@@ -49,7 +50,7 @@ class Event {
   void synchronize() const {
     if (!is_on_gpu()) return;
     gpu().backend().synchronize(native());
-    gpu().throw_reported_fault();
+    detail::FaultLog::instance().throw_for(*timeline_);
   }
 
   /// Holds back the future work of `stream` until it has happened.
@@ -91,6 +92,7 @@ class Event {
   detail::NativeEvent native() const { return {*device_->index(), native_.get()}; }
 
   std::optional<Device> device_;
+  detail::Timeline* timeline_ = nullptr;
   std::unique_ptr<CUevent_st, Destroy> native_;
   std::chrono::steady_clock::time_point host_time_;
 };

@@ -1,23 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <devsel/core/device.hpp>
 #include <devsel/runtime/backend.hpp>
 #include <devsel/runtime/caching_allocator.hpp>
-#include <devsel/runtime/fault_error.hpp>
 #include <devsel/runtime/timeline.hpp>
 
 namespace devsel::detail {
 
-/// What devsel keeps for a GPU that has passed its probe: streams, memory and the fault record.
+/// What devsel keeps for a GPU that has passed its probe: its streams and its memory.
 /// It is never destroyed, so that tensors in globals can outlive anything.
 class Gpu {
  public:
@@ -39,32 +35,6 @@ class Gpu {
               const std::lock_guard lock{mutex_};
               idle_streams_.push_back(stream);
             }};
-  }
-
-  /// It lies in pinned memory, so the host can check it after any wait at no cost.
-  Fault* fault_record() {
-    if (Fault* fault = fault_) return fault;
-
-    const std::lock_guard lock{mutex_};
-    if (fault_ == nullptr) {
-      void* memory = backend_.allocate_pinned(index_, sizeof(Fault));
-      if (memory == nullptr) throw OutOfMemory("out of pinned memory for " + device().str());
-      fault_ = new (memory) Fault;
-    }
-    return fault_;
-  }
-
-  /// Throws what a finished kernel has reported, once.
-  void throw_reported_fault() {
-    Fault* fault = fault_;
-    if (fault == nullptr || __atomic_load_n(&fault->kind, __ATOMIC_RELAXED) == 0) return;
-
-    // Other kernels may be at fault too; let them finish before the record is read and cleared.
-    backend_.synchronize_device(index_);
-    std::unique_lock lock{mutex_};
-    const Fault reported = std::exchange(*fault, Fault{});
-    lock.unlock();
-    if (reported.kind != 0) throw_fault(reported, device());
   }
 
  private:
@@ -97,7 +67,6 @@ class Gpu {
   int index_;
   Timeline default_stream_;
   CachingAllocator allocator_;
-  std::atomic<Fault*> fault_ = nullptr;
 
   std::mutex mutex_;
   std::vector<Timeline*> idle_streams_;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <mutex>
+#include <optional>
+#include <thread>
 #include <vector>
 
 #include <devsel/runtime/timeline.hpp>
@@ -32,7 +34,7 @@ class PendingWork {
   void lend(Timeline& stream) {
     order(stream, Access::write);
     const std::lock_guard lock{mutex_};
-    use_by(stream).lent = true;
+    use_by(stream).lend_to(std::this_thread::get_id());
   }
 
   /// Blocks until the host may access the memory.
@@ -56,9 +58,14 @@ class PendingWork {
     return true;
   }
 
-  /// Lets the memory's next user, on `owner`, wait for these uses and for nothing after them.
-  void mark_other_streams(const Timeline* owner) {
+  /// The memory has been freed. Lets its next user, on `owner`, wait for these uses and for nothing
+  /// after them.
+  void close(const Timeline* owner) {
     const std::lock_guard lock{mutex_};
+    for (Use& use : uses_) {
+      (void)use.conflict_with(Access::write);
+      use.borrower.reset();
+    }
     for (Use& use : uses_) {
       if (use.stream != owner) use.stream->mark(use.conflict_with(Access::write));
     }
@@ -78,7 +85,6 @@ class PendingWork {
     for (const Use& theirs : other.uses_) {
       Use& ours = use_by(*theirs.stream);
       ours.extend(theirs.last_write, theirs.last_use);
-      ours.lent = ours.lent || theirs.lent;
     }
   }
 
@@ -87,7 +93,13 @@ class PendingWork {
     Timeline* stream;
     Ticket last_write = 0;
     Ticket last_use = 0;
-    bool lent = false;
+
+    /// The thread that may be about to use a raw pointer; an id of no thread if there are several.
+    std::optional<std::thread::id> borrower = {};
+
+    void lend_to(std::thread::id thread) {
+      borrower = borrower.value_or(thread) == thread ? thread : std::thread::id{};
+    }
 
     void extend(Ticket write, Ticket use) {
       if (write > last_write) last_write = write;
@@ -96,8 +108,9 @@ class PendingWork {
 
     Ticket conflict_with(Access access) {
       // We cannot see the user's own launches, so assume that all the stream holds wrote here.
-      if (lent) last_write = last_use = stream->advance();
-      lent = false;
+      // Only the borrower's own next call shows that its launch is behind it.
+      if (borrower) last_write = last_use = stream->advance();
+      if (borrower == std::this_thread::get_id()) borrower.reset();
       return access == Access::write ? last_use : last_write;
     }
   };

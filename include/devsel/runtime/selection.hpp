@@ -106,9 +106,9 @@ inline Device get_default_device() {
 }
 
 /// Changes the default device for this thread until the scope ends: `with torch.device(...)`.
-class [[nodiscard]] DefaultDevice {
+class DefaultDevice {
  public:
-  explicit DefaultDevice(Device device) : device_{device} {
+  [[nodiscard]] explicit DefaultDevice(Device device) : device_{device} {
     (void)detail::resolve(device);
     outer_ = std::exchange(detail::scoped_default_device, &device_);
   }
@@ -123,9 +123,11 @@ class [[nodiscard]] DefaultDevice {
 };
 
 /// Makes a GPU current for this thread until the scope ends. For the CPU it does nothing.
-class [[nodiscard]] DeviceGuard {
+class DeviceGuard {
  public:
-  explicit DeviceGuard(Device device) {
+  [[nodiscard]] explicit DeviceGuard(int index) : DeviceGuard{Device{DeviceType::cuda, index}} {}
+
+  [[nodiscard]] explicit DeviceGuard(Device device) {
     if (device.is_cpu()) return;
 
     const detail::Gpu& gpu = detail::gpu_of(device);
@@ -135,7 +137,8 @@ class [[nodiscard]] DeviceGuard {
   }
 
   ~DeviceGuard() {
-    if (backend_ != nullptr && !detail::cuda_lost_to_fork) backend_->restore_device(outer_);
+    if (backend_ == nullptr || detail::cuda_lost_to_fork) return;
+    detail::best_effort([this] { backend_->restore_device(outer_); });
   }
 
   DeviceGuard(const DeviceGuard&) = delete;

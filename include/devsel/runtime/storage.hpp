@@ -33,9 +33,9 @@ class Storage {
   /// Blocks until the host may access host storage.
   void wait_for_host(Access access) const {
     if (pending_ == nullptr) return;
+    if (cuda_lost_to_fork) throw DeviceError("a pinned tensor cannot be used in a forked child");
     pending_->wait(access);
-    pending_->for_each_writer(
-        [](Timeline& stream) { gpus().require(stream.native().device).throw_reported_fault(); });
+    pending_->for_each_writer([](Timeline& stream) { FaultLog::instance().throw_for(stream); });
   }
 
   /// Counts in-place changes, so that backward can tell when a saved tensor has been changed.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <devsel/core/device.hpp>
+#include <devsel/runtime/fault_log.hpp>
 #include <devsel/runtime/selection.hpp>
 #include <devsel/runtime/timeline.hpp>
 
@@ -37,9 +38,9 @@ class Stream {
   /// Blocks until all its work has finished.
   void synchronize() const {
     if (!timeline_) return;
-    detail::Gpu& owner = gpu();
+    (void)gpu();  // Throws in a forked child.
     timeline_->synchronize();
-    owner.throw_reported_fault();
+    detail::FaultLog::instance().throw_for(*timeline_);
   }
 
   /// Holds back future work until the work now in `other` has finished.
@@ -82,9 +83,9 @@ inline Stream default_stream(Device device) {
 
 /// Sends this thread's work on a device to `stream`, and makes that device current, until the
 /// scope ends: `with torch.cuda.stream(...)`.
-class [[nodiscard]] StreamGuard {
+class StreamGuard {
  public:
-  explicit StreamGuard(Stream stream)
+  [[nodiscard]] explicit StreamGuard(Stream stream)
       : stream_{std::move(stream)},
         device_guard_{stream_.device()},
         outer_{std::exchange(detail::innermost_stream_guard, this)} {}

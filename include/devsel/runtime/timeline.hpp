@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -35,13 +36,30 @@ class Timeline {
 
   /// Holds back this stream's future work until `other` has reached `ticket`.
   void follow(Timeline& other, Ticket ticket) {
-    if (&other == this || ticket <= other.finished_ || follows(other, ticket)) return;
+    if (&other == this || ticket == 0) return;
+    if (follows(other, ticket) || ticket <= other.finished_) return;
 
     const Marker marker = other.marker_covering(ticket);
     backend_.wait(stream_, marker.event);
 
     const std::lock_guard lock{mutex_};
     raise(followed(other), marker.ticket);
+  }
+
+  /// Whether this is `other`, or has used its results, directly or through other streams.
+  bool depends_on(const Timeline& other) {
+    std::vector<Timeline*> found{this};
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      Timeline& stream = *found[i];
+      if (&stream == &other) return true;
+
+      const std::lock_guard lock{stream.mutex_};
+      for (const Leader& leader : stream.leaders_) {
+        if (std::ranges::find(found, leader.timeline) == found.end())
+          found.push_back(leader.timeline);
+      }
+    }
+    return false;
   }
 
   bool has_reached(Ticket ticket) {
@@ -83,7 +101,7 @@ class Timeline {
   };
 
   struct Leader {
-    const Timeline* timeline;
+    Timeline* timeline;
     Ticket ticket;
   };
 
@@ -95,12 +113,12 @@ class Timeline {
     }
   }
 
-  bool follows(const Timeline& other, Ticket ticket) {
+  bool follows(Timeline& other, Ticket ticket) {
     const std::lock_guard lock{mutex_};
     return followed(other) >= ticket;
   }
 
-  Ticket& followed(const Timeline& other) {
+  Ticket& followed(Timeline& other) {
     for (Leader& leader : leaders_) {
       if (leader.timeline == &other) return leader.ticket;
     }

@@ -30,17 +30,17 @@ struct Address {
 inline void transfer(Address to, Address from, std::size_t bytes, CopyMode mode) {
   if (bytes == 0) return;
 
+  const Device target = to.storage.device();
+  const Device source = from.storage.device();
+  Gpu& gpu = gpu_of(target.is_cuda() ? target : source);
+  Timeline& stream = current_timeline(gpu);
+
   // CUDA copies pageable memory in the caller's time, so go through a pinned buffer.
   if (mode == non_blocking && from.is_pageable()) {
     const auto staging = make_pinned_storage(bytes);
     std::memcpy(staging->data(), from.data(), bytes);
     return transfer(to, {*staging, 0}, bytes, mode);
   }
-
-  const Device target = to.storage.device();
-  const Device source = from.storage.device();
-  Gpu& gpu = gpu_of(target.is_cuda() ? target : source);
-  Timeline& stream = current_timeline(gpu);
 
   if (!from.is_pageable()) from.storage.pending()->order(stream, Access::read);
   if (!to.is_pageable()) to.storage.pending()->order(stream, Access::write);
@@ -54,7 +54,7 @@ inline void transfer(Address to, Address from, std::size_t bytes, CopyMode mode)
   if (mode == non_blocking && !to.is_pageable()) return stream.mark(ticket);
 
   stream.wait(ticket);
-  if (target.is_cpu()) gpu.throw_reported_fault();
+  if (target.is_cpu()) FaultLog::instance().throw_for(stream);
 }
 
 }  // namespace detail

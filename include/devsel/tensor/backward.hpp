@@ -162,6 +162,7 @@ inline void set_requires_grad(const Handle& tensor, bool required) {
     throw Error("requires_grad_: an expanded tensor cannot be a leaf; clone() it first");
   }
   tensor->is_trainable_leaf = required;
+  tensor->was_frozen = !required;
   if (required) tensor->base = nullptr;
 }
 

@@ -14,12 +14,14 @@
 namespace devsel {
 namespace detail {
 
+template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
 /// A value, or a braced list of lists to any depth.
 template <class T>
 class NestedList {
  public:
-  template <class Value>
-    requires std::is_arithmetic_v<Value>
+  template <Arithmetic Value>
   NestedList(Value value) : values_{static_cast<T>(value)} {
     static_assert(std::floating_point<T> || std::integral<Value>,
                   "an integer tensor cannot hold a fractional value");
@@ -37,7 +39,8 @@ class NestedList {
                          items.begin()->shape_, item.shape_);
       }
       shape_ = item.shape_;
-      values_.insert(values_.end(), item.values_.begin(), item.values_.end());
+      // Not insert(), where GCC 12 warns of an overflow that cannot happen.
+      for (const T value : item.values_) values_.push_back(value);
     }
     shape_ = shape_.with(0, static_cast<std::int64_t>(items.size()));
   }
@@ -148,21 +151,29 @@ Tensor<T> tensor(const detail::NestedList<std::type_identity_t<T>>& values,
   return from_vector(values.values(), values.shape(), device);
 }
 
-/// start, start + step, ..., short of `end`.
-template <Number T = std::int64_t>
-Tensor<T> arange(detail::Wide<T> start, detail::Wide<T> end, detail::Wide<T> step,
-                 Device device = get_default_device()) {
-  const Shape shape{detail::progression_length(start, end, step)};
-  return detail::generate<detail::Progression, T>("arange", shape, device, {start, step});
+/// start, start + step, ..., short of `end`. With no T, float if any of them is, and else int64.
+template <class T = void, detail::Arithmetic Start, detail::Arithmetic End, detail::Arithmetic Step>
+auto arange(Start start, End end, Step step, Device device = get_default_device()) {
+  constexpr bool is_fractional = std::floating_point<std::common_type_t<Start, End, Step>>;
+  using Out = std::conditional_t<std::is_void_v<T>,
+                                 std::conditional_t<is_fractional, float, std::int64_t>, T>;
+  static_assert(std::floating_point<Out> || !is_fractional,
+                "devsel: an integer arange cannot take fractional arguments");
+
+  using W = detail::Wide<Out>;
+  const typename detail::Progression::Of<Out> terms{static_cast<W>(start), static_cast<W>(step)};
+  const Shape shape{detail::progression_length(terms.start, static_cast<W>(end), terms.step)};
+  return detail::generate<detail::Progression, Out>("arange", shape, device, terms);
 }
 
-template <Number T = std::int64_t>
-Tensor<T> arange(detail::Wide<T> start, detail::Wide<T> end, Device device = get_default_device()) {
+template <class T = void>
+auto arange(detail::Arithmetic auto start, detail::Arithmetic auto end,
+            Device device = get_default_device()) {
   return arange<T>(start, end, 1, device);
 }
 
-template <Number T = std::int64_t>
-Tensor<T> arange(detail::Wide<T> end, Device device = get_default_device()) {
+template <class T = void>
+auto arange(detail::Arithmetic auto end, Device device = get_default_device()) {
   return arange<T>(0, end, 1, device);
 }
 

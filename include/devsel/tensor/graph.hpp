@@ -18,9 +18,9 @@ DEVSEL_EXPORT inline thread_local bool grad_enabled = true;
 inline bool is_grad_enabled() { return detail::grad_enabled; }
 
 /// Stops this thread from recording ops until the scope ends: `with torch.no_grad()`.
-class [[nodiscard]] NoGrad {
+class NoGrad {
  public:
-  NoGrad() : outer_{std::exchange(detail::grad_enabled, false)} {}
+  [[nodiscard]] NoGrad() : outer_{std::exchange(detail::grad_enabled, false)} {}
   ~NoGrad() { detail::grad_enabled = outer_; }
   NoGrad(const NoGrad&) = delete;
   NoGrad& operator=(const NoGrad&) = delete;
@@ -129,13 +129,21 @@ inline bool requires_grad(const Handle& tensor) {
 
 /// Whether an op on this input must be recorded.
 inline bool is_recorded(const Handle& tensor) {
-  return tensor != nullptr && requires_grad(tensor) && grad_enabled;
+  if (tensor == nullptr || !grad_enabled) return false;
+  if (requires_grad(tensor)) return true;
+
+  if (tensor->base && tensor->base->is_trainable_leaf) {
+    fail<Error>("this view of a parameter was taken before its module moved to {}; take it again",
+                tensor->base->device());
+  }
+  return false;
 }
 
 /// The same memory under `layout`, through which gradients flow back.
 DEVSEL_NOINLINE inline Handle view_of(const Handle& tensor, const Layout& layout) {
   Handle view = alias(*tensor, layout);
-  if (grad_enabled && is_floating_point(tensor->dtype)) view->base = root_of(tensor);
+  if (grad_enabled && is_floating_point(tensor->dtype))
+    view->base = tensor->base ? tensor->base : tensor;
   return view;
 }
 

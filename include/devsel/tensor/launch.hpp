@@ -5,7 +5,7 @@
 
 #include <devsel/core/format.hpp>
 #include <devsel/kernels/fault.hpp>
-#include <devsel/runtime/fault_error.hpp>
+#include <devsel/runtime/fault_log.hpp>
 #include <devsel/runtime/kernel_table.hpp>
 #include <devsel/runtime/placement.hpp>
 #include <devsel/runtime/stream.hpp>
@@ -72,7 +72,9 @@ class Launch {
 
   /// For a kernel that may meet bad data. On the CPU, `run` then throws; on a GPU, the next read by
   /// the host does.
-  FaultReporter faults() { return {gpu_ == nullptr ? &host_fault_ : gpu_->fault_record(), op_}; }
+  FaultReporter faults() {
+    return {gpu_ == nullptr ? &host_fault_ : FaultLog::instance().record_for(*stream_), op_};
+  }
 
   template <class Kernel>
   void run(const Kernel& kernel) {

@@ -24,6 +24,7 @@ struct TensorState {
   DType dtype;
 
   bool is_trainable_leaf = false;
+  bool was_frozen = false;  ///< By requires_grad_(false), which listing it as a parameter respects.
   std::shared_ptr<Node> node;  ///< The op that made it, if that was recorded.
   Handle base;                 ///< A view keeps no history of its own, but follows its base's.
   Handle grad;

@@ -55,6 +55,8 @@ class StateDict {
     return entries_[place->second].second;
   }
 
+  AnyTensor operator[](std::string_view name) const { return at(name); }
+
   /// The entry with its type. Throws if it has another; `at(name).to<T>()` converts.
   template <Element T>
   Tensor<T> get(std::string_view name) const {

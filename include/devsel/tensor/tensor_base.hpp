@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -47,7 +49,7 @@ class TensorBase : public Printable {
 
   // Views share memory with this tensor.
 
-  [[nodiscard]] Self transpose(std::int64_t a, std::int64_t b) const {
+  [[nodiscard]] Self transpose(Integer a, Integer b) const {
     return viewed(transposed(layout(), a, b));
   }
 
@@ -58,28 +60,28 @@ class TensorBase : public Printable {
 
   [[nodiscard]] Self permute(const Shape& order) const { return viewed(permuted(layout(), order)); }
 
-  [[nodiscard]] Self slice(std::int64_t dim, std::int64_t begin, std::int64_t end = INT64_MAX,
-                           std::int64_t step = 1) const {
-    return viewed(sliced(layout(), dim, begin, end, step));
+  [[nodiscard]] Self slice(Integer dim, Integer begin, std::optional<Integer> end = std::nullopt,
+                           Integer step = 1) const {
+    return viewed(sliced(layout(), dim, begin, end.value_or(INT64_MAX), step));
   }
 
-  [[nodiscard]] Self narrow(std::int64_t dim, std::int64_t start, std::int64_t length) const {
+  [[nodiscard]] Self narrow(Integer dim, Integer start, Integer length) const {
     return viewed(narrowed(layout(), dim, start, length));
   }
 
-  [[nodiscard]] Self select(std::int64_t dim, std::int64_t index) const {
+  [[nodiscard]] Self select(Integer dim, Integer index) const {
     return viewed(selected(layout(), dim, index));
   }
 
-  [[nodiscard]] Self operator[](std::int64_t index) const { return select(0, index); }
+  [[nodiscard]] Self operator[](Integer index) const { return select(0, index); }
 
   [[nodiscard]] Self expand(const Shape& sizes) const {
     return viewed(expanded(layout(), sizes, dtype()));
   }
 
   [[nodiscard]] Self squeeze() const { return viewed(squeezed(layout())); }
-  [[nodiscard]] Self squeeze(std::int64_t dim) const { return viewed(squeezed(layout(), dim)); }
-  [[nodiscard]] Self unsqueeze(std::int64_t dim) const { return viewed(unsqueezed(layout(), dim)); }
+  [[nodiscard]] Self squeeze(Integer dim) const { return viewed(squeezed(layout(), dim)); }
+  [[nodiscard]] Self unsqueeze(Integer dim) const { return viewed(unsqueezed(layout(), dim)); }
 
   /// Like reshape, but throws where that would copy.
   [[nodiscard]] Self view(const Shape& sizes) const {
@@ -98,9 +100,16 @@ class TensorBase : public Printable {
     return places ? viewed(*places) : clone().view(target);
   }
 
-  [[nodiscard]] Self flatten(std::int64_t start_dim = 0, std::int64_t end_dim = -1) const {
+  [[nodiscard]] Self flatten(Integer start_dim = 0, Integer end_dim = -1) const {
     return reshape(flattened(layout().shape, start_dim, end_dim));
   }
+
+  // Sizes may also be written without braces: `x.view(-1, 784)`.
+
+  [[nodiscard]] Self view(std::integral auto... sizes) const { return view(Shape{sizes...}); }
+  [[nodiscard]] Self reshape(std::integral auto... sizes) const { return reshape(Shape{sizes...}); }
+  [[nodiscard]] Self expand(std::integral auto... sizes) const { return expand(Shape{sizes...}); }
+  [[nodiscard]] Self permute(std::integral auto... order) const { return permute(Shape{order...}); }
 
   // Copies are contiguous. Where nothing would change, all but clone return this tensor.
 

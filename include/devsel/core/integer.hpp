@@ -1,0 +1,24 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace devsel::detail {
+
+/// A size, an index or a dimension as an argument. Unlike a plain int64, it takes a size_t inside
+/// braces, and refuses a float. An unsigned value that is too large saturates.
+class Integer {
+ public:
+  template <std::integral T>
+  constexpr Integer(T value) : value_{static_cast<std::int64_t>(value)} {
+    if (std::is_unsigned_v<T> && value_ < 0) value_ = INT64_MAX;
+  }
+
+  constexpr operator std::int64_t() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
+}  // namespace devsel::detail

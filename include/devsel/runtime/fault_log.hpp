@@ -1,0 +1,67 @@
+#pragma once
+
+#include <mutex>
+#include <new>
+#include <vector>
+
+#include <devsel/runtime/fault_error.hpp>
+#include <devsel/runtime/timeline.hpp>
+
+namespace devsel::detail {
+
+/// Where kernels on a GPU report bad data. Each stream has a record of its own, so that a thread
+/// does not take the blame for another's. Records lie in pinned memory, so the host can check them
+/// after any wait at no cost.
+class FaultLog {
+ public:
+  DEVSEL_EXPORT static FaultLog& instance() {
+    static auto* const log = new FaultLog;
+    return *log;
+  }
+
+  Fault* record_for(Timeline& stream) {
+    const std::lock_guard lock{mutex_};
+    for (const Entry& entry : entries_) {
+      if (entry.stream == &stream) return entry.fault;
+    }
+
+    void* memory = stream.backend().allocate_pinned(stream.native().device, sizeof(Fault));
+    if (memory == nullptr) throw OutOfMemory("out of memory on the host (pinned)");
+    return entries_.emplace_back(Entry{&stream, new (memory) Fault}).fault;
+  }
+
+  /// Throws, once, what was reported on `waited` or on a stream whose results it has used.
+  void throw_for(Timeline& waited) {
+    throw_if([&](const Timeline& stream) { return waited.depends_on(stream); });
+  }
+
+  void throw_for_device(int device) {
+    throw_if([&](const Timeline& stream) { return stream.native().device == device; });
+  }
+
+ private:
+  struct Entry {
+    Timeline* stream;
+    Fault* fault;
+  };
+
+  template <class Concerns>
+  void throw_if(Concerns concerns) {
+    const std::lock_guard lock{mutex_};
+    for (const Entry& entry : entries_) {
+      if (__atomic_load_n(&entry.fault->kind, __ATOMIC_RELAXED) == 0) continue;
+      if (!concerns(*entry.stream)) continue;
+
+      // The kernel may still be writing its report. Clearing `kind` then lets the next one in.
+      entry.stream->synchronize();
+      const Fault reported = *entry.fault;
+      __atomic_store_n(&entry.fault->kind, 0, __ATOMIC_RELEASE);
+      throw_fault(reported, {DeviceType::cuda, entry.stream->native().device});
+    }
+  }
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace devsel::detail
