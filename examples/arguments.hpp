@@ -116,7 +116,7 @@ class Arguments {
   static Number parse(std::string_view text, Number least) {
     Number value{};
     const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    const auto [stop, error] = std::from_chars(end - text.size(), end, value);
 
     if (error == std::errc::result_out_of_range) {
       throw UsageError(fmt::format("{} is out of range", text));
@@ -158,7 +158,8 @@ class Arguments {
       if (!option->takes_value()) throw UsageError(fmt::format("{} takes no value", name));
       value = word->substr(name.size() + 1);
     } else if (option->takes_value()) {
-      if (++word != end && !word->starts_with("--")) value = *word;
+      ++word;
+      if (word != end && !word->starts_with("--")) value = *word;
     }
     if (option->takes_value() && value.empty()) {
       throw UsageError(fmt::format("{} needs a value", name));

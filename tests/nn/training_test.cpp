@@ -7,8 +7,8 @@ namespace devsel::test::training_test {
 
 std::vector<double> losses_of(SmallTraining::Kind kind, Device where) {
   SmallTraining training{kind, where};
-  std::vector<double> losses;
-  for (int epoch = 0; epoch < 6; ++epoch) losses.push_back(mean(stack(training.epoch())).item());
+  std::vector<double> losses(6);
+  for (double& loss : losses) loss = mean(stack(training.epoch())).item();
   return losses;
 }
 

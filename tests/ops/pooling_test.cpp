@@ -5,8 +5,8 @@
 
 namespace devsel::test::pooling_test {
 
-constexpr float inf = std::numeric_limits<float>::infinity();
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<Case> images() {
   std::vector<Case> cases;

@@ -17,6 +17,7 @@ constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<Case> each_of(const std::vector<Shape>& shapes) {
   std::vector<Case> cases;
+  cases.reserve(shapes.size());
   for (const Shape& shape : shapes) cases.push_back({{Values{shape}}});
   return cases;
 }

@@ -39,8 +39,11 @@ TEST_CASE("freed memory is not reused while another stream needs it") {
     doubled = x * 2;
   }
   x = {};
-  const auto next_tenant = full({3000}, 100, device());
-  CHECK(sum(next_tenant).item() == 300000);
+
+  // The block is split, and its second part is written first.
+  const auto first_tenant = empty({1500}, device());
+  const auto second_tenant = full({1500}, 100, device());
+  CHECK(sum(second_tenant + first_tenant.fill_(100)).item() == 300000);
   CHECK(sum(doubled).item() == 6000);
 }
 

@@ -94,7 +94,7 @@ TEST_CASE("a slow consumer gets intact batches and memory stays flat") {
   const auto warm = reserved();
   for (int epoch = 0; epoch < 50; ++epoch) REQUIRE(job.pass(loader));
   CHECK(reserved().first == warm.first);
-  CHECK(reserved().second <= std::max<std::int64_t>(warm.second, 5 * 16 * 12 * sizeof(float)));
+  CHECK(reserved().second <= std::max<std::int64_t>(warm.second, sizeof(float) * 5 * 16 * 12));
 }
 
 TEST_CASE("failing any one CUDA call gives a typed error or the right answer and leaks nothing") {

@@ -24,6 +24,7 @@ std::string json_of(const std::string& name, const AnyTensor& tensor) {
 
 std::string json_of(const AnyInputs& inputs) {
   std::vector<std::string> fields;
+  fields.reserve(inputs.values.size() + 2);
   for (const AnyTensor& value : inputs.values) {
     fields.push_back(json_of({"abcde"[fields.size()]}, value));
   }
@@ -71,8 +72,8 @@ void OpReference::check(const std::string& key, const AnyTensor& actual, DType d
   const Tolerance tolerance = Tolerance::of(
       dtype == DType::float32 && is_floating_point(actual.dtype()) ? dtype : actual.dtype());
   const std::size_t count = std::min(values.size(), op_reference::sample_count);
-  std::vector<double> samples;
-  for (std::size_t i = 0; i < count; ++i) samples.push_back(values[i * values.size() / count]);
+  std::vector<double> samples(count);
+  for (std::size_t i = 0; i < count; ++i) samples[i] = values[i * values.size() / count];
   check_close(samples, {answer.numbers.begin() + 1, answer.numbers.end()}, tolerance);
 
   // The sum may be out by no more than it could be if each element passed.

@@ -13,6 +13,7 @@ using Function = std::function<AnyTensor(const AnyInputs&)>;
 /// The gradient that is sent back through a result. update.py uses the same.
 std::vector<double> incoming_gradient(std::int64_t count) {
   std::vector<double> values;
+  values.reserve(static_cast<std::size_t>(count));
   for (std::int64_t i = 0; i < count; ++i)
     values.push_back(static_cast<double>((i * 5 % 11) - 4) / 8);
   return values;

@@ -8,7 +8,7 @@
 namespace devsel::test::factories_test {
 
 TEST_CASE("a nested list gives its shape") {
-  CHECK(make(3).shape() == Shape{});
+  CHECK(make(3).shape().empty());
   CHECK(make({3}).shape() == Shape{1});
   CHECK(make({}).shape() == Shape{0});
   CHECK(make({{1}, {2}}).shape() == Shape{2, 1});

@@ -31,19 +31,19 @@ TEST_CASE("views and copies agree with PyTorch", "[table]") {
   table.add<Floats>("a.clone().copy_(b)", cubes,
                     [](const auto& in) { return in.a.clone().copy_(in.b); });
   table.add<Floats>("[y := a * 2, y[1].mul_(b), y[:, 0].fill_(3)][0]", cubes, [](const auto& in) {
-    const auto y = in.a * 2;
+    auto y = in.a * 2;
     y[1].mul_(in.b);
     y.select(1, 0).fill_(3);
     return y;
   });
   table.add<Floats>("[y := a * 2, v := y[0], y.add_(b)][1]", cubes, [](const auto& in) {
-    const auto y = in.a * 2;
-    const auto v = y[0];
+    auto y = in.a * 2;
+    auto v = y[0];
     y += in.b;
     return v;
   });
   table.add<Floats>("[y := torch.zeros_like(a), y[1].copy_(b)][0]", cubes, [](const auto& in) {
-    const auto y = zeros_like(in.a);
+    auto y = zeros_like(in.a);
     y[1].copy_(in.b);
     return y;
   });

@@ -21,7 +21,7 @@ concept Dataset = requires(const D& dataset) {
 template <Element... Ts>
 class TensorDataset {
  public:
-  explicit TensorDataset(Tensor<Ts>... tensors) : tensors_{tensors.detach()...} {
+  explicit TensorDataset(const Tensor<Ts>&... tensors) : tensors_{tensors.detach()...} {
     for (const Shape& shape : {tensors.shape()...}) {
       if (shape.empty()) throw ShapeError("TensorDataset: a tensor with no dimensions has no rows");
       if (shape[0] != size()) {

@@ -24,7 +24,7 @@ struct Cast {
 
       const bool fits = x > -limit && x < limit;
       const auto truncated = static_cast<Signed>(math::select(fits, x, From{0}));
-      const Signed floored = math::select(x <= -limit, math::lowest<Signed>, truncated);
+      const auto floored = math::select(x <= -limit, math::lowest<Signed>, truncated);
       return static_cast<To>(math::select(x >= limit, math::highest<Signed>, floored));
     } else {
       return static_cast<To>(x);

@@ -62,7 +62,7 @@ auto extremum(const char* op, const A& a, const B& b) {
 
   if constexpr (std::floating_point<T>) {
     if (!records(a, b)) return out;
-    const auto share = [](auto mine, auto theirs) {
+    const auto share = [](const auto& mine, const auto& theirs) {
       return [=](const Tensor<T>& grad) {
         const auto lost = std::same_as<Choose, Maximum> ? *mine < *theirs : *theirs < *mine;
         return where(lost, 0, where(*mine == *theirs, grad / 2, grad));
