@@ -97,6 +97,9 @@ foreach(device IN LISTS devices)
 endforeach()
 
 if(DEVSEL_HAS_CUDA)
+  devsel_check_program("the placement log shows each copy and op" SIMULATED
+    RUN linear --device cuda:1 ENVIRONMENT DEVSEL_LOG=placement
+    PRINTS "devsel: copy cpu -> cuda:1: .2., 8 bytes.*devsel: linear on cuda:1: .1, 1., 4 bytes")
   devsel_check_program("device_info lists each GPU in JSON" SIMULATED RUN device_info --json
     JSON gpus 1 compute_capability PRINTS "^9.0$")
   devsel_check_program("device_info watches each GPU" SIMULATED

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <devsel/cuda/team.cuh>
+#include <devsel/cuda/softmax.cuh>
 #include <devsel/kernels/loss.hpp>
 
 namespace devsel::detail {
@@ -15,19 +15,8 @@ __global__ void __launch_bounds__(block_size)
   for (const std::int64_t round : block_stride(teams.rounds(in.rows))) {
     const std::int64_t row = teams.result(round);
     const StridedRange share = teams.share(row < in.rows ? in.classes : 0);
-    const std::int64_t start = row * in.classes;
-
-    // Subtracting the peak keeps exp from overflowing. A NaN reaches the loss through the sum.
-    const auto greater = [](T a, T b) { return b > a ? b : a; };
-    T peak = -math::infinity<T>;
-    for (const std::int64_t i : share) peak = greater(peak, in.logits[start + i]);
-    peak = teams.combine(peak, greater);
-
-    double total = 0;
-    for (const std::int64_t i : share) total += math::exp(in.logits[start + i] - peak);
-    total = teams.sum(total);
-
-    if (row < in.rows && teams.member() == 0) loss.finish_row(row, peak, total);
+    const RowExponentials<T> sums = sum_exponentials(in.logits + (row * in.classes), share, teams);
+    if (row < in.rows && teams.member() == 0) loss.finish_row(row, sums.peak, sums.total);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/format.hpp>
+#include <devsel/core/shape.hpp>
 #include <devsel/core/size2d.hpp>
 #include <devsel/kernels/window.hpp>
 

@@ -55,7 +55,9 @@ def make_tensor(description):
 
 def answer(question):
     inputs = {name: make_tensor(value) for name, value in question["inputs"].items()}
-    result = eval(question["expression"], {"torch": torch, "F": F, "optimised": optimised, **inputs})
+    result = eval(
+        question["expression"], {"torch": torch, "F": F, "optimised": optimised, **inputs}
+    )
     yield f" {question['label']} {summary(result)}"
 
     if result.requires_grad:
