@@ -18,7 +18,8 @@ endif()
 # devsel_check_program(name [SIMULATED] RUN program argument... [ENVIRONMENT name=value...] ...)
 # adds a test that runs from the project's root. check.cmake describes the other keywords.
 function(devsel_check_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 check SIMULATED "STATUS;PRINTS;OMITS" "RUN;JSON;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 check SIMULATED "STATUS;PRINTS;LOGS;OMITS"
+    "RUN;JSON;ENVIRONMENT")
   list(POP_FRONT check_RUN program)
   set(label cpu)
   if(check_SIMULATED)
@@ -32,7 +33,7 @@ function(devsel_check_program name)
   add_test(NAME "${label}: ${name}"
     COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${program};${check_RUN}" "-DSTATUS=${check_STATUS}"
       "-DPRINTS=${check_PRINTS}" "-DOMITS=${check_OMITS}" "-DJSON=${check_JSON}"
-      -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.cmake
+      "-DLOGS=${check_LOGS}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties("${label}: ${name}" PROPERTIES
     LABELS ${label} ENVIRONMENT "DEVSEL_DEVICE=auto;${check_ENVIRONMENT}")
@@ -99,7 +100,7 @@ endforeach()
 if(DEVSEL_HAS_CUDA)
   devsel_check_program("the placement log shows each copy and op" SIMULATED
     RUN linear --device cuda:1 ENVIRONMENT DEVSEL_LOG=placement
-    PRINTS "devsel: copy cpu -> cuda:1: .2., 8 bytes.*devsel: linear on cuda:1: .1, 1., 4 bytes")
+    LOGS "devsel: copy cpu -> cuda:1: .2., 8 bytes.*devsel: linear on cuda:1: .1, 1., 4 bytes")
   devsel_check_program("device_info lists each GPU in JSON" SIMULATED RUN device_info --json
     JSON gpus 1 compute_capability PRINTS "^9.0$")
   devsel_check_program("device_info watches each GPU" SIMULATED

@@ -3,6 +3,7 @@
 #   COMMAND  the program and its arguments, as a list
 #   STATUS   the exit status that it must give; 0 if not set
 #   PRINTS   an expression that it must print: on standard error if STATUS is not 0
+#   LOGS     an expression that it must print on standard error
 #   OMITS    an expression that it must not print
 #   JSON     keys that lead to a value in its output, which PRINTS is then matched against
 
@@ -27,6 +28,9 @@ endif()
 
 if(NOT text MATCHES "${PRINTS}")
   message(FATAL_ERROR "expected the output to match: ${PRINTS}")
+endif()
+if(NOT errors MATCHES "${LOGS}")
+  message(FATAL_ERROR "expected standard error to match: ${LOGS}")
 endif()
 if(OMITS AND text MATCHES "${OMITS}")
   message(FATAL_ERROR "did not expect \"${CMAKE_MATCH_0}\" in the output")

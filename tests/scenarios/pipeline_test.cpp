@@ -4,7 +4,6 @@
 #include <iterator>
 #include <optional>
 #include <set>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -97,43 +96,48 @@ TEST_CASE("a slow consumer gets intact batches and memory stays flat") {
   CHECK(reserved().second <= std::max<std::int64_t>(warm.second, sizeof(float) * 5 * 16 * 12));
 }
 
+/// Makes a pass with `fault` injected, and checks what it leaves. Returns whether the fault fired.
+bool survives(const Inference& job, const sim::Fault& fault) {
+  const sim::Census before = sim::census();
+  std::optional<sim::Injection> injection{std::in_place, fault};
+  try {
+    const bool is_right = job.pass(job.loader());
+    cuda::empty_cache();
+    REQUIRE(is_right);
+  } catch (const DeviceError& failure) {
+    check_contains(failure.what(), " failed: ");
+  } catch (const OutOfMemory&) {
+    REQUIRE(fault.error == cudaErrorMemoryAllocation);
+  }
+  if (!injection->fired()) return false;
+
+  INFO("after failing " << injection->failed_call() << ", call " << fault.skip);
+  injection.reset();
+  REQUIRE(job.pass(job.loader()));
+  cuda::empty_cache();
+  REQUIRE(sim::census().device_bytes == before.device_bytes);
+  REQUIRE(sim::census().pinned_bytes == before.pinned_bytes);
+  REQUIRE(sim::census().streams == before.streams);
+  return true;
+}
+
 TEST_CASE("failing any one CUDA call gives a typed error or the right answer and leaks nothing") {
   const Inference job{GENERATE(0, 1)};
   const int error = GENERATE(cudaErrorUnknown, cudaErrorMemoryAllocation);
   REQUIRE(job.pass(job.loader()));
   cuda::empty_cache();
-  const sim::Census before = sim::census();
 
-  std::set<std::string> failed_calls;
-  for (int skip = 0;; ++skip) {
-    std::optional<sim::Injection> fault{std::in_place, sim::Fault{.error = error, .skip = skip}};
-    try {
-      const bool is_right = job.pass(job.loader());
-      cuda::empty_cache();
-      REQUIRE(is_right);
-    } catch (const DeviceError& failure) {
-      check_contains(failure.what(), " failed: ");
-    } catch (const OutOfMemory&) {
-      REQUIRE(error == cudaErrorMemoryAllocation);
-    }
-    if (!fault->fired()) break;
+  int skip = 0;
+  while (survives(job, {.error = error, .skip = skip})) ++skip;
+  CHECK(skip > 100);
 
-    INFO("after failing " << fault->failed_call() << ", call " << skip);
-    failed_calls.insert(fault->failed_call());
-    fault.reset();
-    REQUIRE(job.pass(job.loader()));
-    cuda::empty_cache();
-    REQUIRE(sim::census().device_bytes == before.device_bytes);
-    REQUIRE(sim::census().pinned_bytes == before.pinned_bytes);
-    REQUIRE(sim::census().streams == before.streams);
-  }
-
-  for (const char* call :
-       {"cudaMalloc", "cudaHostAlloc", "cudaMemcpyAsync", "cudaLaunchKernel", "cudaEventRecord",
-        "cudaStreamWaitEvent", "cublasSgemmStridedBatched", "cudaFree"}) {
+  // A worker makes the number of calls vary, so counting alone might pass over one of these.
+  for (const char* call : {"cudaMalloc", "cudaHostAlloc", "cudaMemcpyAsync", "cudaLaunchKernel",
+                           "cudaEventRecord", "cudaStreamWaitEvent", "cudaFree", "cudaFreeHost"}) {
     INFO(call);
-    CHECK(failed_calls.contains(call));
+    CHECK(survives(job, {.call = call, .error = error}));
   }
+  CHECK(survives(job, {.call = "cublasSgemmStridedBatched", .error = 13}));
 }
 
 }  // namespace devsel::test::pipeline_test
