@@ -52,7 +52,7 @@ inline std::string_view recognise(std::string_view head) {
   }
   if (is_zip) return "it is a zip archive; unpack it first";
   if (head.starts_with(gzip_magic)) return "it is compressed; unpack it with gunzip";
-  if (head.starts_with("\x93NUMPY")) return "it is a NumPy .npy file";
+  if (head.starts_with("\x93NUMPY")) return "it is a NumPy .npy file; use load_npy";
   if (head.starts_with("\x89HDF")) return "it is an HDF5 file";
   if (head.starts_with("GGUF")) return "it is a GGUF file";
   return {};
