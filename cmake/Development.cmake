@@ -6,10 +6,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_library(devsel_warnings INTERFACE)
 target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion -Werror)
 
-# The simulator reads the PTX in a program, so it must not be compressed.
+# The simulator cannot read compressed PTX.
+option(DEVSEL_COMPRESS_KERNELS "Make smaller programs, which the simulator cannot run" OFF)
+
 if(DEVSEL_HAS_CUDA)
   set_property(GLOBAL APPEND PROPERTY DEVSEL_NVCC
-    --no-compress -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Wconversion)
+    $<IF:$<BOOL:${DEVSEL_COMPRESS_KERNELS}>,-Xfatbin=-compress-all,--no-compress>
+    -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Wconversion)
 endif()
 
 # devsel_add_program(name source...) builds bin/<name>. With the tests and CUDA, the same objects

@@ -25,7 +25,7 @@ step() {
 step device_info 20 "$here/bin/device_info" --json
 
 if "$here/bin/device_info" --device cuda >/dev/null 2>&1; then
-  note "$("$here/bin/device_info" | grep 'CUDA is available')"
+  note "$("$here/bin/device_info" | grep -E '^(cuda:|cuBLAS)')"
   export DEVSEL_TEST_DEVICE=cuda
   step tests 90 "$here/bin/device_tests"
   step custom_kernel 10 "$here/bin/custom_kernel" --device cuda
