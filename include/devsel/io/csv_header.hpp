@@ -1,0 +1,134 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <devsel/core/format.hpp>
+#include <devsel/io/csv_number.hpp>
+#include <devsel/io/csv_options.hpp>
+#include <devsel/io/csv_rows.hpp>
+#include <devsel/io/csv_separator.hpp>
+#include <devsel/io/csv_source.hpp>
+
+// Telling the titles, the header and the data apart. A row is passed over only if it cannot be a
+// row of data with a mistake in it.
+
+namespace devsel::detail::io::csv {
+
+/// Where the data is, and what stands above it.
+struct Table {
+  char separator;
+  std::optional<Row> header;
+  Row first;  ///< Of the data. Every later row must have as many cells.
+
+  RowReader rows() const { return {first.onward, separator}; }
+};
+
+/// Whether the cell opens with a word. "x1" does, and "1x", "$5" and "#DIV/0!" do not.
+inline bool is_name(std::string_view cell) {
+  const bool is_formula_error =
+      cell.starts_with('#') && cell.find_first_of("!?") == cell.size() - 1;
+  const std::string_view opening = cell.substr(0, cell.find_first_of(digits));
+  const auto is_letter = [&](char byte) {
+    // Beyond ASCII, what comes before a digit may be a currency or a sign.
+    if (static_cast<unsigned char>(byte) >= 0x80) return opening == cell;
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
+  };
+  return !is_formula_error && std::ranges::any_of(opening, is_letter);
+}
+
+inline bool is_header(const Row& row) {
+  const auto is_written_value = [](std::string_view cell) {
+    return !cell.empty() && is_value(cell);
+  };
+  return std::ranges::any_of(row.cells, is_name) &&
+         std::ranges::none_of(row.cells, is_written_value);
+}
+
+/// Whether the rows have the same columns, apart from empty ones at the end.
+inline bool line_up(const Row& one, const Row& other) {
+  return one.extent() <= other.cells.size() && other.extent() <= one.cells.size();
+}
+
+/// The row that best shows the table's width: the one with the most numbers, among those that line
+/// up with the first row of nothing else.
+inline const Row& typical_row(const std::vector<Row>& rows) {
+  const auto data = std::ranges::find_if(rows, is_data);
+  const auto merit = [&](const Row& row) {
+    const bool is_eligible = data == rows.end() || line_up(row, *data);
+    return is_eligible ? std::ranges::count_if(row.cells, is_number) : -1;
+  };
+  // From the end, so that a tie does not go to a title.
+  return *std::ranges::max_element(rows.rbegin(), rows.rend(), {}, merit);
+}
+
+/// Spreadsheets pad a title with empty cells to the table's width.
+inline bool is_title(const Row& row, const Row& typical) {
+  if (is_data(row)) return false;
+  return !line_up(row, typical) || (row.filled() == 1 && typical.filled() > 1);
+}
+
+/// Throws about a row above the data that is not clearly a header.
+[[noreturn]] inline void reject_doubtful(const Row& row, std::string_view doubt,
+                                         const Source& source) {
+  const auto text = std::ranges::find_if_not(row.cells, is_value);
+  source.reject(*text, static_cast<std::size_t>(text - row.cells.begin()),
+                fmt::format("{} is not a number, and {}; if the data starts below it, set "
+                            ".header = {}",
+                            excerpt(*text), doubt, source.line_of(row.onward)));
+}
+
+/// The header's place among the first rows. Nothing if they are data from the start.
+inline std::optional<std::size_t> find_header(const std::vector<Row>& rows, const Options& options,
+                                              const Source& source) {
+  const Row& typical = typical_row(rows);
+  std::size_t place = 0;
+  while (is_title(rows[place], typical)) ++place;
+
+  const Row& row = rows[place];
+  if (is_header(row) || has_names(row, options.columns)) return place;
+  if (!is_data(row)) reject_doubtful(row, "its line could be a header or bad data", source);
+  if (place > 0) {
+    reject_doubtful(rows[place - 1],
+                    "its line, which does not name each column, could be a title or bad data",
+                    source);
+  }
+  return {};
+}
+
+/// `text` starts at the header's line, if the options give one.
+inline Table find_table(std::string_view text, char separator, const Options& options,
+                        const Source& source) {
+  const std::vector<Row> rows = first_rows(text, separator);
+  const int header_line = options.header.value_or(0);
+  if (header_line > 0 && (rows.empty() || rows.front().onward.data() != text.data())) {
+    source.file().reject(".header is line {}, which is empty or past the end", header_line);
+  }
+  if (rows.empty()) source.file().reject("it has no rows of numbers");
+
+  std::optional<std::size_t> place;
+  if (header_line > 0) place = 0;
+  if (!options.header) place = find_header(rows, options, source);
+  if (!place) return {separator, {}, rows.front()};
+
+  Row header;
+  Row first;
+  RowReader reader{rows[*place].onward, separator};
+  if (!reader.next(header) || !reader.next(first)) {
+    source.file().reject("it has no rows of numbers after line {}", source.line_of(header.onward));
+  }
+  if (line_up(header, first)) return {separator, header, first};
+
+  const bool is_only_a_title = header_line > 0 && header.cells.size() == 1;
+  if (is_only_a_title) return {separator, {}, first};
+  source.reject(
+      first.onward, std::min(header.cells.size(), first.cells.size()),
+      fmt::format("the row has {} cells, and the header on line {} has {}", first.cells.size(),
+                  source.line_of(header.onward), header.cells.size()));
+}
+
+}  // namespace devsel::detail::io::csv

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <devsel/core/format.hpp>
+#include <devsel/io/csv_number.hpp>
+#include <devsel/io/csv_options.hpp>
+#include <devsel/io/csv_rows.hpp>
+#include <devsel/io/csv_source.hpp>
+
+// Working out what separates the cells.
+
+namespace devsel::detail::io::csv {
+
+inline bool is_value(std::string_view cell) { return is_missing(cell) || is_number(cell); }
+inline bool is_data(const Row& row) { return std::ranges::all_of(row.cells, is_value); }
+
+/// A header's cell as a name, with its doubled quotes made single.
+inline std::string name_in(std::string_view cell) {
+  std::string name;
+  while (!cell.empty()) {
+    name += cell.front();
+    cell.remove_prefix(cell.starts_with("\"\"") ? 2 : 1);
+  }
+  return name;
+}
+
+/// Whether names were asked for, and the row has them all.
+inline bool has_names(const Row& row, const std::vector<std::string>& names) {
+  const auto is_in_row = [&](const std::string& name) {
+    return std::ranges::find(row.cells, name, name_in) != row.cells.end();
+  };
+  return !names.empty() && std::ranges::all_of(names, is_in_row);
+}
+
+/// How well a separator explains the first rows. Earlier members count for more.
+struct Fit {
+  bool finds_names = false;
+  std::size_t data_rows = 0;
+  std::ptrdiff_t numbers = 0;
+
+  auto operator<=>(const Fit&) const = default;
+};
+
+inline Fit fit_of(const std::vector<Row>& rows, const Options& options) {
+  Fit fit;
+  std::ptrdiff_t numbers_beside_text = 0;
+  for (const Row& row : rows) {
+    if (has_names(row, options.columns)) fit.finds_names = true;
+    if (is_data(row)) {
+      ++fit.data_rows;
+      fit.numbers += row.filled();
+    } else {
+      numbers_beside_text += std::ranges::count_if(row.cells, is_number);
+    }
+  }
+  // Otherwise they are left out, or the year in a title would vote for spaces.
+  if (fit.data_rows == 0) fit.numbers = numbers_beside_text;
+  return fit;
+}
+
+/// Whether every cell would be a T, or missing, with this separator.
+template <class T>
+bool can_read_with(char separator, std::string_view text, const Options& options) {
+  const auto can_read = [&](std::string_view cell) {
+    for (const char decimal : {options.decimal.value_or('.'), options.decimal.value_or(',')}) {
+      const auto plain = plain_spelling(cell, decimal);
+      if (plain && value_of<T>(*plain)) return true;
+    }
+    return is_missing(cell);
+  };
+
+  RowReader reader{text, separator};
+  for (Row row; reader.next(row);) {
+    if (!std::ranges::all_of(row.cells, can_read)) return false;
+  }
+  return true;
+}
+
+/// "x,y" shows that commas separate. "Weight, kg" may be one name.
+inline bool shows_commas(const Row& header) {
+  return header.filled() > 1 && !contains(header.line(), ", ");
+}
+
+/// Commas and spaces also occur inside numbers, so "1,5" and "1 234" may be one cell or two.
+template <class T>
+void reject_if_in_doubt(char separator, std::string_view text, const Options& options,
+                        const Source& source) {
+  const std::vector<Row> rows = first_rows(text, separator);
+  const auto data = std::ranges::find_if(rows, is_data);
+  if (data == rows.end()) return;
+  if (data != rows.begin()) {
+    const Row& header = *(data - 1);
+    if (options.columns.size() > 1 && has_names(header, options.columns)) return;
+    if (separator == ',' && shows_commas(header)) return;
+  }
+
+  for (const char rival : {'\t', ' '}) {
+    if (rival == separator || !can_read_with<T>(rival, data->onward, options)) continue;
+    source.reject(data->onward, 0,
+                  fmt::format("'{0}' could separate the columns or be part of the numbers; set "
+                              ".separator = '{0}' if it separates them, and '{1}' if not",
+                              separator, rival == ' ' ? " " : "\\t"));
+  }
+}
+
+/// A file of one column has no separator, and gets the tab.
+template <class T>
+char find_separator(std::string_view text, const Options& options, const Source& source) {
+  if (options.separator) return *options.separator;
+
+  char best = '\t';
+  Fit best_fit;
+  for (const char separator : {'\t', ';', '|', ',', ' '}) {
+    const Fit fit = fit_of(first_rows(text, separator), options);
+    if (fit <= best_fit) continue;
+    best = separator;
+    best_fit = fit;
+  }
+  if (best == ',' || best == ' ') reject_if_in_doubt<T>(best, text, options, source);
+  return best;
+}
+
+}  // namespace devsel::detail::io::csv

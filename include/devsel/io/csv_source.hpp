@@ -1,0 +1,123 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <devsel/core/format.hpp>
+#include <devsel/io/input_file.hpp>
+#include <devsel/io/recognition.hpp>
+#include <devsel/io/text.hpp>
+
+// A CSV file's bytes as text, and errors that point into that text.
+
+namespace devsel::detail::io::csv {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+template <class Part>
+bool contains(std::string_view text, Part part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Without a byte-order mark, UTF-16 shows in the zero half of its first character.
+inline std::optional<std::endian> utf16_order(std::string_view bytes) {
+  if (bytes.size() < 2) return {};
+  if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return std::endian::little;
+  if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return std::endian::big;
+  return {};
+}
+
+/// Nothing if the UTF-16 is malformed.
+inline std::optional<std::string> from_utf16(std::string_view bytes, std::endian order) {
+  if (bytes.size() % 2 != 0) return {};
+
+  const auto take_unit = [&] {
+    const auto first = static_cast<unsigned char>(bytes[0]);
+    const auto second = static_cast<unsigned char>(bytes[1]);
+    bytes.remove_prefix(2);
+    return static_cast<char32_t>(order == std::endian::big ? first << 8 | second
+                                                           : second << 8 | first);
+  };
+
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  while (!bytes.empty()) {
+    char32_t code = take_unit();
+    if (is_surrogate(code)) {
+      if (code >= first_low_surrogate || bytes.empty()) return {};
+      const char32_t low = take_unit();
+      if (!is_surrogate(low) || low < first_low_surrogate) return {};
+      code = 0x10000 + ((code - first_high_surrogate) << 10) + (low - first_low_surrogate);
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+/// The text from the start of its second line. A line ends in LF, CR LF or CR.
+inline std::string_view after_line(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return text;
+}
+
+/// The whole text of a file. Every cell is a view into it, and so knows its own line.
+class Source {
+ public:
+  explicit Source(const std::filesystem::path& path) : file_{"load_csv", path} {
+    const std::string head = file_.text(0, head_size);
+    if (head.starts_with("PK") && contains(head, "[Content_Types].xml")) {
+      file_.reject("this is not a CSV file: it is an Excel workbook; save the sheet as CSV");
+    }
+    if (!recognise(head).empty()) reject_as_not("a CSV file", file_, head, {});
+
+    text_ = file_.text(0, file_.size());
+    if (const auto order = utf16_order(text_)) {
+      std::optional<std::string> decoded = from_utf16(text_, *order);
+      if (!decoded) file_.reject("this is not a CSV file: it is binary, or damaged UTF-16");
+      text_ = std::move(*decoded);
+    }
+    if (const std::size_t zero = text_.find('\0'); zero != std::string::npos) {
+      file_.reject("this is not a CSV file in UTF-8 or UTF-16: line {} has a zero byte",
+                   line_of(text().substr(zero)));
+    }
+    if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
+  }
+
+  const InputFile& file() const { return file_; }
+  std::string_view text() const { return text_; }
+
+  /// The text from the start of a line, counted from 1.
+  std::string_view from_line(int line) const {
+    std::string_view rest = text_;
+    for (; line > 1 && !rest.empty(); --line) rest = after_line(rest);
+    return rest;
+  }
+
+  /// The line on which a part of the text starts. It counts from the top, so keep it for errors.
+  std::size_t line_of(std::string_view part) const {
+    std::size_t line = 1;
+    for (const char* at = text_.data(); at != part.data(); ++at) {
+      if (at[0] == '\n' || (at[0] == '\r' && at[1] != '\n')) ++line;
+    }
+    return line;
+  }
+
+  /// Throws a FormatError about a cell. `column` counts from 0, and the message from 1.
+  [[noreturn]] DEVSEL_COLD void reject(std::string_view cell, std::size_t column,
+                                       std::string_view cause) const {
+    file_.reject("line {}, column {}: {}", line_of(cell), column + 1, cause);
+  }
+
+ private:
+  InputFile file_;
+  std::string text_;
+};
+
+}  // namespace devsel::detail::io::csv

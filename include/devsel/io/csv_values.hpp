@@ -1,0 +1,163 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/io/csv_columns.hpp>
+#include <devsel/io/csv_header.hpp>
+#include <devsel/io/csv_number.hpp>
+#include <devsel/io/csv_options.hpp>
+#include <devsel/io/csv_rows.hpp>
+#include <devsel/io/csv_source.hpp>
+#include <devsel/io/csv_totals.hpp>
+#include <devsel/io/text.hpp>
+
+// Reading the data's cells, all with one decimal mark.
+
+namespace devsel::detail::io::csv {
+
+/// A cell such as 1,234 or 1.234, whose value depends on the decimal mark.
+struct Doubt {
+  std::string_view cell;
+  std::size_t column;
+
+  [[noreturn]] void reject(const Source& source) const {
+    source.reject(cell, column,
+                  fmt::format("{} could have decimals or a thousands group; set .decimal to the "
+                              "file's decimal mark, '.' or ','",
+                              excerpt(cell)));
+  }
+};
+
+/// The mark of the first cell that is a number with only one of the two.
+inline char find_decimal(const Table& table, const Columns& columns, const Source& source) {
+  const std::string_view text = table.first.onward;
+  const bool commas_separate = table.separator == ',';
+  const bool may_have_marks =
+      commas_separate ? contains(text, '"') : contains(text, '.') || contains(text, ',');
+  if (!may_have_marks) return '.';
+
+  std::optional<Doubt> doubt;
+  RowReader reader = table.rows();
+  for (Row row; reader.next(row);) {
+    // Reading the values will report this row, which says more than a doubt would.
+    if (row.cells.size() != table.first.cells.size()) return '.';
+
+    for (const std::size_t column : columns) {
+      const std::string_view cell = row.cells[column];
+      if (!contains(cell, '.') && !contains(cell, ',')) continue;
+
+      const auto with_point = plain_spelling(cell, '.');
+      const auto with_comma = plain_spelling(cell, ',');
+      if (with_point.has_value() != with_comma.has_value()) return with_point ? '.' : ',';
+      if (with_point && !doubt) doubt = Doubt{cell, column};
+    }
+  }
+  if (doubt && !commas_separate) doubt->reject(source);
+  return '.';
+}
+
+template <Number T>
+class ValueReader {
+ public:
+  ValueReader(const Table& table, const Columns& columns, const Options& options,
+              const Source& source)
+      : table_{table},
+        columns_{columns},
+        source_{source},
+        decimal_{options.decimal ? *options.decimal : find_decimal(table, columns, source)},
+        has_groups_{options.decimal.has_value()} {}
+
+  /// The values, row by row.
+  std::vector<T> read() {
+    std::vector<T> values;
+    Row last;
+    RowReader reader = table_.rows();
+    for (Row row; reader.next(row); std::swap(row, last)) {
+      if (row.cells.size() != table_.first.cells.size()) reject_width(row);
+      for (const std::size_t column : columns_) values.push_back(value(row.cells[column], column));
+    }
+    if (doubt_ && !has_groups_) doubt_->reject(source_);
+    reject_if_totals(last, values, columns_.size(), source_);
+    return values;
+  }
+
+ private:
+  T value(std::string_view cell, std::size_t column) {
+    if (decimal_ == '.' || cell.find_first_of(".,") == std::string_view::npos) {
+      if (T number{}; parse_all(cell, number) == std::errc{}) return number;
+    }
+    return is_missing(cell) ? missing_value(cell, column) : respelt_value(cell, column);
+  }
+
+  T missing_value(std::string_view cell, std::size_t column) const {
+    if constexpr (std::floating_point<T>) {
+      return std::numeric_limits<T>::quiet_NaN();
+    } else {
+      source_.reject(cell, column,
+                     fmt::format("the value is missing, and {} has no NaN; load the file as float "
+                                 "or double",
+                                 dtype_of<T>));
+    }
+  }
+
+  T respelt_value(std::string_view cell, std::size_t column) {
+    const std::optional<std::string> plain = plain_spelling(cell, decimal_);
+    if (!plain) reject_text(cell, column);
+
+    // 1,234 among decimal points may be a slip, unless a cell like 1,234.5 shows groups in use.
+    if (!has_groups_ && contains(cell, other_mark(decimal_))) {
+      has_groups_ = !plain_spelling(cell, other_mark(decimal_));
+      if (!doubt_) doubt_ = Doubt{cell, column};
+    }
+
+    const std::optional<T> number = value_of<T>(*plain);
+    if (!number) {
+      source_.reject(cell, column, fmt::format("{} cannot hold {}", dtype_of<T>, excerpt(cell)));
+    }
+    return *number;
+  }
+
+  [[noreturn]] void reject_text(std::string_view cell, std::size_t column) const {
+    if (is_number(cell)) {
+      source_.reject(cell, column,
+                     fmt::format("{} is not a number where the decimal mark is '{}'; a file must "
+                                 "keep to one, which .decimal can set",
+                                 excerpt(cell), decimal_));
+    }
+
+    std::string_view advice;
+    if (cell.starts_with('"')) {
+      advice = "; its quote does not close at the end of the cell";
+    } else if (!is_value(table_.first.cells[column])) {
+      advice = "; leave text out with .columns, or give the header's line with .header";
+    }
+    source_.reject(cell, column, fmt::format("{} is not a number{}", excerpt(cell), advice));
+  }
+
+  [[noreturn]] void reject_width(const Row& row) const {
+    const std::size_t width = table_.first.cells.size();
+    source_.reject(row.onward, std::min(row.cells.size(), width),
+                   fmt::format("the row has {} cells, and line {} has {}", row.cells.size(),
+                               source_.line_of(table_.first.onward), width));
+  }
+
+  const Table& table_;
+  const Columns& columns_;
+  const Source& source_;
+  char decimal_;
+  bool has_groups_;  ///< Whether the other mark is known to group thousands.
+  std::optional<Doubt> doubt_;
+};
+
+}  // namespace devsel::detail::io::csv
