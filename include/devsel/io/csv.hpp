@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <iterator>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,10 +17,34 @@
 #include <devsel/io/csv_separator.hpp>
 #include <devsel/io/csv_source.hpp>
 #include <devsel/io/csv_values.hpp>
-#include <devsel/tensor/factories.hpp>
 #include <devsel/tensor/tensor.hpp>
 
-namespace devsel::io {
+namespace devsel {
+namespace detail::io::csv {
+
+template <Number T>
+Tensor<T> read_values(const Table& table, const Columns& columns, const Options& options,
+                      const Source& source) {
+  const std::int64_t width = std::ssize(columns);
+  const auto with_rows = [&](std::int64_t rows) {
+    return allocate<T>("load_csv", {rows, width}, Device{});
+  };
+
+  ValueReader<T> reader{table, columns, options, source};
+  Tensor<T> room = with_rows(static_cast<std::int64_t>(table.most_rows()));
+  const std::span<T> values =
+      reader.read({room.data_ptr(), static_cast<std::size_t>(room.numel())});
+  if (std::ssize(values) == room.numel()) return room;
+
+  // Some lines were not rows, and a view would keep their memory.
+  Tensor<T> exact = with_rows(std::ssize(values) / width);
+  std::ranges::copy(values, exact.data_ptr());
+  return exact;
+}
+
+}  // namespace detail::io::csv
+
+namespace io {
 
 /// What `load_csv` gives.
 template <Number T>
@@ -39,8 +67,8 @@ CsvTable<T> load_csv(const std::filesystem::path& path, const CsvOptions& option
   const csv::Columns columns = csv::choose_columns(table, options, source);
 
   std::vector<std::string> names = csv::names_of(columns, table, source);
-  const std::vector<T> values = csv::ValueReader<T>{table, columns, options, source}.read();
-  return {from_vector(values, {-1, std::ssize(columns)}, Device{}), std::move(names)};
+  return {csv::read_values<T>(table, columns, options, source), std::move(names)};
 }
 
-}  // namespace devsel::io
+}  // namespace io
+}  // namespace devsel

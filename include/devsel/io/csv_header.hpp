@@ -26,13 +26,24 @@ struct Table {
   Row first;  ///< Of the data. Every later row must have as many cells.
 
   RowReader rows() const { return {first.onward, separator}; }
+
+  /// Never too few, and exact for a tidy file.
+  std::size_t most_rows() const {
+    const std::string_view text = first.onward;
+    std::size_t lines = 1;
+    for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+      if (breaks_line(&text[at])) ++lines;
+    }
+    // A row takes a byte for each cell, which bounds a wide one above many empty lines.
+    return std::min(lines, text.size() / first.cells.size());
+  }
 };
 
 /// Whether the cell opens with a word. "x1" does, and "1x", "$5" and "#DIV/0!" do not.
 inline bool is_name(std::string_view cell) {
   const bool is_formula_error =
       cell.starts_with('#') && cell.find_first_of("!?") == cell.size() - 1;
-  const std::string_view opening = cell.substr(0, cell.find_first_of(digits));
+  const std::string_view opening{cell.begin(), std::ranges::find_if(cell, is_digit)};
   const auto is_letter = [&](char byte) {
     // Beyond ASCII, what comes before a digit may be a currency or a sign.
     if (static_cast<unsigned char>(byte) >= 0x80) return opening == cell;

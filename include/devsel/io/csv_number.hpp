@@ -17,7 +17,7 @@
 
 namespace devsel::detail::io::csv {
 
-inline constexpr std::string_view digits = "0123456789";
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 inline bool is_missing(std::string_view cell) {
   constexpr std::string_view spellings[] = {"",     "NA",   "N/A",  "n/a", "#N/A",
@@ -42,7 +42,7 @@ inline bool take_prefix(std::string_view& text, std::string_view prefix) {
 }
 
 inline std::string_view take_digits(std::string_view& text) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(digits));
+  const std::string_view run{text.begin(), std::ranges::find_if_not(text, is_digit)};
   text.remove_prefix(run.size());
   return run;
 }
@@ -56,7 +56,8 @@ inline std::optional<std::string> take_whole_part(std::string_view& text, char d
   std::string whole{take_digits(text)};
   if (text.empty() || text.front() == decimal) return whole;
 
-  const auto* mark = std::ranges::find_if(group_marks, [&](auto m) { return text.starts_with(m); });
+  const auto comes_next = [&](std::string_view mark) { return text.starts_with(mark); };
+  const auto* mark = std::ranges::find_if(group_marks, comes_next);
   if (mark == std::end(group_marks)) return whole;
   if (whole.empty() || whole.size() > 3 || whole.front() == '0') return {};
 
@@ -82,7 +83,7 @@ inline std::optional<std::string> plain_spelling(std::string_view cell, char dec
   std::string plain = is_negative ? '-' + *whole : *whole;
   if (decimal == ',' && take_prefix(cell, ",")) {
     // A comma that lacks a digit on either side is more likely a separator.
-    if (whole->empty() || cell.find_first_of(digits) != 0) return {};
+    if (whole->empty() || cell.empty() || !is_digit(cell.front())) return {};
     plain += '.';
   }
   plain += cell;

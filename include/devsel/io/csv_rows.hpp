@@ -60,9 +60,10 @@ class RowReader {
     while (!rest_.empty()) {
       row.onward = rest_;
       row.cells.clear();
-      do {
+      while (take_bare_cells(row.cells)) {
         row.cells.push_back(trimmed(take_cell()));
-      } while (take_separator());
+        if (!take_separator()) break;
+      }
 
       // This is how writers tell the missing value of a lone column from an empty row.
       const bool is_lone_gap = row.cells.size() == 1 && row.onward.starts_with("\"\"");
@@ -85,6 +86,29 @@ class RowReader {
   }
 
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size())); }
+
+  /// The quick way, for as long as cells have no quotes or spaces. Returns whether the row goes on.
+  bool take_bare_cells(std::vector<std::string_view>& cells) {
+    if (separator_ == ' ') return true;
+
+    const std::string_view text = rest_;
+    const char separator = separator_;
+    std::size_t start = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const auto byte = static_cast<unsigned char>(text[at]);
+      if (text[at] != separator && byte > '"' && byte < 0x80) continue;
+      if (text[at] != separator && !ends_line(text[at])) break;
+
+      cells.emplace_back(text.data() + start, at - start);
+      start = at + 1;
+      if (text[at] != separator) {
+        rest_.remove_prefix(start);
+        return false;
+      }
+    }
+    rest_.remove_prefix(start);
+    return true;
+  }
 
   std::string_view take_cell() {
     if (separator_ == ' ') skip_spaces();

@@ -60,7 +60,12 @@ inline std::optional<std::string> from_utf16(std::string_view bytes, std::endian
   return text;
 }
 
-/// The text from the start of its second line. A line ends in LF, CR LF or CR.
+/// Whether this is the last byte of an LF, a CR LF or a CR. It may look at the next.
+inline bool breaks_line(const char* at) {
+  return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
+/// The text from the start of its second line.
 inline std::string_view after_line(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
@@ -104,7 +109,7 @@ class Source {
   std::size_t line_of(std::string_view part) const {
     std::size_t line = 1;
     for (const char* at = text_.data(); at != part.data(); ++at) {
-      if (at[0] == '\n' || (at[0] == '\r' && at[1] != '\n')) ++line;
+      if (breaks_line(at)) ++line;
     }
     return line;
   }

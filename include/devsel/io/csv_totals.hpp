@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstddef>
 #include <iterator>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include <devsel/core/format.hpp>
 #include <devsel/io/csv_rows.hpp>
@@ -25,7 +25,7 @@ inline bool is_totals_label(std::string_view cell) {
 
 /// Whether some column's last value is the sum of the others.
 template <class T>
-bool ends_in_a_sum(const std::vector<T>& values, std::size_t width) {
+bool ends_in_a_sum(std::span<const T> values, std::size_t width) {
   constexpr double tolerance = 0.01;  // A sheet adds first, and rounds each cell as it saves.
 
   const std::size_t last_row = values.size() - width;
@@ -43,7 +43,7 @@ bool ends_in_a_sum(const std::vector<T>& values, std::size_t width) {
 
 /// The label alone is not enough, since it may be the name of a thing.
 template <class T>
-void reject_if_totals(const Row& last, const std::vector<T>& values, std::size_t width,
+void reject_if_totals(const Row& last, std::span<const T> values, std::size_t width,
                       const Source& source) {
   const auto label = std::ranges::find_if(last.cells, is_totals_label);
   if (label == last.cells.end() || !ends_in_a_sum(values, width)) return;

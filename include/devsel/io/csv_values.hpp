@@ -5,11 +5,11 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
-#include <vector>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/format.hpp>
@@ -25,6 +25,8 @@
 // Reading the data's cells, all with one decimal mark.
 
 namespace devsel::detail::io::csv {
+
+inline bool has_mark(std::string_view text) { return contains(text, ',') || contains(text, '.'); }
 
 /// A cell such as 1,234 or 1.234, whose value depends on the decimal mark.
 struct Doubt {
@@ -43,8 +45,7 @@ struct Doubt {
 inline char find_decimal(const Table& table, const Columns& columns, const Source& source) {
   const std::string_view text = table.first.onward;
   const bool commas_separate = table.separator == ',';
-  const bool may_have_marks =
-      commas_separate ? contains(text, '"') : contains(text, '.') || contains(text, ',');
+  const bool may_have_marks = commas_separate ? contains(text, '"') : has_mark(text);
   if (!may_have_marks) return '.';
 
   std::optional<Doubt> doubt;
@@ -55,7 +56,7 @@ inline char find_decimal(const Table& table, const Columns& columns, const Sourc
 
     for (const std::size_t column : columns) {
       const std::string_view cell = row.cells[column];
-      if (!contains(cell, '.') && !contains(cell, ',')) continue;
+      if (!has_mark(cell)) continue;
 
       const auto with_point = plain_spelling(cell, '.');
       const auto with_comma = plain_spelling(cell, ',');
@@ -78,23 +79,23 @@ class ValueReader {
         decimal_{options.decimal ? *options.decimal : find_decimal(table, columns, source)},
         has_groups_{options.decimal.has_value()} {}
 
-  /// The values, row by row.
-  std::vector<T> read() {
-    std::vector<T> values;
+  /// Writes the values row by row, and returns the part of `out` that they fill.
+  std::span<T> read(std::span<T> out) {
+    std::size_t count = 0;
     Row last;
     RowReader reader = table_.rows();
     for (Row row; reader.next(row); std::swap(row, last)) {
       if (row.cells.size() != table_.first.cells.size()) reject_width(row);
-      for (const std::size_t column : columns_) values.push_back(value(row.cells[column], column));
+      for (const std::size_t column : columns_) out[count++] = value(row.cells[column], column);
     }
     if (doubt_ && !has_groups_) doubt_->reject(source_);
-    reject_if_totals(last, values, columns_.size(), source_);
-    return values;
+    reject_if_totals<T>(last, out.first(count), columns_.size(), source_);
+    return out.first(count);
   }
 
  private:
   T value(std::string_view cell, std::size_t column) {
-    if (decimal_ == '.' || cell.find_first_of(".,") == std::string_view::npos) {
+    if (decimal_ == '.' || !has_mark(cell)) {
       if (T number{}; parse_all(cell, number) == std::errc{}) return number;
     }
     return is_missing(cell) ? missing_value(cell, column) : respelt_value(cell, column);
