@@ -64,8 +64,7 @@ TEST_CASE("CSV gives the clean table however it was saved", "[io]") {
            "a,b\n1.5,-2\n3,4e2\n",
            "a\tb\r\n1.5\t-2\r\n3\t400",
            "a;b\r1,5;-2\r3;4,0E+02\r",
-           "a|b\n+1.50|\xE2\x88\x92"
-           "2\n3.|400\n",
+           "a|b\n+1.50|\u22122\n3.|400\n",
            "  a    b\n  1.5  -2 \n  3    400\n",
            "a b\n1,5 -2\n3 400\n",
            "\xEF\xBB\xBF\"a\",\"b\"\n\"1,5\",\"-2\"\n\"3\",\"400\"\n",
