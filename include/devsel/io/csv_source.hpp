@@ -77,9 +77,6 @@ class Source {
  public:
   explicit Source(const std::filesystem::path& path) : file_{"load_csv", path} {
     const std::string head = file_.text(0, head_size);
-    if (head.starts_with("PK") && contains(head, "[Content_Types].xml")) {
-      file_.reject("this is not a CSV file: it is an Excel workbook; save the sheet as CSV");
-    }
     if (!recognise(head).empty()) reject_as_not("a CSV file", file_, head, {});
 
     text_ = file_.text(0, file_.size());

@@ -50,6 +50,9 @@ inline std::string_view recognise(std::string_view head) {
     return "it is a pickle, as torch.save writes; convert it in Python with "
            "safetensors.torch.save_file(torch.load(path, weights_only=True), new_path)";
   }
+  if (is_zip && head.find("[Content_Types].xml") != std::string_view::npos) {
+    return "it is an Excel workbook or another Office file; save the sheet as CSV";
+  }
   if (is_zip) return "it is a zip archive; unpack it first";
   if (head.starts_with(gzip_magic)) return "it is compressed; unpack it with gunzip";
   if (head.starts_with("\x93NUMPY")) return "it is a NumPy .npy file; use load_npy";
