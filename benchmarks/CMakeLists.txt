@@ -9,12 +9,20 @@ if(DEVSEL_BUILD_TESTS)
     JSON series 0 points 0 measurements 0 device PRINTS "^cpu$")
   devsel_check_program("report says what it cannot write" RUN report --smoke --svg absent/a.svg
     STATUS 1 PRINTS "cannot write .absent/a.svg")
+  devsel_check_program("report measures only what is asked" RUN report --smoke --only loader,matmul
+    PRINTS "loader.*matmul" OMITS "linear|gelu")
+  devsel_check_program("report names a group that it lacks" RUN report --only matmul,gemm
+    STATUS 2 PRINTS "no group .gemm")
 
   if(DEVSEL_HAS_CUDA)
     devsel_check_program("report compares each GPU with the CPU" SIMULATED RUN report --smoke
       PRINTS "with transfers.*cuda:0.*cuda:1.*upload, pinned.*download, pinned.*loader")
   endif()
 endif()
+
+add_executable(op_report EXCLUDE_FROM_ALL op_report.cpp)
+target_include_directories(op_report PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(op_report PRIVATE devsel::devsel devsel_warnings)
 
 add_executable(time_file EXCLUDE_FROM_ALL files/time_file.cpp)
 target_link_libraries(time_file PRIVATE devsel::devsel devsel_warnings)

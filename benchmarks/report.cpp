@@ -1,32 +1,28 @@
 // The CPU against each GPU, over a range of sizes. docs/benchmarking.md gives the method.
-// report_pytorch.py has a twin of each case, which it finds by name.
+// pytorch_twins.py has a twin of each case, which it finds by name.
 
 #include <devsel/bench.hpp>
 
+#include <algorithm>
 #include <cstdint>
-#include <fstream>
-#include <stdexcept>
+#include <functional>
 #include <string>
-#include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "arguments.hpp"
+#include "reporting.hpp"
 
 namespace ds = devsel;
 
+namespace benchmark {
 namespace {
 
-using ds::bench::Suite;
-using Floats = ds::Tensor<float>;
 using Sizes = std::vector<std::int64_t>;
 
 struct Options {
-  std::string device = "auto";
   bool quick = false;
   bool smoke = false;
-  std::string json;
-  std::string svg;
+  std::string only;
 };
 
 /// How much to measure.
@@ -40,6 +36,7 @@ struct Plan {
 };
 
 Plan plan_for(const Options& options) {
+  if (options.quick && options.smoke) throw example::UsageError("--quick cannot go with --smoke");
   if (options.smoke) {
     return {.matrix_sizes = {8, 16},
             .batch_sizes = {2, 8},
@@ -67,14 +64,6 @@ Plan plan_for(const Options& options) {
 double real(std::int64_t count) { return static_cast<double>(count); }
 double bytes_of(const Floats& x) { return static_cast<double>(x.nbytes()); }
 
-/// A tensor for each device, made ahead so that making it is not timed.
-template <class Make>
-std::unordered_map<ds::Device, Floats> one_each(const Suite& suite, Make make) {
-  std::unordered_map<ds::Device, Floats> tensors;
-  for (const ds::Device device : suite.devices()) tensors[device] = make(device);
-  return tensors;
-}
-
 void measure_matmul(Suite& suite, std::int64_t n) {
   const auto multiply = [](ds::Device, const Floats& a, const Floats& b) { return matmul(a, b); };
   suite.measure({"matmul, float32 [n, n]", n, "n", 2 * real(n * n * n), "FLOP"}, multiply,
@@ -96,32 +85,18 @@ void measure_linear(Suite& suite, std::int64_t batch, std::int64_t features) {
                 forward, ds::randn({batch, features}));
 }
 
-/// Forward, backward and the optimiser's step. Each device starts from the same weights.
 void measure_training(Suite& suite, std::int64_t batch, std::int64_t features) {
   using Linear = ds::nn::Linear<float>;
   constexpr std::int64_t classes = 10;
   const std::int64_t first = features / 4;
   const std::int64_t second = features / 8;
 
-  struct Trainee {
-    ds::nn::Sequential<float> model;
-    ds::optim::Adam optimizer{model.parameters()};
-  };
-  std::unordered_map<ds::Device, Trainee> trainees;
-  for (const ds::Device device : suite.devices()) {
-    ds::manual_seed(0);
-    ds::nn::Sequential<float> model{Linear{features, first}, ds::nn::ReLU{}, Linear{first, second},
-                                    ds::nn::ReLU{}, Linear{second, classes}};
-    trainees.emplace(device, Trainee{std::move(model).to(device)});
-  }
-
+  auto trainees = Trainee::on_each(suite, [&]() -> Trainee::Model {
+    return {Linear{features, first}, ds::nn::ReLU{}, Linear{first, second}, ds::nn::ReLU{},
+            Linear{second, classes}};
+  });
   const auto step = [&](ds::Device device, const Floats& x, const ds::Tensor<std::int64_t>& y) {
-    auto& [model, optimizer] = trainees.at(device);
-    optimizer.zero_grad();
-    const Floats loss = ds::cross_entropy(model(x), y);
-    loss.backward();
-    optimizer.step();
-    return loss.detach();
+    return trainees.at(device).step(x, y);
   };
   const std::string name =
       fmt::format("training step, {}-{}-{}-{} with Adam", features, first, second, classes);
@@ -181,7 +156,8 @@ void measure_copies(Suite& suite, std::int64_t count) {
   measure_download(suite, "download, pinned", count, /*is_pinned=*/true);
 }
 
-void measure_loader(Suite& suite, std::int64_t batch, const Floats& samples) {
+void measure_loader(Suite& suite, std::int64_t batch, const ds::Shape& dataset) {
+  const Floats samples = ds::rand(dataset);
   const auto epoch = [&](ds::Device device) {
     ds::data::DataLoader loader{ds::data::TensorDataset{samples},
                                 {.batch_size = batch,
@@ -200,67 +176,63 @@ void measure_loader(Suite& suite, std::int64_t batch, const Floats& samples) {
   suite.measure(what, epoch);
 }
 
-void measure_all(Suite& suite, const Plan& plan) {
-  using ds::data::progress;
+struct Group {
+  std::string name;
+  Sizes sizes;
+  std::function<void(Suite&, std::int64_t size)> measure;
+};
 
-  ds::manual_seed(0);
-  for (const auto n : progress(plan.matrix_sizes, "matmul")) measure_matmul(suite, n);
-  for (const auto batch : progress(plan.batch_sizes, "linear")) {
-    measure_linear(suite, batch, plan.features);
-  }
-  for (const auto batch : progress(plan.batch_sizes, "training")) {
-    measure_training(suite, batch, plan.features);
-  }
-  for (const auto n : progress(plan.element_counts, "elementwise")) measure_elementwise(suite, n);
-  for (const auto n : progress(plan.element_counts, "copies")) measure_copies(suite, n);
-
-  const Floats samples = ds::rand({plan.samples, plan.features});
-  for (const auto batch : progress(plan.batch_sizes, "loader")) {
-    measure_loader(suite, batch, samples);
-  }
+std::vector<Group> groups_of(const Plan& plan) {
+  const auto with = [](auto measure, auto extra) {
+    return [=](Suite& suite, std::int64_t size) { measure(suite, size, extra); };
+  };
+  return {
+      {"matmul", plan.matrix_sizes, measure_matmul},
+      {"linear", plan.batch_sizes, with(measure_linear, plan.features)},
+      {"training", plan.batch_sizes, with(measure_training, plan.features)},
+      {"elementwise", plan.element_counts, measure_elementwise},
+      {"copies", plan.element_counts, measure_copies},
+      {"loader", plan.batch_sizes, with(measure_loader, ds::Shape{plan.samples, plan.features})}};
 }
 
-std::vector<ds::Device> devices_for(const std::string& request) {
-  if (request == "auto") return {};
-  const ds::Device device = ds::select_device(request);
-  if (device.is_cpu()) return {device};
-  return {ds::DeviceType::cpu, device};
+std::vector<Group> chosen(const std::vector<Group>& all, const std::string& names) {
+  if (names.empty()) return all;
+
+  std::vector<Group> groups;
+  for (const std::string& name : example::comma_separated(names)) {
+    const auto group =
+        std::find_if(all.begin(), all.end(), [&](const Group& each) { return each.name == name; });
+    if (group == all.end()) throw example::UsageError("--only: there is no group \"" + name + '"');
+    groups.push_back(*group);
+  }
+  return groups;
 }
 
-/// "-" is standard output, and no name is nowhere.
-void write_text(const std::string& path, const std::string& text, std::ios::openmode mode) {
-  if (path.empty()) return;
-  if (path == "-") return fmt::print("{}", text);
-
-  std::ofstream file{path, mode};
-  if (!(file << text << std::flush)) throw std::runtime_error("cannot write \"" + path + "\"");
-}
-
-void report(const Options& options) {
-  if (options.quick && options.smoke) throw example::UsageError("--quick cannot go with --smoke");
+void report(const Options& options, const Reporting& reporting) {
   const Plan plan = plan_for(options);
-  Suite suite{{devices_for(options.device), plan.sampling}};
+  const std::vector<Group> groups = chosen(groups_of(plan), options.only);
 
-  // Better to learn of a bad path now than after the run.
-  write_text(options.json, "", std::ios::app);
-  write_text(options.svg, "", std::ios::app);
-
-  measure_all(suite, plan);
-  if (options.json != "-" && options.svg != "-") fmt::print("{}\n", to_table(suite.report()));
-  write_text(options.json, to_json(suite.report()) + "\n", std::ios::trunc);
-  write_text(options.svg, to_svg(suite.report()) + "\n", std::ios::trunc);
+  reporting.run(plan.sampling, [&](Suite& suite) {
+    for (const Group& group : groups) {
+      for (const auto size : ds::data::progress(group.sizes, group.name))
+        group.measure(suite, size);
+    }
+  });
 }
 
 }  // namespace
+}  // namespace benchmark
 
 int main(int argc, char** argv) {
-  Options options;
   example::Arguments arguments{"Compares the CPU with each GPU, or with the one that is named."};
-  arguments.device(options.device);
+  benchmark::Reporting reporting;
+  reporting.add_options(arguments);
+
+  benchmark::Options options;
   arguments.flag("--quick", options.quick, "take a few seconds");
   arguments.flag("--smoke", options.smoke, "use tiny sizes, only to show that everything runs");
-  arguments.option("--json FILE", options.json, "write the figures; - is standard output");
-  arguments.option("--svg FILE", options.svg, "write a chart; - is standard output");
+  arguments.option("--only A,B", options.only,
+                   "some of matmul, linear, training, elementwise, copies and loader");
 
-  return arguments.run(argc, argv, [&] { report(options); });
+  return arguments.run(argc, argv, [&] { benchmark::report(options, reporting); });
 }

@@ -4,115 +4,22 @@ from __future__ import annotations
 
 import argparse
 import json
-import re
 import statistics
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn import functional
-from torch.utils.data import DataLoader, TensorDataset
+from pytorch_twins import Call, twin_of
 
 # As in devsel::bench::Sampling.
 WARMUP = 2
 MIN_SAMPLES = 5
 MAX_SAMPLES = 10_000
 MIN_SECONDS = 0.2
-
-Call = Callable[[], object]
-
-
-def matmul(device: str, n: int) -> Call:
-    a, b = torch.randn(n, n, device=device), torch.randn(n, n, device=device)
-    return lambda: a @ b
-
-
-def linear(device: str, batch: int, features: str) -> Call:
-    width = int(features)
-    x = torch.randn(batch, width, device=device)
-    weight, bias = torch.randn(width, width, device=device), torch.randn(width, device=device)
-    return lambda: functional.linear(x, weight, bias)
-
-
-def training_step(device: str, batch: int, layers: str) -> Call:
-    features, first, second, classes = map(int, layers.split("-"))
-    model = torch.nn.Sequential(
-        torch.nn.Linear(features, first),
-        torch.nn.ReLU(),
-        torch.nn.Linear(first, second),
-        torch.nn.ReLU(),
-        torch.nn.Linear(second, classes),
-    ).to(device)
-    optimizer = torch.optim.Adam(model.parameters(), fused=True)
-    x = torch.randn(batch, features, device=device)
-    labels = torch.arange(batch, device=device) % classes
-
-    def step() -> None:
-        optimizer.zero_grad()
-        functional.cross_entropy(model(x), labels).backward()
-        optimizer.step()
-
-    return step
-
-
-def add(device: str, count: int) -> Call:
-    a, b = torch.randn(count, device=device), torch.randn(count, device=device)
-    return lambda: a + b
-
-
-def gelu(device: str, count: int) -> Call:
-    x = torch.randn(count, device=device)
-    return lambda: functional.gelu(x)
-
-
-def host_floats(device: str, size: int, memory: str) -> torch.Tensor:
-    return torch.randn(size // 4, pin_memory=memory == "pinned" and device != "cpu")
-
-
-def upload(device: str, size: int, memory: str = "pageable") -> Call:
-    host = host_floats(device, size, memory)
-    return lambda: torch.empty(host.shape, device=device).copy_(host)
-
-
-def download(device: str, size: int, memory: str) -> Call:
-    host = host_floats(device, size, memory)
-    source = torch.randn(host.shape, device=device)
-    return lambda: host.copy_(source)
-
-
-def loader(device: str, batch: int, samples: str, features: str) -> Call:
-    dataset = TensorDataset(torch.rand(int(samples), int(features)))
-
-    def epoch() -> None:
-        for (x,) in DataLoader(dataset, batch, shuffle=True, pin_memory=device != "cpu"):
-            x.to(device, non_blocking=True)
-
-    return epoch
-
-
-# By the name of the series. A twin is given the device, the size and what the pattern captures.
-TWINS: dict[str, Callable[..., Call]] = {
-    r"matmul, float32 \[n, n\]": matmul,
-    r"linear, (\d+) to \1 features": linear,
-    r"training step, ([\d-]+) with Adam": training_step,
-    r"add": add,
-    r"gelu": gelu,
-    r"copy within the host": upload,
-    r"upload, (pageable|pinned)": upload,
-    r"download, (pageable|pinned)": download,
-    r"loader, an epoch of \[(\d+), (\d+)\]": loader,
-}
-
-
-def twin_of(name: str, device: str, size: int) -> Call:
-    for pattern, twin in TWINS.items():
-        if match := re.fullmatch(pattern, name):
-            return twin(device, size, *match.groups())
-    sys.exit(f'the case "{name}" has no twin in PyTorch')
 
 
 @dataclass
@@ -165,7 +72,7 @@ def choose_device(request: str | None, measured: list[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=Path, help="what `report --json` wrote on this machine")
+    parser.add_argument("report", type=Path, help="what a report's --json wrote here")
     parser.add_argument("--device", help="by default the report's first GPU, or else the CPU")
     parser.add_argument("--json", type=Path, help="also write the figures here")
     arguments = parser.parse_args()
@@ -181,6 +88,7 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(hardware["cpu"]["threads"])
     torch.set_float32_matmul_precision("highest")
+    torch.backends.cudnn.allow_tf32 = False
 
     print(f"PyTorch {torch.__version__} on {device} ({model}). Above 1, devsel is faster.")
     print(f"{'case':40}{'size':>10}{'devsel, spread':>22}{'PyTorch, spread':>22}{'ratio':>8}")
