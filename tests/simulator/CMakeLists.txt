@@ -44,6 +44,7 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS
 
 devsel_add_stand_in(devsel_sim_cudart cudart ${CUDAToolkit_VERSION_MAJOR}
   "cuda*; __cuda*; _ZN6devsel3sim*; _ZNK6devsel3sim*; _ZT[IS]N6devsel3sim*;" ${runtime_sources})
+set_target_properties(devsel_sim_cudart PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 
 devsel_add_stand_in(devsel_sim_cublas cublas ${CUDAToolkit_VERSION_MAJOR} "cublas*;"
   cublas/gemm.cpp cublas/handle.cpp)

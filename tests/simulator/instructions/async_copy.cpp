@@ -119,7 +119,7 @@ Handler decode_copy(Statement& statement, Instruction& instruction) {
   return in_each_lane<copy_in_bulk>;
 }
 
-Handler decode_barrier(Statement& statement, Instruction& instruction) {
+Handler decode_mbarrier(Statement& statement, Instruction& instruction) {
   statement.take_type();
   instruction.space = take_space(statement);
   take_ordering(statement);
@@ -144,7 +144,7 @@ Handler decode_barrier(Statement& statement, Instruction& instruction) {
 
 Handler decode_async_copy(Statement& statement, Instruction& instruction) {
   if (statement.is("cp")) return decode_copy(statement, instruction);
-  return statement.is("mbarrier") ? decode_barrier(statement, instruction) : nullptr;
+  return statement.is("mbarrier") ? decode_mbarrier(statement, instruction) : nullptr;
 }
 
 }  // namespace devsel::sim

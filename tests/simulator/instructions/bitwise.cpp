@@ -96,7 +96,7 @@ Handler decode_counted(Statement& statement, Instruction& instruction) {
       [](Inputs in) { return (in.b << 32 | low_word(in.a)) >> limited_count(in.c, in); });
 }
 
-Handler select_handler(Statement& statement, Instruction& instruction) {
+Handler bitwise_handler(Statement& statement, Instruction& instruction) {
   if (statement.is("and")) return on_bits([](Inputs in) { return in.a & in.b; });
   if (statement.is("or")) return on_bits([](Inputs in) { return in.a | in.b; });
   if (statement.is("xor")) return on_bits([](Inputs in) { return in.a ^ in.b; });
@@ -139,7 +139,7 @@ Handler decode_bitwise(Statement& statement, Instruction& instruction) {
   }
 
   instruction.type = statement.take_type();
-  return select_handler(statement, instruction);
+  return bitwise_handler(statement, instruction);
 }
 
 }  // namespace devsel::sim

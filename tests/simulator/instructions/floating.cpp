@@ -99,7 +99,7 @@ Handler decode_extremum(Statement& statement, const Instruction& in) {
                 : on_floats(in, [](auto a, auto b) { return larger(a, b); });
 }
 
-Handler select_handler(Statement& statement, const Instruction& in) {
+Handler floating_handler(Statement& statement, const Instruction& in) {
   if (statement.is("add")) return on_floats(in, [](auto a, auto b) { return a + b; });
   if (statement.is("sub")) return on_floats(in, [](auto a, auto b) { return a - b; });
   if (statement.is("mul")) return on_floats(in, [](auto a, auto b) { return a * b; });
@@ -133,7 +133,7 @@ Handler decode_floating(Statement& statement, Instruction& instruction) {
   instruction.type = statement.take_type();
   take_float_modifiers(statement, instruction);
   statement.ignore({"approx", "full"});
-  return select_handler(statement, instruction);
+  return floating_handler(statement, instruction);
 }
 
 }  // namespace devsel::sim

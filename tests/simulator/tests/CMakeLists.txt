@@ -55,12 +55,13 @@ target_link_libraries(devsel_sim_tests PRIVATE
 # The tests spend their time inside the simulator, so optimising them would only slow the build.
 target_compile_options(devsel_sim_tests PRIVATE -O0)
 target_compile_options(devsel_sim_scenario PRIVATE -O0)
+set_target_properties(devsel_sim_tests devsel_sim_scenario PROPERTIES UNITY_BUILD ON)
 
 set(paths
   DEVSEL_SIM_LIBRARIES="${PROJECT_BINARY_DIR}/simulator"
   DEVSEL_SIM_PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}"
   DEVSEL_SIM_RUN="${simulator_dir}/run")
-set_source_files_properties(process_test.cpp PROPERTIES COMPILE_DEFINITIONS "${paths}")
+target_compile_definitions(devsel_sim_tests PRIVATE ${paths})
 
 # These tests choose their own devices, and their kernels are no part of the library's coverage.
 add_test(NAME simulator
