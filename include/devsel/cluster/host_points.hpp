@@ -6,6 +6,7 @@
 #include <limits>
 
 #include <devsel/cluster/points.hpp>
+#include <devsel/core/integer_math.hpp>
 #include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/point_block.hpp>
 #include <devsel/cpu/point_rows.hpp>
@@ -22,7 +23,7 @@ class HostPoints final : public Points<T> {
       : isa_{isa},
         size_{x.size(0)},
         features_{x.size(1)},
-        blocks_{(size_ + width - 1) / width},
+        blocks_{divide_up(size_, width)},
         parts_{parts_for(x, clusters)},
         storage_{empty<T>({blocks_, features_, width}, Device{})},
         data_{storage_.data_ptr()} {
@@ -136,7 +137,7 @@ class HostPoints final : public Points<T> {
   void label_blocks(const Tensor<T>& centers, const Use& use) const {
     // The last group is filled up with centres that no point is near.
     const std::int64_t count = centers.size(0);
-    const std::int64_t padded = ((count - 1) / cpu::center_group + 1) * cpu::center_group;
+    const std::int64_t padded = divide_up(count, cpu::center_group) * cpu::center_group;
     const Scores<T> scores{centers};
     const Tensor<T> weights = zeros<T>({padded, features_}, Device{});
     const Tensor<T> biases = full<T>({padded}, std::numeric_limits<T>::infinity(), Device{});

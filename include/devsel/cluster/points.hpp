@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <devsel/core/integer_math.hpp>
 #include <devsel/ops/arithmetic.hpp>
 #include <devsel/ops/power.hpp>
 #include <devsel/ops/reduction.hpp>
@@ -69,7 +70,7 @@ double total_of(const Tensor<T>& values) {
 template <class T>
 Tensor<T> origin_amid(const Tensor<T>& x) {
   constexpr std::int64_t most_rows = 255;
-  const std::int64_t step = (x.size(0) + most_rows - 1) / most_rows;
+  const std::int64_t step = divide_up(x.size(0), most_rows);
   const Tensor<T> sample = x.slice(0, 0, x.size(0), step);
   const std::int64_t rows = sample.size(0);
 

@@ -92,7 +92,7 @@ template <class T>
 void run_on_cpu(const Attention<T>& attention) {
   constexpr std::int64_t most_queries = 192;  // Enough to repay packing the keys and the values.
   const std::int64_t height = cpu::even_share(attention.query.rows, most_queries, 2);
-  const std::int64_t parts = cpu::divide_up(attention.query.rows, height);
+  const std::int64_t parts = divide_up(attention.query.rows, height);
   const std::int64_t area = height * (attention.key.rows + attention.query.columns);
 
   cpu::parallel_for(attention.heads.count * parts, cpu::grain_for(8 * area),

@@ -6,20 +6,9 @@
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
+#include <devsel/core/integer_math.hpp>
 
 namespace devsel::detail::cpu {
-
-DEVSEL_ALWAYS_INLINE constexpr std::int64_t smaller(std::int64_t a, std::int64_t b) {
-  return a < b ? a : b;
-}
-
-DEVSEL_ALWAYS_INLINE constexpr std::int64_t larger(std::int64_t a, std::int64_t b) {
-  return a < b ? b : a;
-}
-
-DEVSEL_ALWAYS_INLINE constexpr std::int64_t divide_up(std::int64_t count, std::int64_t unit) {
-  return (count + unit - 1) / unit;
-}
 
 /// To a multiple of `unit`, which is a power of two.
 DEVSEL_ALWAYS_INLINE constexpr std::int64_t round_down(std::int64_t count, std::int64_t unit) {

@@ -34,7 +34,7 @@ void run_on_cpu(const SumSquares<T>& kernel) {
     cpu::vectorized([entry, begin, end, sums = kernel.sums + entry.first_chunk] {
       constexpr std::int64_t size = TensorList<const T*>::chunk_size;
       for (std::int64_t i = begin; i < end; i += size) {
-        sums[i / size] = cpu::sum_squares(entry.data + i, cpu::smaller(size, end - i));
+        sums[i / size] = cpu::sum_squares(entry.data + i, smaller(size, end - i));
       }
     });
   });

@@ -65,7 +65,7 @@ inline void run_on_cpu(const StridedCopy& copy) {
 
   for (std::int64_t first = 0; first < walk.sizes[0]; first += width) {
     Walk<2> strip = walk;
-    strip.sizes[0] = cpu::smaller(width, walk.sizes[0] - first);
+    strip.sizes[0] = smaller(width, walk.sizes[0] - first);
     strip.count = walk.count / walk.sizes[0] * strip.sizes[0];
     cpu::copy_walk(size, static_cast<std::byte*>(copy.out) + (first * walk.strides[0][0] * size),
                    static_cast<const std::byte*>(copy.in) + (first * walk.strides[0][1] * size),

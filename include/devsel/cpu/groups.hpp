@@ -101,7 +101,7 @@ template <GroupKernel Kernel>
 void run_on_cpu(const Kernel& kernel) {
   const GroupLayout groups = kernel.groups;
   const std::int64_t tile = groups.inner == 1 ? cpu::group_tile : 1;
-  const std::int64_t tiles = (groups.count + tile - 1) / tile;
+  const std::int64_t tiles = divide_up(groups.count, tile);
   constexpr std::int64_t size = sizeof(*kernel.out);
   const bool bypasses = cpu::bypasses_cache(groups.count * groups.length() * size);
 
@@ -111,7 +111,7 @@ void run_on_cpu(const Kernel& kernel) {
         if (tile == 1) {
           cpu::run_group(kernel, first, bypasses);
         } else {
-          cpu::run_column_groups(kernel, first, cpu::smaller(tile, groups.count - first));
+          cpu::run_column_groups(kernel, first, smaller(tile, groups.count - first));
         }
       }
     });

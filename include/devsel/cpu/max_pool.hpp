@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <devsel/cpu/block.hpp>
+#include <devsel/core/integer_math.hpp>
 #include <devsel/cpu/cache.hpp>
 #include <devsel/cpu/rows.hpp>
 #include <devsel/cpu/vectorized.hpp>

@@ -41,7 +41,7 @@ auto reduce_row(const T* row, std::int64_t length) {
   if (length <= piece) return reduce_run<Steps>(row, 0, length);
 
   auto total = Steps::identity();
-  const auto pieces = static_cast<std::size_t>((length + piece - 1) / piece);
+  const auto pieces = static_cast<std::size_t>(divide_up(length, piece));
   const auto states = std::make_unique<decltype(total)[]>(pieces);
   parallel_for(static_cast<std::int64_t>(pieces), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t p = begin; p < end; ++p) {
@@ -81,8 +81,8 @@ template <class Reducer, class T>
 void run_on_cpu(const Reduce<Reducer, T>& reduce) {
   using Steps = typename Reduce<Reducer, T>::Steps;
   const std::int64_t length = reduce.length;
-  const std::int64_t tiles = (reduce.inner + cpu::column_tile - 1) / cpu::column_tile;
-  const std::int64_t grain = cpu::grain_for(length * cpu::smaller(reduce.inner, cpu::column_tile));
+  const std::int64_t tiles = divide_up(reduce.inner, cpu::column_tile);
+  const std::int64_t grain = cpu::grain_for(length * smaller(reduce.inner, cpu::column_tile));
 
   cpu::parallel_for(reduce.outer * tiles, grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
@@ -92,7 +92,7 @@ void run_on_cpu(const Reduce<Reducer, T>& reduce) {
       } else {
         const std::int64_t first = i % tiles * cpu::column_tile;
         cpu::reduce_columns(reduce, i / tiles, first,
-                            cpu::smaller(cpu::column_tile, reduce.inner - first));
+                            smaller(cpu::column_tile, reduce.inner - first));
       }
     }
   });

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <devsel/cpu/block.hpp>
+#include <devsel/core/integer_math.hpp>
 #include <devsel/cpu/parallel.hpp>
 #include <devsel/kernels/walk.hpp>
 
@@ -14,7 +14,7 @@ inline constexpr std::int64_t elements_per_thread = 32768;
 
 /// The `grain` for parallel_for when each item covers `elements` elements.
 constexpr std::int64_t grain_for(std::int64_t elements) {
-  return elements < 1 ? elements_per_thread : (elements_per_thread + elements - 1) / elements;
+  return divide_up(elements_per_thread, larger(elements, 1));
 }
 
 /// Calls `visit(offsets, length)` for each innermost run among elements `begin` to `end` of a walk.

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include <devsel/core/integer_math.hpp>
 #include <devsel/kernels/math.hpp>
 #include <devsel/kernels/op_list.hpp>
 #include <devsel/kernels/window.hpp>
@@ -85,8 +86,7 @@ struct SlidingAverage : SlidingAxis {
 
   DEVSEL_HOST_DEVICE std::int64_t divisor(std::int64_t output) const {
     if (!counts_padding) return window(output).size();
-    const std::int64_t room = inputs + padding - input_at(output, 0);
-    return room < kernel ? room : kernel;
+    return smaller(inputs + padding - input_at(output, 0), kernel);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
+#include <devsel/core/integer_math.hpp>
 
 // Where the windows of a convolution or a pooling lie along one axis of an image.
 
@@ -40,9 +41,8 @@ struct SlidingAxis {
   /// An output's window, less the padding. It begins on a tap.
   DEVSEL_HOST_DEVICE AxisRange window(std::int64_t output) const {
     const std::int64_t first = input_at(output, 0);
-    const std::int64_t end = first + reach();
-    const std::int64_t skipped = first < 0 ? (dilation - 1 - first) / dilation : 0;
-    return {first + (skipped * dilation), end < inputs ? end : inputs};
+    const std::int64_t skipped = first < 0 ? divide_up(-first, dilation) : 0;
+    return {first + (skipped * dilation), smaller(first + reach(), inputs)};
   }
 
   /// The outputs whose windows reach over an input. With dilation, their taps may miss it.
@@ -62,8 +62,7 @@ struct SlidingAxis {
 
   DEVSEL_HOST_DEVICE std::int64_t count_starting_before(std::int64_t input) const {
     if (input + padding <= 0) return 0;
-    const std::int64_t count = (input + padding + stride - 1) / stride;
-    return count < outputs ? count : outputs;
+    return smaller(divide_up(input + padding, stride), outputs);
   }
 };
 
@@ -73,7 +72,7 @@ struct AdaptiveAxis {
   std::int64_t outputs;
 
   DEVSEL_HOST_DEVICE AxisRange window(std::int64_t output) const {
-    return {output * inputs / outputs, (((output + 1) * inputs) + outputs - 1) / outputs};
+    return {output * inputs / outputs, divide_up((output + 1) * inputs, outputs)};
   }
 
   DEVSEL_HOST_DEVICE AxisRange outputs_over(std::int64_t input) const {
