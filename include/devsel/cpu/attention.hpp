@@ -8,6 +8,8 @@
 
 #include <devsel/cpu/block.hpp>
 #include <devsel/cpu/gemm.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/scratch.hpp>
 #include <devsel/cpu/softmax.hpp>
 #include <devsel/kernels/walk.hpp>

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
+#include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/rows.hpp>
 #include <devsel/cpu/scratch.hpp>
 #include <devsel/cpu/simd.hpp>
 #include <devsel/kernels/convolution.hpp>

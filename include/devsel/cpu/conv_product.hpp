@@ -11,8 +11,8 @@
 #include <devsel/cpu/conv_batch.hpp>
 #include <devsel/cpu/conv_planes.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
+#include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/rows.hpp>
 #include <devsel/cpu/scratch.hpp>
 #include <devsel/kernels/convolution.hpp>
 

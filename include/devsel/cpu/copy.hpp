@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <cstring>
 
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
+#include <devsel/cpu/walk.hpp>
 #include <devsel/kernels/copy.hpp>
 
 namespace devsel::detail {

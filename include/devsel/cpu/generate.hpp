@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/generate.hpp>
 

@@ -4,7 +4,8 @@
 
 #include <devsel/cpu/bypass.hpp>
 #include <devsel/cpu/fold.hpp>
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/groups.hpp>
 

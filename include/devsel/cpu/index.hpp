@@ -5,8 +5,10 @@
 #include <cstring>
 
 #include <devsel/cpu/copy.hpp>
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
+#include <devsel/cpu/walk.hpp>
 #include <devsel/kernels/arithmetic.hpp>
 #include <devsel/kernels/index.hpp>
 

@@ -3,7 +3,8 @@
 #include <cstdint>
 
 #include <devsel/cpu/fold.hpp>
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/loss.hpp>
 

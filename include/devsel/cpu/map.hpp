@@ -7,8 +7,10 @@
 
 #include <devsel/cpu/bypass.hpp>
 #include <devsel/cpu/copy.hpp>
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
+#include <devsel/cpu/walk.hpp>
 #include <devsel/kernels/map.hpp>
 
 // Each functor has one vectorised loop, over contiguous operands. Any other operand passes through

@@ -8,7 +8,8 @@
 
 #include <devsel/core/integer_math.hpp>
 #include <devsel/cpu/cache.hpp>
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/pooling.hpp>
 

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/convolution.hpp>
 

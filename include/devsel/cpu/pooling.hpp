@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <devsel/cpu/rows.hpp>
+#include <devsel/cpu/grain.hpp>
+#include <devsel/cpu/parallel.hpp>
 #include <devsel/kernels/pooling.hpp>
 
 namespace devsel::detail {
