@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <devsel/cpu/conv_batch.hpp>
+#include <devsel/cpu/conv_padded_image.hpp>
 #include <devsel/cpu/conv_planes.hpp>
 #include <devsel/cpu/conv_product.hpp>
 #include <devsel/cpu/scratch.hpp>

@@ -3,49 +3,17 @@
 // The product that a convolution and its input's gradient share: a few weights for each channel of
 // the result, times shifted views of padded planes.
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include <devsel/cpu/cache.hpp>
 #include <devsel/cpu/conv_batch.hpp>
-#include <devsel/cpu/conv_planes.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/scratch.hpp>
-#include <devsel/kernels/convolution.hpp>
+#include <devsel/kernels/window.hpp>
 
 namespace devsel::detail::cpu {
-
-/// The padded planes of one image at a time.
-template <class T>
-class PaddedImage {
- public:
-  PaddedImage(const ConvolutionPlan& plan, const PlaneLayout& layout)
-      : plan_{plan},
-        layout_{layout},
-        planes_{Scratch<T>::zeroed((plan.in_channels * layout.channel_size()) + layout.line)} {}
-
-  const T* load(const T* image) const {
-    const std::int64_t area = plan_.windows.inputs();
-    parallel_for(plan_.in_channels, grain_for(area), [&](std::int64_t begin, std::int64_t end) {
-      T* plane = planes_.data() + (begin * layout_.channel_size());
-      for (std::int64_t channel = begin; channel < end; ++channel) {
-        for (const PlaneMap& map : layout_.inputs) {
-          map.spread(plane, image + (channel * area));
-          plane += layout_.plane_size;
-        }
-      }
-    });
-    return planes_.data();
-  }
-
- private:
-  const ConvolutionPlan& plan_;
-  const PlaneLayout& layout_;
-  Scratch<T> planes_;
-};
 
 /// For each channel of each group, and each position, the sum over the steps of
 /// weights[step.a] * planes[position + step.b], from where that channel's and group's begin.

@@ -7,8 +7,9 @@
 #include <cstdint>
 #include <vector>
 
+#include <devsel/cpu/conv_batch.hpp>
+#include <devsel/cpu/conv_padded_image.hpp>
 #include <devsel/cpu/conv_planes.hpp>
-#include <devsel/cpu/conv_product.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
