@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include <devsel/cpu/block.hpp>
-#include <devsel/cpu/gemm.hpp>
+#include <devsel/cpu/gemm_method.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/scratch.hpp>

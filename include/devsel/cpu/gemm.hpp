@@ -1,19 +1,18 @@
 #pragma once
 
-// The CPU's matrix product: picks a method, and shares the work among threads.
+// The CPU's matrix product: shares a batch among the threads.
 
 #include <cstdint>
 #include <type_traits>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/cpu/block.hpp>
-#include <devsel/cpu/gemm_blocked.hpp>
 #include <devsel/cpu/gemm_kernels.hpp>
+#include <devsel/cpu/gemm_method.hpp>
 #include <devsel/cpu/gemm_split.hpp>
 #include <devsel/cpu/gemm_thin.hpp>
 #include <devsel/cpu/isa.hpp>
 #include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/simd.hpp>
 #include <devsel/kernels/gemm.hpp>
 
 namespace devsel::detail::cpu {
@@ -35,53 +34,6 @@ void multiply_integers(const Product<T>& product) {
       }
     }
   }
-}
-
-/// It is chosen for the whole product, so that every thread's piece is summed in the same order.
-enum class GemmMethod { bias_only, one_row, one_column, dots, shallow, blocked };
-
-template <class T>
-GemmMethod choose_method(const Block<T>& a, const Block<T>& b) {
-  if (a.columns == 0) return GemmMethod::bias_only;
-
-  const bool suits_dots = a.column_stride == 1 && b.row_stride == 1;
-  if (a.rows == 1 && (suits_dots || b.column_stride == 1)) return GemmMethod::one_row;
-  if (b.columns == 1 && (suits_dots || a.row_stride == 1)) return GemmMethod::one_column;
-
-  // A dot product ends in a sum across lanes, which only a long one repays.
-  constexpr std::int64_t lanes = max_vector_bytes / sizeof(T);
-  const bool is_thin = a.rows <= dot_rows || b.columns < lanes;
-  if (suits_dots && is_thin && a.columns >= 6 * lanes) return GemmMethod::dots;
-
-  const bool is_wide = b.column_stride == 1 && b.columns >= 2 * max_tile_width<T>;
-  return is_wide && a.rows <= few_rows ? GemmMethod::shallow : GemmMethod::blocked;
-}
-
-template <class T>
-void multiply_floats(GemmMethod method, const GemmKernels<T>& kernels, const Product<T>& product) {
-  if (method == GemmMethod::bias_only) return write_bias(product, 1);
-  if (method == GemmMethod::blocked || method == GemmMethod::shallow) {
-    return BlockedProduct<T>::run(
-        kernels, product, method == GemmMethod::shallow ? shallow_depth : max_tile_depth<T>);
-  }
-  if (method == GemmMethod::dots) return multiply_thin(kernels.dot_several_rows, product, 1);
-
-  // A column is a row of the transposed product, with one bias for all of its elements.
-  const bool transposes = method == GemmMethod::one_column;
-  Product<T> row = product;
-  if (transposes) {
-    row.a = product.b.transposed();
-    row.b = product.a.transposed();
-  }
-  const bool suits_dots = row.a.column_stride == 1 && row.b.row_stride == 1;
-  multiply_thin(suits_dots ? kernels.dot_one_row : kernels.combine_rows, row, transposes ? 0 : 1);
-}
-
-/// One product with a contiguous output, on the calling thread.
-template <class T>
-void multiply_matrices(const Product<T>& product) {
-  multiply_floats(choose_method(product.a, product.b), table_for<GemmKernels<T>>(active_isa()),
-                  product);
 }
 
 /// A batch of A that is one tall matrix, times a single B, is one product: B is packed only once.
@@ -111,25 +63,31 @@ Product<T> product_for(const Gemm<T>& gemm, const GemmPiece& piece) {
   return {a, b, bias, gemm.out + (matrix * gemm.m + top) * gemm.n + left, gemm.n};
 }
 
+/// Calls `multiply_piece(product)` on pieces that cover the output, in parallel.
+template <class T, class MultiplyPiece>
+void share_gemm(const Gemm<T>& gemm, MultiplyPiece multiply_piece) {
+  const GemmSplit split{gemm.batch, gemm.m, gemm.n, gemm.k, sizeof(T)};
+  parallel_for(split.pieces(), split.grain(), [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) {
+      multiply_piece(product_for(gemm, split.piece(index)));
+    }
+  });
+}
+
 /// Multiplies with the kernels for `isa`, which the CPU must support.
 template <Number T>
 void multiply(const Gemm<T>& request, [[maybe_unused]] Isa isa) {
   if (request.batch == 0 || request.m == 0 || request.n == 0) return;
 
   const Gemm<T> gemm = merge_batch(request);
-  const GemmSplit split{gemm.batch, gemm.m, gemm.n, gemm.k, sizeof(T)};
-  [[maybe_unused]] const Product<T> whole = product_for(gemm, {0, 0, 0, gemm.m, gemm.n});
-
-  parallel_for(split.pieces(), split.grain(), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t index = begin; index < end; ++index) {
-      const Product<T> product = product_for(gemm, split.piece(index));
-      if constexpr (std::is_integral_v<T>) {
-        multiply_integers(product);
-      } else {
-        multiply_floats(choose_method(whole.a, whole.b), table_for<GemmKernels<T>>(isa), product);
-      }
-    }
-  });
+  if constexpr (std::is_integral_v<T>) {
+    share_gemm(gemm, [](const Product<T>& piece) { multiply_integers(piece); });
+  } else {
+    const Product<T> whole = product_for(gemm, {0, 0, 0, gemm.m, gemm.n});
+    const GemmMethod method = choose_method(whole.a, whole.b);
+    const auto& kernels = table_for<GemmKernels<T>>(isa);
+    share_gemm(gemm, [&](const Product<T>& piece) { multiply_floats(method, kernels, piece); });
+  }
 }
 
 }  // namespace devsel::detail::cpu
