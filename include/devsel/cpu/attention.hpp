@@ -7,11 +7,13 @@
 #include <cstdint>
 
 #include <devsel/cpu/block.hpp>
+#include <devsel/cpu/exponentials.hpp>
+#include <devsel/cpu/fold.hpp>
 #include <devsel/cpu/gemm_method.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/scratch.hpp>
-#include <devsel/cpu/softmax.hpp>
+#include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/walk.hpp>
 
 namespace devsel::detail {
@@ -37,7 +39,8 @@ DEVSEL_ALWAYS_INLINE void weigh_keys(T* scores, std::int64_t keys, const T* bias
     DEVSEL_VECTOR_LOOP
     for (std::int64_t i = 0; i < keys; ++i) scores[i] += bias[i];
   }
-  const T share = 1 / exponentiate(scores, scores, keys, peak_of(scores, keys), scores);
+  exponentiate(scores, scores, keys, peak_of(scores, keys));
+  const T share = 1 / static_cast<T>(sum_of(scores, keys));
   for (std::int64_t i = 0; i < keys; ++i) scores[i] *= share;
 }
 

@@ -42,10 +42,12 @@ DEVSEL_ALWAYS_INLINE State fold(std::int64_t count, State identity, Term term, C
   return total;
 }
 
-/// The sum of `term(i)`, held in double.
-template <class Term>
-DEVSEL_ALWAYS_INLINE double sum_of(std::int64_t count, Term term) {
-  return fold(count, 0.0, term, [](double a, double b) { return a + b; });
+/// The sum of `count` values, held in double.
+template <class T>
+DEVSEL_ALWAYS_INLINE double sum_of(const T* values, std::int64_t count) {
+  return fold(
+      count, 0.0, [=](std::int64_t i) { return values[i]; },
+      [](double a, double b) { return a + b; });
 }
 
 /// The greatest of `count` values, passing over NaNs.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <devsel/cpu/exponentials.hpp>
 #include <devsel/cpu/fold.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
@@ -21,9 +22,8 @@ DEVSEL_ALWAYS_INLINE double sum_of_exponentials(const T* logits, std::int64_t co
 
   for (std::int64_t first = 0; first < count; first += capacity) {
     const std::int64_t length = smaller(capacity, count - first);
-    DEVSEL_VECTOR_LOOP
-    for (std::int64_t i = 0; i < length; ++i) terms[i] = math::exp(logits[first + i] - peak);
-    total += sum_of(length, [&](std::int64_t i) { return terms[i]; });
+    exponentiate(terms, logits + first, length, peak);
+    total += sum_of(terms, length);
   }
   return total;
 }
@@ -32,8 +32,6 @@ template <class T>
 DEVSEL_ALWAYS_INLINE void run_row(const CrossEntropy<T>& loss, std::int64_t row) {
   const std::int64_t classes = loss.in.classes;
   const T* logits = loss.in.logits + (row * classes);
-
-  // Subtracting the peak keeps exp from overflowing. A NaN reaches the loss through the sum.
   const T peak = peak_of(logits, classes);
   loss.finish_row(row, peak, sum_of_exponentials(logits, classes, peak));
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 
 #include <devsel/cpu/bypass.hpp>
 #include <devsel/cpu/cache.hpp>
+#include <devsel/cpu/exponentials.hpp>
 #include <devsel/cpu/fold.hpp>
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
@@ -14,33 +14,6 @@
 
 namespace devsel::detail {
 namespace cpu {
-
-/// exp(x) for x up to 0, and NaN. A subnormal share, which could only slow what follows, is 0.
-template <class T>
-DEVSEL_ALWAYS_INLINE T exp_below_peak(T x) {
-  if constexpr (std::same_as<T, float>) {
-    const bool vanishes = x < -87;
-    return math::select(vanishes, 0.0F, math::host::exp_of_moderate(vanishes ? 0 : x));
-  } else {
-    return math::exp(x);
-  }
-}
-
-/// Sets out[i] = exp(in[i] - peak), and returns their sum. Subtracting the peak keeps exp from
-/// overflowing, and a NaN reaches the whole row through the sum. This is the slow pass, so `next`,
-/// a row of the same length, is fetched during it.
-template <class T>
-DEVSEL_ALWAYS_INLINE T exponentiate(T* out, const T* in, std::int64_t length, T peak,
-                                    const T* next) {
-  constexpr std::int64_t chunk = 128;
-  for (std::int64_t first = 0; first < length; first += chunk) {
-    const std::int64_t end = smaller(first + chunk, length);
-    prefetch(next + first, end - first);
-    DEVSEL_VECTOR_LOOP
-    for (std::int64_t i = first; i < end; ++i) out[i] = exp_below_peak(in[i] - peak);
-  }
-  return static_cast<T>(sum_of(length, [=](std::int64_t i) { return out[i]; }));
-}
 
 template <class T>
 DEVSEL_ALWAYS_INLINE void softmax_rows(const Softmax<T>& softmax, std::int64_t begin,
@@ -54,7 +27,17 @@ DEVSEL_ALWAYS_INLINE void softmax_rows(const Softmax<T>& softmax, std::int64_t b
     T* powers = bypasses ? buffer : out;
 
     const T peak = peak_of(in, length);
-    const T total = exponentiate(powers, in, length, peak, row + 1 < end ? in + length : in);
+
+    // This is the slow pass, so the next row is fetched during it.
+    constexpr std::int64_t chunk = 128;
+    const T* next = row + 1 < end ? in + length : in;
+    for (std::int64_t first = 0; first < length; first += chunk) {
+      const std::int64_t count = smaller(chunk, length - first);
+      prefetch(next + first, count);
+      exponentiate(powers + first, in + first, count, peak);
+    }
+
+    const auto total = static_cast<T>(sum_of(powers, length));
     if (softmax.logarithm) {
       const T log_total = math::log(total);
       write_run(out, length, bypasses, [=](std::int64_t i) { return in[i] - peak - log_total; });
