@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <devsel/cpu/fold.hpp>
 #include <devsel/cpu/tensor_list.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/clip.hpp>
@@ -11,19 +12,8 @@ namespace cpu {
 
 template <class T>
 DEVSEL_ALWAYS_INLINE double sum_squares(const T* values, std::int64_t count) {
-  constexpr int lanes = 16;
-  const auto square = [](double x) { return x * x; };
-
-  double sums[lanes] = {};
-  std::int64_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-    for (int lane = 0; lane < lanes; ++lane) sums[lane] += square(values[i + lane]);
-  }
-
-  double total = 0;
-  for (; i < count; ++i) total += square(values[i]);
-  for (const double sum : sums) total += sum;
-  return total;
+  const auto square = [=](std::int64_t i) { return double{values[i]} * values[i]; };
+  return fold(count, 0.0, square, [](double a, double b) { return a + b; });
 }
 
 }  // namespace cpu

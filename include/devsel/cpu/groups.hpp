@@ -15,7 +15,8 @@
 namespace devsel::detail {
 namespace cpu {
 
-/// Both sums of one run, in one pass.
+/// Both sums of one run, in one pass. This is `fold` with an array of lanes for each sum: with one
+/// array of pairs, a layer norm takes twice as long.
 template <class Kernel>
 DEVSEL_ALWAYS_INLINE SumPair sum_run(const Kernel& kernel, std::int64_t run, std::int64_t group) {
   const GroupLayout groups = kernel.groups;
