@@ -1,12 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
+#include <devsel/cpu/scratch.hpp>
 #include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/convolution.hpp>
 
@@ -52,7 +51,8 @@ template <class T>
 class Patches {
  public:
   explicit Patches(const ConvolutionPlan& plan)
-      : plan_{plan}, values_(is_image() ? 0 : static_cast<std::size_t>(plan.patches_size())) {}
+      : plan_{plan},
+        values_{is_image() ? Scratch<T>{0} : Scratch<T>::zeroed(plan.patches_size())} {}
 
   /// The padding keeps the zeros that it started with, so do not mix this with `fold_into`.
   const T* unfold(const T* image) {
@@ -91,7 +91,7 @@ class Patches {
   }
 
   ConvolutionPlan plan_;
-  std::vector<T> values_;
+  Scratch<T> values_;
 };
 
 }  // namespace devsel::detail::cpu

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
+#include <devsel/cpu/scratch.hpp>
 #include <devsel/kernels/sort.hpp>
 
 namespace devsel::detail {
@@ -42,7 +41,7 @@ void run_on_cpu(const Argsort<T>& sort) {
   const std::int64_t grain = cpu::grain_for(sort.length * cost_per_element);
 
   cpu::parallel_for(sort.rows, grain, [&](std::int64_t begin, std::int64_t end) {
-    std::vector<cpu::SortEntry> buffer(static_cast<std::size_t>(sort.length));
+    const cpu::Scratch<cpu::SortEntry> buffer{sort.length};
     cpu::SortEntry* entries = buffer.data();
 
     for (std::int64_t row = begin; row < end; ++row) {
