@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <devsel/cluster/points.hpp>
+#include <devsel/kernels/generate.hpp>
 #include <devsel/kernels/philox.hpp>
 #include <devsel/ops/comparison.hpp>
 #include <devsel/ops/index.hpp>
@@ -27,7 +28,7 @@ class Dice {
   template <class T>
   Labels weighted(const Tensor<T>& weights, std::int64_t count) {
     std::vector<double> fractions(static_cast<std::size_t>(count));
-    for (double& fraction : fractions) fraction = static_cast<double>(next() >> 11) * 0x1p-53;
+    for (double& fraction : fractions) fraction = unit_interval<double>(next());
 
     const Tensor<double> running = cumsum(weights.template to<double>(), 0);
     const Tensor<double> marks = from_vector(fractions, {-1, 1}, weights.device()) * running[-1];

@@ -49,8 +49,8 @@ void scatter_gradient(const Kernel& kernel, Scatter scatter) {
 
 }  // namespace cpu
 
-template <PixelKernel Kernel>
-void run_on_cpu(const Kernel& kernel) {
+template <class Axis, class T>
+void run_on_cpu(const AveragePool<Axis, T>& kernel) {
   const std::int64_t grain = cpu::grain_for(kernel.windows.inputs() + kernel.windows.outputs());
   cpu::parallel_for(kernel.planes, grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t plane = begin; plane < end; ++plane) {

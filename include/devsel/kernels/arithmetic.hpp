@@ -11,6 +11,10 @@
 
 namespace devsel::detail {
 
+/// The widest type of T's kind.
+template <class T>
+using Wide = std::conditional_t<std::floating_point<T>, double, std::int64_t>;
+
 /// The value in a type whose overflow is defined: integers become unsigned, and so wrap.
 template <class T>
 DEVSEL_HOST_DEVICE auto wrapping(T x) {

@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <type_traits>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/kernels/arithmetic.hpp>
@@ -20,10 +19,6 @@ struct Generate {
   std::int64_t count;
   typename Generator::template Of<T> generator;
 };
-
-/// The widest type of T's kind.
-template <class T>
-using Wide = std::conditional_t<std::floating_point<T>, double, std::int64_t>;
 
 struct Progression {
   template <Number T>

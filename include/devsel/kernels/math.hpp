@@ -24,6 +24,8 @@ template <class T>
 inline constexpr T infinity = std::numeric_limits<T>::infinity();
 template <class T>
 inline constexpr T quiet_nan = std::numeric_limits<T>::quiet_NaN();
+template <class T>
+inline constexpr T least_normal = std::numeric_limits<T>::min();
 
 /// The least and the greatest finite values.
 template <class T>

@@ -34,7 +34,7 @@ template <class Operation, int Identity>
 struct Accumulation {
   template <Element T>
   struct Of {
-    using State = std::conditional_t<std::floating_point<T>, double, std::int64_t>;
+    using State = Wide<T>;
     using Out = std::conditional_t<std::floating_point<T>, T, std::int64_t>;
 
     DEVSEL_HOST_DEVICE static State identity() { return Identity; }

@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <limits>
 
 #include <devsel/kernels/math.hpp>
 #include <devsel/kernels/op_list.hpp>
@@ -24,13 +23,10 @@ struct Update {
   typename Method::template Of<T> rule;
 };
 
-template <class T>
-inline constexpr T least_normal = std::numeric_limits<T>::min();
-
 /// The moments of a dead unit decay into subnormals, which are slow on a CPU and change nothing.
 template <class T>
 DEVSEL_HOST_DEVICE T flushed(T x) {
-  return math::select(math::abs(x) < least_normal<T>, T{0}, x);
+  return math::select(math::abs(x) < math::least_normal<T>, T{0}, x);
 }
 
 struct PlainDescent {
