@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <devsel/core/byte_size.hpp>
+#include <devsel/io/declared_size.hpp>
 #include <devsel/io/gzip.hpp>
 #include <devsel/io/input_file.hpp>
 #include <devsel/io/recognition.hpp>
@@ -78,10 +79,7 @@ std::vector<std::string> read_rest(Reader& reader, const InputFile& file, std::s
   for (std::size_t total = 0; total < declared;) {
     const std::size_t wanted = std::min(chunk_size, declared - total);
     total += chunks.emplace_back(read_text(reader, wanted)).size();
-    if (chunks.back().size() < wanted) {
-      file.reject("the file is truncated: it has {} bytes of data, and its header declares {}",
-                  total, declared);
-    }
+    if (chunks.back().size() < wanted) reject_as_truncated(file, total, declared);
   }
   if (!read_text(reader, 1).empty()) {
     file.reject("it holds more than the {} bytes of data that its header declares", declared);

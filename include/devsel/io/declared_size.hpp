@@ -1,20 +1,27 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 
+#include <devsel/core/byte_count.hpp>
 #include <devsel/core/shape.hpp>
+#include <devsel/io/input_file.hpp>
 
 namespace devsel::detail::io {
 
-/// The bytes that a header's shape stands for. Empty if that, or a stride, overflows.
-inline std::optional<std::size_t> declared_size(const Shape& shape, std::size_t element_size) {
-  auto bytes = static_cast<std::int64_t>(element_size);
-  for (const std::int64_t size : shape) {
-    if (size > 0 && __builtin_mul_overflow(bytes, size, &bytes)) return std::nullopt;
+/// The bytes of data that a header's shape stands for, where `Stored` numbers are read as T.
+template <class Stored, class T>
+std::size_t declared_size(const Shape& shape, const InputFile& file) {
+  if (overflows_byte_count(shape, std::max(sizeof(Stored), sizeof(T)))) {
+    file.reject("its shape {} overflows a 64-bit size", shape);
   }
-  return static_cast<std::size_t>(shape.numel()) * element_size;
+  return static_cast<std::size_t>(shape.numel()) * sizeof(Stored);
+}
+
+[[noreturn]] inline void reject_as_truncated(const InputFile& file, std::size_t present,
+                                             std::size_t declared) {
+  file.reject("the file is truncated: it has {} bytes of data, and its header declares {}", present,
+              declared);
 }
 
 }  // namespace devsel::detail::io

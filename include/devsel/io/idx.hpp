@@ -1,12 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include <devsel/io/content.hpp>
 #include <devsel/io/declared_size.hpp>
@@ -36,11 +34,7 @@ Shape read_shape(Reader& reader, const InputFile& file, int rank) {
 template <class Stored, class T, class Reader>
 Tensor<T> read_as(Reader& reader, const InputFile& file, int rank) {
   const Shape shape = read_shape(reader, file, rank);
-  if (!declared_size(shape, std::max(sizeof(Stored), sizeof(T)))) {
-    file.reject("its shape {} overflows a 64-bit size", shape);
-  }
-  const std::vector<std::string> chunks =
-      read_rest(reader, file, *declared_size(shape, sizeof(Stored)));
+  const auto chunks = read_rest(reader, file, declared_size<Stored, T>(shape, file));
 
   Tensor<T> tensor = allocate<T>("load_idx", shape, Device{});
   T* out = tensor.data_ptr();

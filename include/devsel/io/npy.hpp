@@ -25,15 +25,10 @@ inline Shape reversed(Shape shape) {
 
 template <class Stored, class T>
 Tensor<T> read_as(const InputFile& file, const Header& header) {
-  if (!declared_size(header.shape, std::max(sizeof(Stored), sizeof(T)))) {
-    file.reject("its shape {} overflows a 64-bit size", header.shape);
-  }
   // Bytes after the data are allowed, since NumPy can append one array to another.
-  const std::size_t size = *declared_size(header.shape, sizeof(Stored));
-  if (size > file.size() - header.data_start) {
-    file.reject("the file is truncated: it has {} bytes of data, and its header declares {}",
-                file.size() - header.data_start, size);
-  }
+  const std::size_t size = declared_size<Stored, T>(header.shape, file);
+  const std::size_t present = file.size() - header.data_start;
+  if (size > present) reject_as_truncated(file, present, size);
 
   const Tensor<T> tensor = allocate<T>("load_npy", header.shape, Device{});
   const std::endian order = header.descr.starts_with('>') ? std::endian::big : std::endian::little;

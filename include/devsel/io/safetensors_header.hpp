@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/core/byte_count.hpp>
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/shape.hpp>
 #include <devsel/io/declared_size.hpp>
@@ -117,10 +118,10 @@ inline Entry read_entry(JsonReader& json, const InputFile& file, const std::stri
   if (!shape) file.reject("{} has no shape", excerpt(name));
   if (offsets.size() != 2) file.reject("{} has no pair of data_offsets", excerpt(name));
 
-  if (!declared_size(*shape, element_size(type->dtype))) {
+  if (overflows_byte_count(*shape, element_size(type->dtype))) {
     file.reject("the shape {} of {} overflows a 64-bit size", *shape, excerpt(name));
   }
-  const std::size_t bytes = *declared_size(*shape, type->size);
+  const std::size_t bytes = static_cast<std::size_t>(shape->numel()) * type->size;
   if (std::cmp_not_equal(offsets[1] - offsets[0], bytes)) {
     file.reject("{} has data_offsets {}, but shape {} of {} takes {} bytes", excerpt(name), offsets,
                 *shape, type->name, bytes);
@@ -148,10 +149,7 @@ inline void check_coverage(const Header& header, const InputFile& file) {
   }
 
   const std::size_t present = file.size() - header.data_start;
-  if (covered > present) {
-    file.reject("the file is truncated: it has {} bytes of data, and its header declares {}",
-                present, covered);
-  }
+  if (covered > present) reject_as_truncated(file, present, covered);
   if (covered < present) file.reject("{} bytes follow the last tensor", present - covered);
 }
 
