@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <filesystem>
 #include <optional>
@@ -13,51 +12,15 @@
 #include <devsel/io/input_file.hpp>
 #include <devsel/io/recognition.hpp>
 #include <devsel/io/text.hpp>
+#include <devsel/io/utf16.hpp>
 
 // A CSV file's bytes as text, and errors that point into that text.
 
 namespace devsel::detail::io::csv {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 template <class Part>
 bool contains(std::string_view text, Part part) {
   return text.find(part) != std::string_view::npos;
-}
-
-/// Without a byte-order mark, UTF-16 shows in the zero half of its first character.
-inline std::optional<std::endian> utf16_order(std::string_view bytes) {
-  if (bytes.size() < 2) return {};
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return std::endian::little;
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return std::endian::big;
-  return {};
-}
-
-/// Nothing if the UTF-16 is malformed.
-inline std::optional<std::string> from_utf16(std::string_view bytes, std::endian order) {
-  if (bytes.size() % 2 != 0) return {};
-
-  const auto take_unit = [&] {
-    const auto first = static_cast<unsigned char>(bytes[0]);
-    const auto second = static_cast<unsigned char>(bytes[1]);
-    bytes.remove_prefix(2);
-    return static_cast<char32_t>(order == std::endian::big ? first << 8 | second
-                                                           : second << 8 | first);
-  };
-
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  while (!bytes.empty()) {
-    char32_t code = take_unit();
-    if (is_surrogate(code)) {
-      if (code >= first_low_surrogate || bytes.empty()) return {};
-      const char32_t low = take_unit();
-      if (!is_surrogate(low) || low < first_low_surrogate) return {};
-      code = 0x10000 + ((code - first_high_surrogate) << 10) + (low - first_low_surrogate);
-    }
-    append_utf8(text, code);
-  }
-  return text;
 }
 
 /// Whether this is the last byte of an LF, a CR LF or a CR. It may look at the next.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +10,9 @@
 
 #include <devsel/core/environment.hpp>
 #include <devsel/io/input_file.hpp>
+#include <devsel/io/scanner.hpp>
 #include <devsel/io/text.hpp>
+#include <devsel/io/utf16.hpp>
 
 namespace devsel::detail::io {
 
@@ -23,7 +24,7 @@ class JsonReader {
   static constexpr int max_depth = 64;
 
   JsonReader(const InputFile& file, std::string_view text)
-      : file_{file}, rest_{text}, size_{text.size()} {
+      : file_{file}, text_{text}, size_{text.size()} {
     if (!is_utf8(text)) file_.reject("the header is not valid UTF-8");
   }
 
@@ -46,17 +47,16 @@ class JsonReader {
   }
 
   std::string string() {
-    if (!accept("\"")) expected("a string");
+    if (!text_.accept("\"")) expected("a string");
     std::string value;
-    while (!take("\"")) {
-      if (rest_.empty() || static_cast<unsigned char>(rest_.front()) < 0x20) {
+    while (!text_.take("\"")) {
+      if (text_.rest().empty() || static_cast<unsigned char>(text_.rest().front()) < 0x20) {
         expected("the end of the string");
       }
-      if (take("\\")) {
+      if (text_.take("\\")) {
         append_utf8(value, escaped_character());
       } else {
-        value += rest_.front();
-        rest_.remove_prefix(1);
+        value += text_.take_bytes(1);
       }
     }
     return value;
@@ -71,16 +71,16 @@ class JsonReader {
     return *value;
   }
 
-  bool accept_null() { return accept("null"); }
+  bool accept_null() { return text_.accept("null"); }
 
   void skip_value() {
-    if (accept_null() || accept("true") || accept("false")) return;
+    if (accept_null() || text_.accept("true") || text_.accept("false")) return;
 
-    if (rest_.starts_with('{')) {
+    if (text_.next_is("{")) {
       object([&](const std::string& /*key*/) { skip_value(); });
-    } else if (rest_.starts_with('[')) {
+    } else if (text_.next_is("[")) {
       array([&] { skip_value(); });
-    } else if (rest_.starts_with('"')) {
+    } else if (text_.next_is("\"")) {
       string();
     } else {
       number();
@@ -88,8 +88,7 @@ class JsonReader {
   }
 
   void expect_end() {
-    skip_spaces();
-    if (!rest_.empty()) expected("nothing but spaces");
+    if (!text_.is_at_end()) expected("nothing but spaces");
   }
 
  private:
@@ -97,29 +96,29 @@ class JsonReader {
   void sequence(std::string_view open, std::string_view close, ReadItem read_item) {
     expect(open);
     if (++depth_ > max_depth) file_.reject("the header is nested more than {} deep", max_depth);
-    if (!accept(close)) {
+    if (!text_.accept(close)) {
       read_item();
-      while (accept(",")) read_item();
+      while (text_.accept(",")) read_item();
       expect(close);
     }
     --depth_;
   }
 
   std::string_view number() {
-    skip_spaces();
-    const std::string_view start = rest_;
-    take("-");
-    if (!take("0")) digits();
-    if (take(".")) digits();
-    if (take("e") || take("E")) {
-      if (!take("+")) take("-");
+    text_.skip_spaces();
+    const std::string_view start = text_.rest();
+    text_.take("-");
+    if (!text_.take("0")) digits();
+    if (text_.take(".")) digits();
+    if (text_.take("e") || text_.take("E")) {
+      if (!text_.take("+")) text_.take("-");
       digits();
     }
-    return start.substr(0, start.size() - rest_.size());
+    return start.substr(0, start.size() - text_.rest().size());
   }
 
   void digits() {
-    if (take_all_of("0123456789") == 0) expected("a number");
+    if (text_.take_digits().empty()) expected("a number");
   }
 
   /// What follows a backslash.
@@ -127,57 +126,38 @@ class JsonReader {
     constexpr std::string_view letters = R"("\/bfnrt)";
     constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
     for (std::size_t i = 0; i < letters.size(); ++i) {
-      if (take(letters.substr(i, 1))) return static_cast<char32_t>(meanings[i]);
+      if (text_.take(letters.substr(i, 1))) return static_cast<char32_t>(meanings[i]);
     }
-    if (!take("u")) expected("an escape sequence");
+    if (!text_.take("u")) expected("an escape sequence");
 
     const char32_t high = code_unit();
     if (!is_surrogate(high)) return high;
 
-    const char32_t low = high < first_low_surrogate && take("\\u") ? code_unit() : 0;
-    if (!is_surrogate(low) || low < first_low_surrogate) expected("a whole surrogate pair");
-    return 0x10000 + ((high - first_high_surrogate) << 10) + (low - first_low_surrogate);
+    const std::optional<char32_t> code = from_surrogates(high, text_.take("\\u") ? code_unit() : 0);
+    if (!code) expected("a whole surrogate pair");
+    return *code;
   }
 
   char32_t code_unit() {
-    const std::string_view hex = rest_.substr(0, 4);
+    const std::string_view hex = text_.rest().substr(0, 4);
     std::uint16_t unit = 0;
     const char* stop = std::from_chars(hex.data(), hex.data() + hex.size(), unit, 16).ptr;
     if (stop - hex.data() != 4) expected("four hexadecimal digits");
-    rest_.remove_prefix(4);
+    text_.take_bytes(4);
     return unit;
   }
 
-  bool take(std::string_view token) {
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-
-  std::size_t take_all_of(std::string_view characters) {
-    const std::size_t count = std::min(rest_.find_first_not_of(characters), rest_.size());
-    rest_.remove_prefix(count);
-    return count;
-  }
-
-  void skip_spaces() { take_all_of(" \t\r\n"); }
-
-  bool accept(std::string_view token) {
-    skip_spaces();
-    return take(token);
-  }
-
   void expect(std::string_view token) {
-    if (!accept(token)) expected(json_string(token));
+    if (!text_.accept(token)) expected(json_string(token));
   }
 
   [[noreturn]] void expected(std::string_view what) const {
     file_.reject("the header is malformed: expected {} at byte {} of its JSON", what,
-                 size_ - rest_.size());
+                 size_ - text_.rest().size());
   }
 
   const InputFile& file_;
-  std::string_view rest_;
+  Scanner text_;
   std::size_t size_;
   int depth_ = 0;
 };

@@ -12,14 +12,13 @@
 #include <devsel/core/shape.hpp>
 #include <devsel/io/input_file.hpp>
 #include <devsel/io/recognition.hpp>
+#include <devsel/io/scanner.hpp>
 #include <devsel/io/stored_number.hpp>
 #include <devsel/io/text.hpp>
 
 // A .npy file is a magic string, a version, a length, a Python dict of that length, and the data.
 
 namespace devsel::detail::io::npy {
-
-inline constexpr std::string_view magic = "\x93NUMPY";
 
 /// What version 1 can hold. An array of numbers needs a few hundred bytes.
 inline constexpr std::size_t max_dict_size = 65535;
@@ -34,16 +33,15 @@ struct Header {
 /// Reads the little of Python that a header needs.
 class DictParser {
  public:
-  DictParser(std::string_view text, const InputFile& file) : rest_{text}, file_{file} {}
+  DictParser(std::string_view text, const InputFile& file) : text_{text}, file_{file} {}
 
   Header parse() {
     expect("{");
-    while (!accept("}")) {
+    while (!text_.accept("}")) {
       read_member();
-      if (!next_is("}")) expect(",");
+      if (!text_.next_is("}")) expect(",");
     }
-    skip_spaces();
-    if (!rest_.empty()) malformed("the end");
+    if (!text_.is_at_end()) malformed("the end");
 
     if (!descr_ || !fortran_order_ || !shape_) {
       file_.reject("its header must have descr, fortran_order and shape");
@@ -57,10 +55,11 @@ class DictParser {
     expect(":");
 
     if (key == "descr" && !descr_) {
-      if (next_is("[")) file_.reject("it holds records; save each field as an array of its own");
+      if (text_.next_is("["))
+        file_.reject("it holds records; save each field as an array of its own");
       descr_ = read_string();
     } else if (key == "fortran_order" && !fortran_order_) {
-      fortran_order_ = accept("True");
+      fortran_order_ = text_.accept("True");
       if (!*fortran_order_) expect("False");
     } else if (key == "shape" && !shape_) {
       shape_ = read_shape();
@@ -70,9 +69,9 @@ class DictParser {
   }
 
   std::string read_string() {
-    const std::string_view quote = next_is("\"") ? "\"" : "'";
+    const std::string_view quote = text_.next_is("\"") ? "\"" : "'";
     expect(quote);
-    std::string text{take(rest_.find(quote))};
+    std::string text{text_.take_bytes(text_.rest().find(quote))};
     expect(quote);
     return text;
   }
@@ -80,8 +79,8 @@ class DictParser {
   Shape read_shape() {
     Shape shape;
     expect("(");
-    while (!accept(")")) {
-      const std::string_view digits = take(rest_.find_first_not_of("0123456789"));
+    while (!text_.accept(")")) {
+      const std::string_view digits = text_.take_digits();
       if (digits.empty()) malformed("a size");
 
       const std::optional<std::int64_t> size = parse_integer(digits);
@@ -89,36 +88,21 @@ class DictParser {
       if (shape.dim() == max_dims) file_.reject("it has more than {} dimensions", max_dims);
       shape.push_back(*size);
 
-      accept("L");  // As Python 2 wrote it.
-      if (!next_is(")")) expect(",");
+      text_.accept("L");  // As Python 2 wrote it.
+      if (!text_.next_is(")")) expect(",");
     }
     return shape;
   }
 
-  std::string_view take(std::size_t count) {
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  void skip_spaces() { take(rest_.find_first_not_of(" \t\r\n")); }
-
-  bool next_is(std::string_view token) {
-    skip_spaces();
-    return rest_.starts_with(token);
-  }
-
-  bool accept(std::string_view token) { return next_is(token) && !take(token.size()).empty(); }
-
   void expect(std::string_view token) {
-    if (!accept(token)) malformed(token);
+    if (!text_.accept(token)) malformed(token);
   }
 
   [[noreturn]] void malformed(std::string_view expected) const {
-    file_.reject("its header is malformed: expected {} at {}", expected, excerpt(rest_));
+    file_.reject("its header is malformed: expected {} at {}", expected, excerpt(text_.rest()));
   }
 
-  std::string_view rest_;
+  Scanner text_;
   const InputFile& file_;
   std::optional<std::string> descr_;
   std::optional<bool> fortran_order_;
@@ -127,13 +111,13 @@ class DictParser {
 
 inline Header read_header(const InputFile& file) {
   const std::string head = file.text(0, head_size);
-  if (!head.starts_with(magic))
+  if (!head.starts_with(npy_magic))
     reject_as_not("a .npy file", file, head, "it lacks NumPy's signature");
 
-  constexpr std::size_t length_start = magic.size() + 2;
+  constexpr std::size_t length_start = npy_magic.size() + 2;
   if (head.size() < length_start + 4) file.reject("the file is truncated within its header");
-  const int major = static_cast<unsigned char>(head[magic.size()]);
-  const int minor = static_cast<unsigned char>(head[magic.size() + 1]);
+  const int major = static_cast<unsigned char>(head[npy_magic.size()]);
+  const int minor = static_cast<unsigned char>(head[npy_magic.size() + 1]);
   if (major < 1 || major > 3 || minor != 0) {
     file.reject("it is of version {}.{}, and only 1.0, 2.0 and 3.0 are known", major, minor);
   }
@@ -158,11 +142,11 @@ inline std::string encode_header(std::string_view descr, const Shape& shape) {
   const std::string dict =
       fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", descr, sizes);
 
-  constexpr std::size_t dict_start = magic.size() + 4;
+  constexpr std::size_t dict_start = npy_magic.size() + 4;
   const std::size_t length = round_up_bytes(dict_start + dict.size() + 1, 64) - dict_start;
   const std::string version_and_length{1, 0, static_cast<char>(length),
                                        static_cast<char>(length >> 8)};
-  return fmt::format("{}{}{:<{}}\n", magic, version_and_length, dict, length - 1);
+  return fmt::format("{}{}{:<{}}\n", npy_magic, version_and_length, dict, length - 1);
 }
 
 }  // namespace devsel::detail::io::npy

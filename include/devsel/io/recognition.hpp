@@ -6,16 +6,18 @@
 #include <string_view>
 
 #include <devsel/io/input_file.hpp>
+#include <devsel/io/text.hpp>
 
 // Telling the user what a file is, once it has turned out not to be what they asked for.
 
 namespace devsel::detail::io {
 
 inline constexpr std::string_view gzip_magic = "\x1F\x8B";
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// Whether the text opens with a tag, after any byte-order mark and spaces.
 inline bool is_markup(std::string_view head) {
-  if (head.starts_with("\xEF\xBB\xBF")) head.remove_prefix(3);
+  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
   head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
 
   std::string lowered{head};
@@ -55,7 +57,7 @@ inline std::string_view recognise(std::string_view head) {
   }
   if (is_zip) return "it is a zip archive; unpack it first";
   if (head.starts_with(gzip_magic)) return "it is compressed; unpack it with gunzip";
-  if (head.starts_with("\x93NUMPY")) return "it is a NumPy .npy file; use load_npy";
+  if (head.starts_with(npy_magic)) return "it is a NumPy .npy file; use load_npy";
   if (head.starts_with("\x89HDF")) return "it is an HDF5 file";
   if (head.starts_with("GGUF")) return "it is a GGUF file";
   return {};

@@ -10,10 +10,9 @@
 
 namespace devsel::detail::io {
 
-inline constexpr char32_t first_high_surrogate = 0xD800;
-inline constexpr char32_t first_low_surrogate = 0xDC00;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-constexpr bool is_surrogate(char32_t code) { return code >= first_high_surrogate && code < 0xE000; }
+constexpr bool is_surrogate(char32_t code) { return code >= 0xD800 && code < 0xE000; }
 constexpr bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
 inline void append_utf8(std::string& text, char32_t code) {
