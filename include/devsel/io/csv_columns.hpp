@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <devsel/core/format.hpp>
+#include <devsel/io/csv_cells.hpp>
 #include <devsel/io/csv_header.hpp>
 #include <devsel/io/csv_options.hpp>
 #include <devsel/io/csv_rows.hpp>

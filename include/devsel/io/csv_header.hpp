@@ -8,11 +8,12 @@
 #include <vector>
 
 #include <devsel/core/format.hpp>
+#include <devsel/io/csv_cells.hpp>
 #include <devsel/io/csv_number.hpp>
 #include <devsel/io/csv_options.hpp>
 #include <devsel/io/csv_rows.hpp>
-#include <devsel/io/csv_separator.hpp>
 #include <devsel/io/csv_source.hpp>
+#include <devsel/io/text.hpp>
 
 // Telling the titles, the header and the data apart. A row is passed over only if it cannot be a
 // row of data with a mistake in it.
@@ -38,27 +39,6 @@ struct Table {
     return std::min(lines, text.size() / first.cells.size());
   }
 };
-
-/// Whether the cell opens with a word. "x1" does, and "1x", "$5" and "#DIV/0!" do not.
-inline bool is_name(std::string_view cell) {
-  const bool is_formula_error =
-      cell.starts_with('#') && cell.find_first_of("!?") == cell.size() - 1;
-  const std::string_view opening{cell.begin(), std::ranges::find_if(cell, is_digit)};
-  const auto is_letter = [&](char byte) {
-    // Beyond ASCII, what comes before a digit may be a currency or a sign.
-    if (static_cast<unsigned char>(byte) >= 0x80) return opening == cell;
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
-  };
-  return !is_formula_error && std::ranges::any_of(opening, is_letter);
-}
-
-inline bool is_header(const Row& row) {
-  const auto is_written_value = [](std::string_view cell) {
-    return !cell.empty() && is_value(cell);
-  };
-  return std::ranges::any_of(row.cells, is_name) &&
-         std::ranges::none_of(row.cells, is_written_value);
-}
 
 /// Whether the rows have the same columns, apart from empty ones at the end.
 inline bool line_up(const Row& one, const Row& other) {

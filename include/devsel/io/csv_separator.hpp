@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <compare>
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include <devsel/core/format.hpp>
+#include <devsel/io/csv_cells.hpp>
 #include <devsel/io/csv_number.hpp>
 #include <devsel/io/csv_options.hpp>
 #include <devsel/io/csv_rows.hpp>
@@ -16,27 +16,6 @@
 // Working out what separates the cells.
 
 namespace devsel::detail::io::csv {
-
-inline bool is_value(std::string_view cell) { return is_missing(cell) || is_number(cell); }
-inline bool is_data(const Row& row) { return std::ranges::all_of(row.cells, is_value); }
-
-/// A header's cell as a name, with its doubled quotes made single.
-inline std::string name_in(std::string_view cell) {
-  std::string name;
-  while (!cell.empty()) {
-    name += cell.front();
-    cell.remove_prefix(cell.starts_with("\"\"") ? 2 : 1);
-  }
-  return name;
-}
-
-/// Whether names were asked for, and the row has them all.
-inline bool has_names(const Row& row, const std::vector<std::string>& names) {
-  const auto is_in_row = [&](const std::string& name) {
-    return std::ranges::find(row.cells, name, name_in) != row.cells.end();
-  };
-  return !names.empty() && std::ranges::all_of(names, is_in_row);
-}
 
 /// How well a separator explains the first rows. Earlier members count for more.
 struct Fit {
