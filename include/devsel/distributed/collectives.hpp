@@ -1,12 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/buckets.hpp>
 #include <devsel/distributed/world.hpp>
 #include <devsel/ops/in_place.hpp>
@@ -26,19 +25,6 @@ constexpr std::string_view to_string(ReduceOp op) {
 namespace detail::mpi {
 
 using distributed::ReduceOp;
-
-/// A description that is the same only for the same dtypes and shapes.
-inline std::string describe(const std::vector<AnyTensor>& tensors) {
-  std::string all;
-  std::int64_t elements = 0;
-  for (const AnyTensor& tensor : tensors) {
-    all += fmt::format("{} {}", tensor.dtype(), tensor.shape());
-    elements += tensor.numel();
-  }
-  if (tensors.size() == 1) return all;
-  return fmt::format("{} tensors with {} elements (shapes #{:016x})", tensors.size(), elements,
-                     fingerprint(all));
-}
 
 inline MPI_Datatype datatype_of(DType dtype) {
   switch (dtype) {

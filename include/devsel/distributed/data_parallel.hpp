@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <devsel/data/batch_source.hpp>
+#include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/collectives.hpp>
 #include <devsel/nn/module_base.hpp>
 

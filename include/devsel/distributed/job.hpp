@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/world.hpp>
 #include <devsel/runtime/launcher.hpp>
 
