@@ -1,7 +1,5 @@
 #pragma once
 
-#include <devsel/core/format.hpp>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -16,6 +14,8 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+
+#include <fmt/format.h>
 
 namespace example {
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include <devsel/cluster.hpp>
-#include <devsel/io/npy.hpp>
+#include <devsel/io.hpp>
 
 #include "arena.hpp"
 

@@ -1,8 +1,7 @@
 // Clusters the same points on the CPU and on a GPU, and compares the centres and the times.
 
 #include <devsel/cluster.hpp>
-#include <devsel/io/csv.hpp>
-#include <devsel/io/npy.hpp>
+#include <devsel/io.hpp>
 
 #include <algorithm>
 #include <cmath>

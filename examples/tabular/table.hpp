@@ -1,7 +1,6 @@
 #pragma once
 
-#include <devsel/device.hpp>
-#include <devsel/io/csv.hpp>
+#include <devsel/io.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -2,13 +2,14 @@
 
 #include <devsel/device.hpp>
 
-#include <chrono>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
 #include "../arguments.hpp"
 #include "../fashion_mnist.hpp"
+#include "../stopwatch.hpp"
 #include "checkpoint.hpp"
 #include "models.hpp"
 
@@ -106,14 +107,14 @@ void train(Settings settings) {
 
   while (run.epochs_done < settings.epochs) {
     const std::string label = fmt::format("epoch {}", run.epochs_done + 1);
-    const auto start = std::chrono::steady_clock::now();
+    example::Stopwatch watch;
     const double loss = train_epoch(model, optimizer, train_loader, label);
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    const double seconds = watch.lap(device);
 
     ++run.epochs_done;
     if (!settings.checkpoint.empty()) run.save(settings.checkpoint);
     fmt::print("{}: loss {:.4f}, test accuracy {:.2f}%, {:.2f} s\n", label, loss,
-               100 * accuracy(model, test_loader), time.count());
+               100 * accuracy(model, test_loader), seconds);
     std::fflush(stdout);
   }
 }
