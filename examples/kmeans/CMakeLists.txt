@@ -8,6 +8,8 @@ devsel_check_program("kmeans finds the blobs" RUN kmeans --device cpu ${blobs} P
 devsel_check_program("kmeans reads the columns that it is given"
   RUN kmeans --device cpu --input examples/kmeans/towns.csv --columns x,y --clusters 2
   PRINTS "Points: .4, 2.*inertia 4\n")
+devsel_check_program("kmeans refuses a header with no CSV file" RUN kmeans --header 1
+  STATUS 2 PRINTS "need a CSV file")
 devsel_check_program("kmeans says what it cannot write" RUN kmeans ${blobs} --svg absent/a.svg
   STATUS 1 PRINTS "cannot write .absent/a.svg")
 

@@ -70,8 +70,9 @@ float largest_gap(const ds::Tensor<float>& a, const ds::Tensor<float>& b) {
 }
 
 void run(const Settings& settings) {
-  if (!settings.columns.empty() && (settings.input.empty() || settings.input.ends_with(".npy"))) {
-    throw example::UsageError("--columns needs a CSV file as --input");
+  const bool reads_csv = !settings.input.empty() && !settings.input.ends_with(".npy");
+  if (!reads_csv && (!settings.columns.empty() || settings.header >= 0)) {
+    throw example::UsageError("--columns and --header need a CSV file as --input");
   }
   const ds::Device device = ds::select_device(settings.device);
   ds::manual_seed(settings.seed);
