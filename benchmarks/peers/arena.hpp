@@ -20,8 +20,8 @@ struct Options {
   std::string python;
 };
 
-/// PyTorch as it comes, and with the settings that suit it best.
-struct Torch {
+/// A library as it comes, and with the settings that suit it best.
+struct Peer {
   Worker plain;
   Worker tuned;
 };
@@ -31,18 +31,19 @@ class Arena {
  public:
   explicit Arena(const Options& chosen)
       : options{chosen},
-        libtorch{torch({chosen.libtorch_worker})},
-        pytorch{torch({chosen.python, chosen.pytorch_worker})} {}
+        libtorch{peer({chosen.libtorch_worker}, chosen.data)},
+        pytorch{peer({chosen.python, chosen.pytorch_worker}, chosen.data)} {}
 
   bool wants(const std::string& name) const { return name.find(options.only) != std::string::npos; }
 
   Schedule schedule() const { return {.is_threaded = options.threads > 1}; }
 
-  /// Prints one row: `ours` against the case of the same name in both forms of `peer`.
-  void run(const std::string& name, const Work& ours, Torch& peer) const {
-    const std::vector<Comparison> results = compare(
-        {in_this_process("devsel", ours), peer.plain.contender(name), peer.tuned.contender(name)},
-        schedule());
+  /// Prints one row: `ours` against the case of the same name in both forms of `theirs`.
+  void run(const std::string& name, const Work& ours, Peer& theirs) const {
+    const std::vector<Comparison> results =
+        compare({in_this_process("devsel", ours), theirs.plain.contender(name),
+                 theirs.tuned.contender(name)},
+                schedule());
 
     fmt::print("{:<22} {:>9}", name, duration(results[0].our_seconds));
     for (const Comparison& result : results) {
@@ -57,13 +58,9 @@ class Arena {
     return fmt::format("{:.2f} ({:.2f}–{:.2f})", speedup.median, speedup.lower, speedup.upper);
   }
 
-  const Options options;
-  Torch libtorch;
-  Torch pytorch;
-
-  /// Both forms of the worker that `command` starts.
-  Torch torch(std::vector<std::string> command) const {
-    command.insert(command.end(), {std::to_string(options.threads), options.data});
+  /// Both forms of the worker that `command` starts, with its input in `folder`.
+  Peer peer(std::vector<std::string> command, const std::string& folder) const {
+    command.insert(command.end(), {std::to_string(options.threads), folder});
 
     // malloc then keeps what is freed, in huge pages, in place of faulting every result in anew.
     std::vector<std::string> tuned{"env",
@@ -73,6 +70,10 @@ class Arena {
     tuned.emplace_back("--tuned");
     return {Worker{command}, Worker{tuned}};
   }
+
+  const Options options;
+  Peer libtorch;
+  Peer pytorch;
 
  private:
   static std::string duration(double seconds) {

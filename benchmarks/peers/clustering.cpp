@@ -46,7 +46,7 @@ void compare_kmeans(Arena& arena, std::int64_t count, std::int64_t features,
   ds::io::save_npy(folder.path / "labels.npy", answer.labels);
   ds::io::save_npy(folder.path / "iterations.npy", ds::tensor<std::int64_t>({answer.iterations}));
 
-  Torch scikit_learn = arena.torch({arena.options.python, DEVSEL_SKLEARN_WORKER, folder.path});
+  Peer scikit_learn = arena.peer({arena.options.python, DEVSEL_SKLEARN_WORKER}, folder.path);
   arena.run(name, [&] { ds::cluster::kmeans(points, options); }, scikit_learn);
 }
 

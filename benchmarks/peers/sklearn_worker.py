@@ -1,6 +1,6 @@
 """scikit-learn's side of clustering.cpp; worker.hpp describes what it reads and prints.
 
-    sklearn_worker.py FOLDER THREADS UNUSED [--tuned]
+    sklearn_worker.py THREADS FOLDER [--tuned]
 
 Tuned, it neither copies the points nor checks that they are finite.
 """
@@ -27,8 +27,8 @@ def check(fitted: KMeans, folder: Path) -> None:
 
 
 def main() -> None:
-    folder, tuned = Path(sys.argv[1]), sys.argv[-1] == "--tuned"
-    threadpool_limits(int(sys.argv[2]))
+    folder, tuned = Path(sys.argv[2]), sys.argv[-1] == "--tuned"
+    threadpool_limits(int(sys.argv[1]))
     sklearn.set_config(assume_finite=tuned)
     points = np.load(folder / "points.npy")
     print("scikit-learn", "tuned" if tuned else sklearn.__version__, flush=True)

@@ -61,7 +61,7 @@ class Cases {
     arena_.run(name, [&] { model(image); }, arena_.libtorch);
   }
 
-  void step(const char* kind, nn::Sequential<float> model, std::int64_t batch, Torch& peer) {
+  void step(const char* kind, nn::Sequential<float> model, std::int64_t batch, Peer& peer) {
     const std::string name = fmt::format("{}-step {}", kind, batch);
     if (!arena_.wants(name)) return;
 
