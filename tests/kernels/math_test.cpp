@@ -6,9 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <vector>
 
 #include <devsel/cpu/vectorized.hpp>
+#include <devsel/kernels/generate.hpp>
 
 #include "cpu/fixtures.hpp"
 #include "support/catch.hpp"
@@ -150,6 +152,21 @@ TEST_CASE("the normal CDF keeps its error bound", "[math]") {
   CHECK(math::normal_cdf(0.0F) == 0.5);
   CHECK(math::normal_cdf(-inf) == 0);
   CHECK(math::is_nan(math::normal_cdf(math::quiet_nan<float>)));
+}
+
+TEST_CASE("the cosine of a fraction of a turn keeps its error bound", "[math]") {
+  for (const Isa isa : supported_isas()) {
+    int too_far = 0;
+    detail::cpu::vectorized(isa, [&] {
+      for (int step = 0; step < 1 << 24; step += 97) {
+        const float turns = static_cast<float>(step) * 0x1p-24F;
+        const double exact = std::cos(2 * std::numbers::pi * turns);
+        if (!(std::abs(detail::cos_of_turns(turns) - exact) <= 1.5e-7)) ++too_far;
+      }
+    });
+    CAPTURE(to_string(isa));
+    CHECK(too_far == 0);
+  }
 }
 
 TEST_CASE("results that programs rely on are exact", "[math]") {

@@ -55,6 +55,21 @@ struct Uniform {
   };
 };
 
+/// cos(2 pi turns), for a value of `unit_interval`.
+DEVSEL_HOST_DEVICE double cos_of_turns(double turns) {
+  return math::cos(6.283185307179586 * turns);
+}
+
+/// Within 1.5e-7. libm's would keep the CPU's loop from vectorising.
+DEVSEL_HOST_DEVICE float cos_of_turns(float turns) {
+  // It is the sine of an angle within a quarter turn of zero, where the Taylor series is short.
+  const float y = 6.2831853F * (math::abs(turns - 0.5F) - 0.25F);
+  const float s = y * y;
+  const float far_terms = (1.0F / 362880) - (s * ((1.0F / 39916800) - (s * (1 / 6227020800.0F))));
+  return y -
+         (y * s * ((1.0F / 6) - (s * ((1.0F / 120) - (s * ((1.0F / 5040) - (s * far_terms)))))));
+}
+
 /// The standard normal distribution, by the Box-Muller transform.
 struct Normal {
   template <std::floating_point T>
@@ -62,10 +77,9 @@ struct Normal {
     RandomSequence random;
 
     DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
-      constexpr auto full_turn = static_cast<T>(6.283185307179586);
       const RandomBits bits = random.at(index);
       const T radius = math::sqrt(-2 * math::log(1 - unit_interval<T>(bits.low)));
-      return radius * math::cos(full_turn * unit_interval<T>(bits.high));
+      return radius * cos_of_turns(unit_interval<T>(bits.high));
     }
   };
 };
