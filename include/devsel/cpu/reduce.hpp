@@ -25,7 +25,7 @@ struct Combine {
 
 /// The state of `count` adjacent elements, of which the first has index `first`.
 template <class Steps, class T>
-auto reduce_run(const T* row, std::int64_t first, std::int64_t count) {
+auto fold_run(const T* row, std::int64_t first, std::int64_t count) {
   prefetch_ahead(row + first, smaller(count, 1024));
   auto state = Steps::identity();
   vectorized([=, &state] {
@@ -33,6 +33,21 @@ auto reduce_run(const T* row, std::int64_t first, std::int64_t count) {
     state = fold(count, Steps::identity(), term, Combine<Steps>{});
   });
   return state;
+}
+
+/// The same state. Pairs of a value and an index do not vectorise, so in a run that is long enough
+/// for lanes, an argmax finds the value and then looks for it.
+template <class Steps, class T>
+auto reduce_run(const T* row, std::int64_t first, std::int64_t count) {
+  if constexpr (requires { typename Steps::ValueSteps; }) {
+    if (count / 2 >= fold_width) {
+      const T best = fold_run<typename Steps::ValueSteps>(row, first, count);
+      for (std::int64_t i = first; i < first + count; ++i) {
+        if (row[i] == best || math::is_nan(row[i])) return Steps::lift(row[i], i);
+      }
+    }
+  }
+  return fold_run<Steps>(row, first, count);
 }
 
 /// A long row is cut into pieces of a fixed length, so the thread count cannot change its result.

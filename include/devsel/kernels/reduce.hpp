@@ -86,13 +86,15 @@ template <bool Greatest>
 struct ArgExtreme {
   template <Element T>
   struct Of {
+    using ValueSteps = typename Extreme<Greatest>::template Of<T>;
+
     struct State {
       T value;
       std::int64_t index;
     };
 
     DEVSEL_HOST_DEVICE static State identity() {
-      return {Extreme<Greatest>::template Of<T>::identity(), math::highest<std::int64_t>};
+      return {ValueSteps::identity(), math::highest<std::int64_t>};
     }
 
     DEVSEL_HOST_DEVICE static State lift(T x, std::int64_t index) { return {x, index}; }
