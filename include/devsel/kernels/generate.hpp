@@ -64,10 +64,13 @@ DEVSEL_HOST_DEVICE double cos_of_turns(double turns) {
 DEVSEL_HOST_DEVICE float cos_of_turns(float turns) {
   // It is the sine of an angle within a quarter turn of zero, where the Taylor series is short.
   const float y = 6.2831853F * (math::abs(turns - 0.5F) - 0.25F);
-  const float s = y * y;
-  const float far_terms = (1.0F / 362880) - (s * ((1.0F / 39916800) - (s * (1 / 6227020800.0F))));
-  return y -
-         (y * s * ((1.0F / 6) - (s * ((1.0F / 120) - (s * ((1.0F / 5040) - (s * far_terms)))))));
+  const float square = y * y;
+  float series = (1 / 39916800.0F) - (square * (1 / 6227020800.0F));
+  series = (1 / 362880.0F) - (square * series);
+  series = (1 / 5040.0F) - (square * series);
+  series = (1 / 120.0F) - (square * series);
+  series = (1 / 6.0F) - (square * series);
+  return y - (y * square * series);
 }
 
 /// The standard normal distribution, by the Box-Muller transform.
