@@ -4,6 +4,7 @@
 #include <string>
 
 #include <devsel/core/error.hpp>
+#include <devsel/cuda/registration.cuh>
 
 // The null stream would differ from thread to thread, and nothing would order them.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
