@@ -38,13 +38,15 @@ class DEVSEL_EXPORT FormatError : public Error {
 
 namespace detail {
 
-/// Runs a step of a destructor, which has no one to report to. A GPU that has broken shows itself
-/// again at the next call.
+/// Runs a step of a destructor, which has no one to report to, and returns whether it succeeded.
+/// A GPU that has broken, or a heap that is full, shows itself again at the next call.
 template <class Step>
-void best_effort(Step step) noexcept {
+bool best_effort(Step step) noexcept {
   try {
     step();
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    return true;
+  } catch (const std::exception&) {
+    return false;
   }
 }
 

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include <devsel/core/byte_size.hpp>
 #include <devsel/runtime/pending_work.hpp>
@@ -23,6 +25,15 @@ constexpr std::size_t segment_size_for(std::size_t bytes) {
   return size_class_of(bytes) == SizeClass::medium ? 20 * mib : round_up_bytes(bytes, 2 * mib);
 }
 
+struct Block;
+
+struct BestFitOrder {
+  using is_transparent = void;
+  bool operator()(const Block* a, const Block* b) const;
+};
+
+using FreeBlocks = std::set<Block*, BestFitOrder>;
+
 /// A stretch of a segment. Its pending work outlives its tenants: whoever gets the block next is
 /// ordered after that work, so a block can be reused at once.
 struct Block {
@@ -37,9 +48,26 @@ struct Block {
   std::size_t used = 0;  ///< What its tenant counts for in the statistics.
   std::uint64_t freed_at = 0;
   PendingWork pending{};
+  FreeBlocks::node_type entry{};  ///< Its place in a pool, kept so that freeing needs no memory.
+
+  static std::unique_ptr<Block> make(std::size_t size, SizeClass size_class, Timeline* stream) {
+    std::unique_ptr<Block> block{
+        new Block{.size = size, .size_class = size_class, .stream = stream}};
+    FreeBlocks alone{block.get()};
+    block->entry = alone.extract(alone.begin());
+    return block;
+  }
 
   bool is_whole_segment() const { return previous == nullptr && next == nullptr; }
 };
+
+inline bool BestFitOrder::operator()(const Block* a, const Block* b) const {
+  const auto key = [](const Block* block) {
+    return std::tuple{reinterpret_cast<std::uintptr_t>(block->stream), block->size_class,
+                      block->size, reinterpret_cast<std::uintptr_t>(block->data)};
+  };
+  return key(a) < key(b);
+}
 
 /// The free blocks of an allocator: best fit, with splitting and merging. Not thread-safe.
 class BlockPool {
@@ -56,29 +84,30 @@ class BlockPool {
     // A large block is never split, so refuse one that would mostly go to waste.
     if (size_class == SizeClass::large && block->size > bytes + (bytes / 4)) return nullptr;
 
+    return cut(block, bytes);
+  }
+
+  /// Removes the first `bytes` of a free block, or all of a large one. A failure changes nothing.
+  Block* cut(Block* block, std::size_t bytes) {
+    if (block->size_class == SizeClass::large || block->size == bytes) {
+      remove(block);
+      return block;
+    }
+
+    auto rest = Block::make(block->size - bytes, block->size_class, block->stream);
+    rest->pending.inherit(block->pending);
     remove(block);
-    trim(block, bytes);
+
+    rest->data = block->data + bytes;
+    rest->previous = block;
+    rest->next = std::exchange(block->next, rest.get());
+    if (rest->next != nullptr) rest->next->previous = rest.get();
+    block->size = bytes;
+    insert(rest.release());
     return block;
   }
 
-  /// Keeps the part of a block in use that lies beyond `bytes`.
-  void trim(Block* block, std::size_t bytes) {
-    if (block->size_class == SizeClass::large || block->size == bytes) return;
-
-    auto* rest = new Block{.data = block->data + bytes,
-                           .size = block->size - bytes,
-                           .size_class = block->size_class,
-                           .stream = block->stream,
-                           .previous = block,
-                           .next = block->next};
-    rest->pending.inherit(block->pending);
-    if (rest->next != nullptr) rest->next->previous = rest;
-    block->next = rest;
-    block->size = bytes;
-    insert(rest);
-  }
-
-  void put(Block* block) {
+  void put(Block* block) noexcept {
     if (block->next != nullptr && block->next->is_free) {
       remove(block->next);
       absorb_next(block);
@@ -92,7 +121,7 @@ class BlockPool {
   }
 
   void remove(Block* block) {
-    blocks_.erase(block);
+    block->entry = blocks_.extract(block);
     block->is_free = false;
     if (block->is_whole_segment()) idle_bytes_ -= block->size;
   }
@@ -111,19 +140,8 @@ class BlockPool {
   }
 
  private:
-  struct BestFitOrder {
-    using is_transparent = void;
-
-    static auto key(const Block* block) {
-      return std::tuple{reinterpret_cast<std::uintptr_t>(block->stream), block->size_class,
-                        block->size, reinterpret_cast<std::uintptr_t>(block->data)};
-    }
-
-    bool operator()(const Block* a, const Block* b) const { return key(a) < key(b); }
-  };
-
   void insert(Block* block) {
-    blocks_.insert(block);
+    blocks_.insert(std::move(block->entry));
     block->is_free = true;
     block->freed_at = ++clock_;
     if (block->is_whole_segment()) idle_bytes_ += block->size;
@@ -132,13 +150,15 @@ class BlockPool {
   static void absorb_next(Block* block) {
     Block* next = block->next;
     block->size += next->size;
-    block->pending.inherit(next->pending);
+    if (!best_effort([&] { block->pending.inherit(next->pending); })) {
+      best_effort([&] { next->pending.wait(Access::write); });
+    }
     block->next = next->next;
     if (block->next != nullptr) block->next->previous = block;
     delete next;
   }
 
-  std::set<Block*, BestFitOrder> blocks_;
+  FreeBlocks blocks_;
   std::size_t idle_bytes_ = 0;
   std::uint64_t clock_ = 0;
 };

@@ -80,11 +80,7 @@ class CachingAllocator {
     // The host would have to wait for a block that a copy still uses; a stream just queues behind.
     const bool set_aside = block->stream == nullptr && block->pending.any() && cache_limit_ > 0;
     best_effort([&] { block->pending.close(block->stream); });
-    if (set_aside) {
-      in_flight_.push_back(block);
-    } else {
-      pool_.put(block);
-    }
+    if (!set_aside || !best_effort([&] { in_flight_.push_back(block); })) pool_.put(block);
     best_effort([&] { shrink_to(cache_limit_); });
   }
 
@@ -115,25 +111,26 @@ class CachingAllocator {
 
   Block* find(std::size_t bytes, std::size_t rounded, Timeline* stream) {
     // A memory checker must see the exact size.
-    if (cache_limit_ == 0) return new_segment(bytes, stream);
+    if (cache_limit_ == 0) return new_segment(bytes, SizeClass::large, stream);
     if (Block* cached = pool_.take(rounded, stream)) return cached;
 
-    Block* block = new_segment(segment_size_for(rounded), stream);
-    if (block == nullptr) block = new_segment(rounded, stream);
-    if (block == nullptr) return nullptr;
+    const SizeClass size_class = size_class_of(rounded);
+    Block* segment = new_segment(segment_size_for(rounded), size_class, stream);
+    if (segment == nullptr) segment = new_segment(rounded, size_class, stream);
+    if (segment == nullptr) return nullptr;
 
-    block->size_class = size_class_of(rounded);
-    pool_.trim(block, rounded);
-    return block;
+    pool_.put(segment);
+    return pool_.cut(segment, rounded);
   }
 
-  Block* new_segment(std::size_t bytes, Timeline* stream) {
-    auto* data = static_cast<std::byte*>(source_->acquire(bytes));
-    if (data == nullptr) return nullptr;
+  Block* new_segment(std::size_t bytes, SizeClass size_class, Timeline* stream) {
+    auto segment = Block::make(bytes, size_class, stream);
+    segment->data = static_cast<std::byte*>(source_->acquire(bytes));
+    if (segment->data == nullptr) return nullptr;
 
     stats_.reserved += bytes;
     if (stats_.reserved > stats_.peak_reserved) stats_.peak_reserved = stats_.reserved;
-    return new Block{.data = data, .size = bytes, .stream = stream};
+    return segment.release();
   }
 
   /// Takes back the blocks whose copies have ended, and waits for more while over `limit` remain.

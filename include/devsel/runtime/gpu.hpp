@@ -56,7 +56,10 @@ class Gpu {
 
   Timeline* take_idle_stream() {
     const std::lock_guard lock{mutex_};
-    if (idle_streams_.empty()) return new Timeline{backend_, backend_.create_stream(index_)};
+    if (idle_streams_.empty()) {
+      idle_streams_.reserve(++streams_);  // So that giving it back cannot fail.
+      return new Timeline{backend_, backend_.create_stream(index_)};
+    }
 
     Timeline* stream = idle_streams_.back();
     idle_streams_.pop_back();
@@ -69,6 +72,7 @@ class Gpu {
   CachingAllocator allocator_;
 
   std::mutex mutex_;
+  std::size_t streams_ = 0;
   std::vector<Timeline*> idle_streams_;
 };
 

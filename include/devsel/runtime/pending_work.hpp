@@ -22,9 +22,10 @@ class PendingWork {
     for (Use& use : uses_) {
       if (use.stream != &stream) stream.follow(*use.stream, use.conflict_with(access));
     }
+    (void)use_by(stream);
   }
 
-  /// Call after queueing it.
+  /// Call after queueing it. `order` has made the room, so a destructor may.
   void note(Timeline& stream, Ticket ticket, Access access) {
     const std::lock_guard lock{mutex_};
     use_by(stream).extend(access == Access::write ? ticket : 0, ticket);

@@ -81,6 +81,7 @@ class Rule {
 struct Branch {
   Edge edge;
   Rule rule;
+  std::vector<Branch> freed_after = {};  ///< Chains those that ~Node has yet to free.
 };
 
 /// One recorded op.
@@ -99,19 +100,21 @@ struct Node {
   Node& operator=(const Node&) = delete;
 
   // The outermost destructor frees the rest in a loop, or a deep graph would overflow the stack.
+  // It allocates nothing, since it may be running because memory has run out.
   ~Node() {
-    thread_local std::vector<std::vector<Branch>>* backlog = nullptr;
+    thread_local std::vector<Branch>* backlog = nullptr;
     if (backlog != nullptr) {
-      backlog->push_back(std::move(branches));
+      if (branches.empty()) return;
+      branches.front().freed_after.swap(*backlog);
+      backlog->swap(branches);
       return;
     }
 
-    std::vector<std::vector<Branch>> waiting;
-    backlog = &waiting;
-    branches.clear();
-    while (!waiting.empty()) {
-      const std::vector<Branch> next = std::move(waiting.back());
-      waiting.pop_back();
+    backlog = &branches;
+    while (!branches.empty()) {
+      std::vector<Branch> next;
+      next.swap(branches);
+      branches.swap(next.front().freed_after);
     }
     backlog = nullptr;
   }
