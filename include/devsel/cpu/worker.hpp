@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <ctime>
 #include <exception>
+#include <new>
 
 namespace devsel::detail::cpu {
 
@@ -35,7 +36,9 @@ class alignas(64) Worker {
  public:
   /// Null when the system has no thread to spare.
   static Worker* start() {
-    auto* worker = new Worker;
+    auto* worker = new (std::nothrow) Worker;
+    if (worker == nullptr) return nullptr;
+
     pthread_t thread{};
     if (pthread_create(&thread, nullptr, &Worker::serve, worker) != 0) {
       delete worker;

@@ -8,6 +8,7 @@
 #include <devsel/core/config.hpp>
 #include <devsel/core/error.hpp>
 #include <devsel/cpu/cache.hpp>
+#include <devsel/runtime/host_caches.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -25,15 +26,15 @@ DEVSEL_EXPORT inline void* thread_workspace() {
     return created;
   }();
 
-  void* memory = pthread_getspecific(key);
-  if (memory != nullptr) return memory;
+  if (void* memory = pthread_getspecific(key)) return memory;
 
-  memory = std::aligned_alloc(cache_line_bytes, workspace_bytes);
-  if (memory == nullptr || pthread_setspecific(key, memory) != 0) {
+  return reclaiming_host_caches([] {
+    void* memory = std::aligned_alloc(cache_line_bytes, workspace_bytes);
+    if (memory != nullptr && pthread_setspecific(key, memory) == 0) return memory;
     std::free(memory);
-    throw OutOfMemory("matmul: cannot allocate a thread's workspace of 1.25 MiB");
-  }
-  return memory;
+    throw OutOfMemory("out of memory on cpu: requested " + readable_bytes(workspace_bytes) +
+                      " for a thread's workspace");
+  });
 }
 
 }  // namespace devsel::detail::cpu

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <devsel/runtime/fault_error.hpp>
+#include <devsel/runtime/host_caches.hpp>
 #include <devsel/runtime/timeline.hpp>
 
 namespace devsel::detail {
@@ -25,8 +26,11 @@ class FaultLog {
       if (entry.stream == &stream) return entry.fault;
     }
 
-    void* memory = stream.backend().allocate_pinned(stream.native().device, sizeof(Fault));
-    if (memory == nullptr) throw OutOfMemory("out of memory on the host (pinned)");
+    void* memory = reclaiming_host_caches([&] {
+      void* pinned = stream.backend().allocate_pinned(stream.native().device, sizeof(Fault));
+      if (pinned == nullptr) throw OutOfMemory("out of memory on the host (pinned)");
+      return pinned;
+    });
     return entries_.emplace_back(Entry{&stream, new (memory) Fault}).fault;
   }
 

@@ -2,10 +2,12 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
+#include <cstdio>
 #include <memory>
 #include <string>
 
@@ -17,9 +19,26 @@ namespace devsel::detail {
 /// The most that each host cache, ordinary and pinned, keeps in empty segments.
 inline constexpr std::size_t host_cache_limit = 512 * mib;
 
+inline std::size_t page_bytes() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+/// What `ulimit -v` leaves, where that can be told.
+inline std::size_t free_address_space() {
+  rlimit cap{};
+  if (getrlimit(RLIMIT_AS, &cap) != 0 || cap.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
+
+  std::size_t pages = 0;
+  if (std::FILE* sizes = std::fopen("/proc/self/statm", "r")) {
+    if (std::fscanf(sizes, "%zu", &pages) != 1) pages = 0;
+    std::fclose(sizes);
+  }
+  return cap.rlim_cur - std::min<std::size_t>(cap.rlim_cur, pages * page_bytes());
+}
+
+/// For messages.
 inline std::size_t free_host_bytes() {
 #ifdef _SC_AVPHYS_PAGES
-  return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  const auto pages = static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES));
+  return std::min(pages * page_bytes(), free_address_space());
 #else
   return 0;
 #endif
@@ -32,8 +51,7 @@ class HugePageSource final : public MemorySource {
 
   void* acquire(std::size_t bytes) override {
     constexpr std::size_t huge_page = 2 * mib;
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    bytes = round_up_bytes(bytes, page);
+    bytes = round_up_bytes(bytes, page_bytes());
 
     // Map a huge page too much, then unmap what lies outside the aligned part.
     void* mapped = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE,
@@ -58,9 +76,10 @@ class HugePageSource final : public MemorySource {
 /// The allocator for host tensors that are too large for malloc to recycle.
 DEVSEL_EXPORT inline CachingAllocator& host_allocator() {
   static CachingAllocator* const allocator = [] {
+    auto* made = new CachingAllocator{std::make_unique<HugePageSource>(), host_cache_limit};
     constexpr auto unlock = [] { host_allocator().mutex().unlock(); };
     pthread_atfork([] { host_allocator().mutex().lock(); }, unlock, unlock);
-    return new CachingAllocator{std::make_unique<HugePageSource>(), host_cache_limit};
+    return made;
   }();
   return *allocator;
 }

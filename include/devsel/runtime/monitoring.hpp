@@ -8,8 +8,7 @@
 #include <devsel/core/byte_size.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/runtime/cuda_devices.hpp>
-#include <devsel/runtime/host_memory.hpp>
-#include <devsel/runtime/pinned_memory.hpp>
+#include <devsel/runtime/host_caches.hpp>
 
 namespace devsel {
 namespace detail {
@@ -68,8 +67,7 @@ inline std::string memory_summary(detail::GpuArgument device = {}) {
 /// Gives all cached memory back to the system: every GPU's, pinned and host.
 inline void empty_cache() {
   for (detail::Gpu* gpu : detail::gpus().in_use()) gpu->allocator().empty_cache();
-  if (detail::CachingAllocator* pinned = detail::find_pinned_allocator()) pinned->empty_cache();
-  detail::host_allocator().empty_cache();
+  detail::empty_host_caches();
 }
 
 /// A GPU's free and total memory, counting every process.

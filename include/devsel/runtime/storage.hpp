@@ -9,8 +9,7 @@
 
 #include <devsel/core/byte_size.hpp>
 #include <devsel/core/device.hpp>
-#include <devsel/runtime/host_memory.hpp>
-#include <devsel/runtime/pinned_memory.hpp>
+#include <devsel/runtime/host_caches.hpp>
 #include <devsel/runtime/stream.hpp>
 
 namespace devsel::detail {
@@ -145,25 +144,29 @@ class BorrowedStorage final : public Storage {
   PendingWork work_;
 };
 
-/// Uninitialised storage on a resolved device.
-inline std::shared_ptr<Storage> make_storage(std::size_t bytes, Device device) {
-  if (device.is_cuda()) {
-    Gpu& gpu = gpu_of(device);
-    if (bytes == 0) return std::make_shared<EmptyStorage>(device);
-    return std::make_shared<CachedStorage>(bytes, device, gpu.allocator(), &current_timeline(gpu),
-                                           true);
-  }
+inline std::shared_ptr<Storage> make_host_storage(std::size_t bytes) {
   if (caching_is_disabled()) return std::make_shared<HeapStorage>(bytes);
   if (bytes <= InlineStorage::capacity) return std::make_shared<InlineStorage>(bytes);
   if (bytes < HeapStorage::preferred_limit) return std::make_shared<HeapStorage>(bytes);
-  return std::make_shared<CachedStorage>(bytes, device, host_allocator(), nullptr, false);
+  return std::make_shared<CachedStorage>(bytes, Device{}, host_allocator(), nullptr, false);
+}
+
+/// Uninitialised storage on a resolved device.
+inline std::shared_ptr<Storage> make_storage(std::size_t bytes, Device device) {
+  if (device.is_cpu()) return reclaiming_host_caches([=] { return make_host_storage(bytes); });
+
+  Gpu& gpu = gpu_of(device);
+  if (bytes == 0) return std::make_shared<EmptyStorage>(device);
+  return std::make_shared<CachedStorage>(bytes, device, gpu.allocator(), &current_timeline(gpu),
+                                         true);
 }
 
 /// Uninitialised pinned storage; ordinary host storage where there is no GPU.
 inline std::shared_ptr<Storage> make_pinned_storage(std::size_t bytes) {
   CachingAllocator* allocator = pinned_allocator();
   if (allocator == nullptr) return make_storage(bytes, Device{});
-  return std::make_shared<CachedStorage>(bytes, Device{}, *allocator, nullptr, true);
+  return reclaiming_host_caches(
+      [=] { return std::make_shared<CachedStorage>(bytes, Device{}, *allocator, nullptr, true); });
 }
 
 }  // namespace devsel::detail
