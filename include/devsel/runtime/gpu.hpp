@@ -9,6 +9,7 @@
 #include <devsel/core/device.hpp>
 #include <devsel/runtime/backend.hpp>
 #include <devsel/runtime/caching_allocator.hpp>
+#include <devsel/runtime/fork.hpp>
 #include <devsel/runtime/timeline.hpp>
 
 namespace devsel::detail {
@@ -32,6 +33,7 @@ class Gpu {
   /// A stream of the caller's own. It comes back for reuse, along with the memory cached for it.
   std::shared_ptr<Timeline> lease_stream() {
     return {take_idle_stream(), [this](Timeline* stream) {
+              if (cuda_lost_to_fork) return;
               const std::lock_guard lock{mutex_};
               idle_streams_.push_back(stream);
             }};

@@ -12,12 +12,10 @@
 #include <devsel/core/device.hpp>
 #include <devsel/runtime/backend.hpp>
 #include <devsel/runtime/diagnosis.hpp>
+#include <devsel/runtime/fork.hpp>
 #include <devsel/runtime/gpu.hpp>
 
 namespace devsel::detail {
-
-/// True in a child that was forked after CUDA had started, where CUDA must not be called.
-DEVSEL_EXPORT inline std::atomic<bool> cuda_lost_to_fork = false;
 
 /// Starts CUDA on first need, probes each GPU on first need, and remembers the answers.
 class GpuRegistry {
@@ -113,14 +111,19 @@ class GpuRegistry {
 
   Slot& slot_at(int index) { return slots_[static_cast<std::size_t>(index)]; }
 
+  static void after_fork() {
+    cuda_lost_to_fork = !instance().started_ || instance().census_.count > 0;
+  }
+
   void start() {
     const std::lock_guard lock{mutex_};
     if (started_) return;
 
+    // First, since another thread may fork in the seconds that CUDA can take to start.
+    pthread_atfork(nullptr, nullptr, &after_fork);
     backend_ = backend_factory();
     census_ = backend_->count_devices();
     if (census_.count > Device::max_index) census_.count = Device::max_index + 1;
-    if (census_.count > 0) pthread_atfork(nullptr, nullptr, [] { cuda_lost_to_fork = true; });
     started_ = true;
   }
 

@@ -15,6 +15,7 @@
 #include <devsel/core/environment.hpp>
 #include <devsel/core/printable.hpp>
 #include <devsel/core/shape.hpp>
+#include <devsel/runtime/fork.hpp>
 
 namespace devsel {
 
@@ -37,6 +38,11 @@ using PlacementCallback = std::function<void(const Placement&)>;
 
 namespace detail {
 
+DEVSEL_EXPORT inline constinit std::mutex placement_mutex;
+
+/// Whether this thread is in the callback, and so holds the mutex.
+DEVSEL_EXPORT inline thread_local bool in_placement_callback = false;
+
 class PlacementLog {
  public:
   DEVSEL_EXPORT static PlacementLog& instance() {
@@ -47,30 +53,31 @@ class PlacementLog {
   bool is_enabled() const { return prints_ || has_callback_.load(std::memory_order_relaxed); }
 
   void set_callback(PlacementCallback callback) {
-    const std::lock_guard lock{mutex_};
-    has_callback_ = callback != nullptr;
-    callback_.swap(callback);
+    auto shared = callback ? std::make_shared<PlacementCallback>(std::move(callback)) : nullptr;
+    std::unique_lock lock{unlocked_by_fork<placement_mutex>(), std::defer_lock};
+    if (!in_placement_callback) lock.lock();
+    has_callback_ = shared != nullptr;
+    callback_.swap(shared);
   }
 
   void write(const Placement& placement) {
     if (prints_) std::fprintf(stderr, "devsel: %s\n", placement.str().c_str());
+    if (in_placement_callback) return;  // It may use tensors without hearing of it.
 
-    // Recursive, and flagged, so that a callback may use tensors without hearing of it.
-    const std::lock_guard lock{mutex_};
-    if (!callback_ || in_callback_) return;
-    in_callback_ = true;
-    const auto leave = [](bool* flag) { *flag = false; };
-    const std::unique_ptr<bool, decltype(leave)> scope{&in_callback_, leave};
-    callback_(placement);
+    const std::lock_guard lock{unlocked_by_fork<placement_mutex>()};
+    const InCallback scope;
+    if (const auto kept = callback_) (*kept)(placement);  // It may replace itself.
   }
 
  private:
+  struct InCallback {
+    InCallback() { in_placement_callback = true; }
+    ~InCallback() { in_placement_callback = false; }
+  };
+
   bool prints_ = environment("DEVSEL_LOG") == "placement";
   std::atomic<bool> has_callback_ = false;
-
-  std::recursive_mutex mutex_;
-  PlacementCallback callback_;
-  bool in_callback_ = false;
+  std::shared_ptr<PlacementCallback> callback_;
 };
 
 }  // namespace detail

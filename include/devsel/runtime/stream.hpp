@@ -47,6 +47,7 @@ class Stream {
   void wait_stream(const Stream& other) const {
     if (!other.timeline_) return;
     if (timeline_) {
+      (void)gpu();  // Throws in a forked child.
       timeline_->follow(*other.timeline_, other.timeline_->advance());
     } else {
       other.synchronize();

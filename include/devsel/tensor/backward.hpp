@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <devsel/kernels/arithmetic.hpp>
+#include <devsel/runtime/fork.hpp>
 #include <devsel/tensor/reduce.hpp>
 #include <devsel/tensor/view_gradient.hpp>
 
@@ -39,6 +40,9 @@ inline void accumulate(Handle& total, Handle term, bool in_place) {
   sum->storage->bump_version();
   total = std::move(sum);
 }
+
+/// Lets several threads run backward into the same leaves.
+DEVSEL_EXPORT inline constinit std::mutex leaf_gradients_mutex;
 
 /// One run of reverse-mode differentiation. It loops and never recurses, whatever the depth.
 class BackwardPass {
@@ -103,8 +107,7 @@ class BackwardPass {
 
   // Left until last, so that a pass that fails changes no gradient.
   void store_in_leaves() {
-    static std::mutex mutex;
-    const std::lock_guard lock{mutex};
+    const std::lock_guard lock{unlocked_by_fork<leaf_gradients_mutex>()};
     for (auto& [leaf, total] : leaves_) {
       if (!leaf->is_trainable_leaf) continue;
 
