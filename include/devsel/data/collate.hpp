@@ -3,14 +3,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <new>
 #include <span>
 #include <string>
 #include <tuple>
-#include <type_traits>
-#include <utility>
-#include <vector>
 
 #include <devsel/data/dataset.hpp>
+#include <devsel/data/sample_form.hpp>
 #include <devsel/ops/gather_scatter.hpp>
 #include <devsel/tensor/factories.hpp>
 
@@ -35,8 +34,6 @@ class DEVSEL_EXPORT SampleError : public Error, public std::nested_exception {
 
 namespace detail {
 
-using Columns = std::vector<Handle>;
-
 /// The memory that one batch is gathered into: new, or that of a batch which has been uploaded.
 class BatchBuffers {
  public:
@@ -59,55 +56,6 @@ class BatchBuffers {
   Columns kept_;
 };
 
-/// How one part of a sample becomes a row of its column.
-template <class Part>
-struct ColumnOf {
-  static_assert(std::is_arithmetic_v<Part>,
-                "devsel: a sample must be a tensor, a number, or a tuple or pair of those");
-
-  /// Integers become int64, as labels do in PyTorch.
-  using T =
-      std::conditional_t<std::integral<Part> && !std::same_as<Part, bool>, std::int64_t, Part>;
-
-  static Tensor<T> row(Part value) { return full<T>({}, static_cast<T>(value), DeviceType::cpu); }
-};
-
-template <class Value>
-struct ColumnOf<Tensor<Value>> {
-  using T = Value;
-  static Tensor<T> row(const Tensor<T>& tensor) { return tensor; }
-};
-
-/// Takes samples apart, and puts batches together in the same form.
-template <class Sample>
-struct SampleForm {
-  using Batch = Tensor<typename ColumnOf<Sample>::T>;
-
-  static Columns parts(const Sample& sample) { return {handle_of(ColumnOf<Sample>::row(sample))}; }
-  static Batch batch(const Columns& columns) { return Batch{columns.front()}; }
-};
-
-template <template <class...> class Tuple, class... Parts>
-  requires requires { std::tuple_size<Tuple<Parts...>>::value; }
-struct SampleForm<Tuple<Parts...>> {
-  using Batch = Tuple<Tensor<typename ColumnOf<std::remove_cvref_t<Parts>>::T>...>;
-
-  static Columns parts(const Tuple<Parts...>& sample) {
-    const auto rows = [](const Parts&... part) {
-      return Columns{handle_of(ColumnOf<std::remove_cvref_t<Parts>>::row(part))...};
-    };
-    return std::apply(rows, sample);
-  }
-
-  static Batch batch(const Columns& columns) {
-    auto next = columns.begin();
-    return Batch{Tensor<typename ColumnOf<std::remove_cvref_t<Parts>>::T>{*next++}...};
-  }
-};
-
-template <class D>
-using FormOf = SampleForm<std::remove_cvref_t<decltype(std::declval<const D&>()[0])>>;
-
 /// One sample's parts, which must have the shapes of the rows in `columns`, if there are any yet.
 template <class D>
 Columns fetch_sample(const D& dataset, std::int64_t index, const Columns& columns) {
@@ -120,6 +68,11 @@ Columns fetch_sample(const D& dataset, std::int64_t index, const Columns& column
                        parts[i]->shape(), expected);
     }
     return parts;
+  } catch (const OutOfMemory& error) {
+    // These two keep their types, since the remedy lies with the caller and not with the sample.
+    fail<OutOfMemory>("DataLoader: sample {}: {}", index, error.what());
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw data::SampleError{index, error.what()};
   } catch (...) {

@@ -45,8 +45,7 @@ class TensorDataset {
 
 /// A dataset whose samples pass through `function`, which takes either a sample or its parts:
 ///
-///   Transformed{dataset, [](Tensor<float> x, Tensor<std::int64_t> y) { return std::pair{x * 2, y};
-///   }}
+///   Transformed{dataset, [](Tensor<float> x, int y) { return std::pair{x * 2, y}; }}
 template <Dataset Source, class Function>
 class Transformed {
   using Index = decltype(std::declval<const Source&>().size());

@@ -65,7 +65,7 @@ class DataLoader {
   explicit DataLoader(D dataset, const LoaderOptions& options = {})
       : dataset_{std::make_shared<const D>(std::move(dataset))},
         source_{std::make_shared<detail::BatchSource>(
-            static_cast<std::int64_t>(dataset_->size()), options,
+            detail::Integer{dataset_->size()}, options,
             [dataset = dataset_](std::span<const std::int64_t> indices,
                                  detail::BatchBuffers& buffers) {
               return detail::collate(*dataset, indices, buffers);

@@ -1,41 +1,51 @@
 #pragma once
 
+#include <unistd.h>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include <devsel/core/error.hpp>
+
 namespace devsel::detail {
 
 /// Makes the results numbered 0 to `count` - 1, and hands them over in that order, never making
 /// more than `ahead` beyond those that have been taken. With no workers, `next` makes them itself.
 template <class Result>
-class Prefetcher {
+class OrderedWorkers {
  public:
   using Make = std::function<Result(std::int64_t)>;
 
-  Prefetcher(std::int64_t count, int workers, std::int64_t ahead, Make make)
+  /// There are fewer workers than asked for if the system refuses a thread.
+  OrderedWorkers(std::int64_t count, int workers, std::int64_t ahead, Make make)
       : count_{count},
         ahead_{ahead},
         make_{std::move(make)},
         slots_(static_cast<std::size_t>(ahead) + 1) {
-    try {
+    best_effort([&] {
       for (int i = 0; i < workers && i < count; ++i) workers_.emplace_back([this] { work(); });
-    } catch (...) {
-      stop();
-      throw;
-    }
+    });
   }
 
-  ~Prefetcher() { stop(); }
-  Prefetcher(const Prefetcher&) = delete;
-  Prefetcher& operator=(const Prefetcher&) = delete;
+  ~OrderedWorkers() {
+    std::unique_lock lock{mutex_};
+    stopping_ = true;
+    lock.unlock();
+
+    room_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  OrderedWorkers(const OrderedWorkers&) = delete;
+  OrderedWorkers& operator=(const OrderedWorkers&) = delete;
 
   /// The next result, or the exception that making it threw. Either way, the sequence moves on.
   Result next() {
@@ -61,7 +71,7 @@ class Prefetcher {
     return slots_[static_cast<std::size_t>(number) % slots_.size()];
   }
 
-  bool may_start() const { return started_ < count_ && started_ < taken_ + ahead_; }
+  bool may_start() const { return started_ < count_ && started_ - taken_ < ahead_; }
 
   void make_next(std::unique_lock<std::mutex>& lock) {
     const std::int64_t number = started_++;
@@ -88,15 +98,6 @@ class Prefetcher {
     }
   }
 
-  void stop() {
-    std::unique_lock lock{mutex_};
-    stopping_ = true;
-    lock.unlock();
-
-    room_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
-  }
-
   std::int64_t count_;
   std::int64_t ahead_;
   Make make_;
@@ -109,6 +110,39 @@ class Prefetcher {
   std::int64_t taken_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> workers_;
+};
+
+/// OrderedWorkers that a forked child can inherit. It has none of their threads, and their locks
+/// may be held for ever, so there the caller makes each result and they are left untouched.
+template <class Result>
+class Prefetcher {
+ public:
+  using Make = typename OrderedWorkers<Result>::Make;
+
+  Prefetcher(std::int64_t count, int workers, std::int64_t ahead, Make make)
+      : make_{std::move(make)},
+        workers_{
+            std::make_unique<OrderedWorkers<Result>>(count, workers, ahead, std::cref(make_))} {}
+
+  ~Prefetcher() {
+    if (is_inherited()) (void)workers_.release();  // NOLINT(bugprone-unused-return-value)
+  }
+
+  Prefetcher(const Prefetcher&) = delete;
+  Prefetcher& operator=(const Prefetcher&) = delete;
+
+  Result next() {
+    const std::int64_t number = taken_++;
+    return is_inherited() ? make_(number) : workers_->next();
+  }
+
+ private:
+  bool is_inherited() const { return getpid() != process_; }
+
+  pid_t process_ = getpid();
+  std::int64_t taken_ = 0;
+  Make make_;
+  std::unique_ptr<OrderedWorkers<Result>> workers_;
 };
 
 }  // namespace devsel::detail
