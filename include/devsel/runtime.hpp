@@ -7,6 +7,7 @@
 #include <devsel/core/format.hpp>
 #include <devsel/cpu/threads.hpp>
 #include <devsel/runtime/cuda_devices.hpp>
+#include <devsel/runtime/device_guard.hpp>
 #include <devsel/runtime/event.hpp>
 #include <devsel/runtime/launcher.hpp>
 #include <devsel/runtime/monitoring.hpp>

@@ -117,11 +117,8 @@ inline Hardware hardware(std::vector<Device> devices) {
   for (const cuda::Status& fault : faults) machine.notes.push_back(fault.message);
 
   if (uses_gpu) {
-    const std::string failure = detail::gpus().backend()->blas_failure();
-    if (!failure.empty()) {
-      machine.notes.push_back(fmt::format(
-          "cuBLAS could not be loaded ({}), so matmul uses a slower built-in kernel", failure));
-    }
+    const std::string note = detail::missing_blas_note();
+    if (!note.empty()) machine.notes.push_back(note);
   } else if (faults.empty()) {
     machine.notes.emplace_back("No GPU was asked for");
   } else {

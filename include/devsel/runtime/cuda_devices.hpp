@@ -27,9 +27,7 @@ class GpuArgument {
 
   /// The index of a GPU that exists. Creates no context.
   int index() const {
-    if (device_.is_cpu()) fail<DeviceError>("expected a CUDA device, but got {}", device_);
-    const int index = device_.index() ? *device_.index() : current_gpu_index();
-
+    const int index = gpu_index_of(device_);
     const cuda::Status status = gpus().existence(index);
     if (!status.usable) throw DeviceError(status.message);
     return index;
@@ -47,6 +45,13 @@ class GpuArgument {
 /// The backend, unless there is none or DEVSEL_DEVICE=cpu forbids starting it.
 inline Backend* backend_if_allowed() {
   return !gpus().has_started() && cuda_is_switched_off() ? nullptr : gpus().backend();
+}
+
+/// The sentence that says why matmul is slow on a GPU; empty if cuBLAS is there.
+inline std::string missing_blas_note() {
+  const std::string failure = gpus().backend()->blas_failure();
+  if (failure.empty()) return {};
+  return "cuBLAS could not be loaded (" + failure + "), so matmul uses a slower built-in kernel";
 }
 
 }  // namespace detail
@@ -76,11 +81,8 @@ inline Status status() {
   if (!status.usable) return status;
 
   status.message = fmt::format("CUDA is available: {} is {}", device, get_device_name(device));
-  const std::string blas_failure = detail::gpus().backend()->blas_failure();
-  if (!blas_failure.empty()) {
-    status.message += fmt::format(
-        "; cuBLAS could not be loaded ({}), so matmul uses a slower built-in kernel", blas_failure);
-  }
+  const std::string note = detail::missing_blas_note();
+  if (!note.empty()) status.message += "; " + note;
   return status;
 }
 

@@ -13,7 +13,7 @@ namespace devsel {
 
 /// The program that started this process as one of a job's several, and its place among them.
 struct Launcher : detail::Printable {
-  std::string_view name;  ///< "torchrun", "mpirun" or "srun", after whose variables are set.
+  std::string_view name;  ///< "torchrun", "mpirun", "mpiexec" or "srun", by its variables.
   int rank = 0;
   int world_size = 1;
   int local_rank = 0;  ///< Among the job's processes on this machine.

@@ -15,12 +15,9 @@ namespace detail {
 inline constexpr std::string_view matmul_precisions[] = {"highest", "high", "medium"};
 
 /// An index into `matmul_precisions`.
-DEVSEL_EXPORT inline std::atomic<std::size_t>& matmul_precision() {
-  static std::atomic<std::size_t> index{0};
-  return index;
-}
+DEVSEL_EXPORT inline std::atomic<std::size_t> matmul_precision = 0;
 
-inline bool allows_tf32() { return matmul_precision().load() != 0; }
+inline bool allows_tf32() { return matmul_precision.load() != 0; }
 
 }  // namespace detail
 
@@ -28,14 +25,14 @@ inline bool allows_tf32() { return matmul_precision().load() != 0; }
 /// TF32, which keeps 10 bits of fraction. The default is "highest". It holds for all threads.
 inline void set_float32_matmul_precision(std::string_view precision) {
   for (std::size_t i = 0; i < std::size(detail::matmul_precisions); ++i) {
-    if (precision == detail::matmul_precisions[i]) return detail::matmul_precision().store(i);
+    if (precision == detail::matmul_precisions[i]) return detail::matmul_precision.store(i);
   }
   std::string message = "set_float32_matmul_precision: expected highest, high or medium, not \"";
   throw Error(message.append(precision).append("\""));
 }
 
 inline std::string_view get_float32_matmul_precision() {
-  return detail::matmul_precisions[detail::matmul_precision().load()];
+  return detail::matmul_precisions[detail::matmul_precision.load()];
 }
 
 }  // namespace devsel

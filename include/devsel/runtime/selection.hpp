@@ -77,12 +77,15 @@ inline int current_gpu_index() {
   return working.empty() ? current : working.front()->index();
 }
 
-/// The GPU that a CUDA device names. Throws the reason if it cannot be used.
-inline Gpu& gpu_of(Device device) {
+/// The index that a CUDA device stands for on this thread. There may be no such GPU.
+inline int gpu_index_of(Device device) {
   if (device.is_cpu()) throw DeviceError("expected a CUDA device, but got " + device.str());
   const std::optional<int> index = device.index();
-  return gpus().require(index ? *index : current_gpu_index());
+  return index ? *index : current_gpu_index();
 }
+
+/// The GPU that a CUDA device names. Throws the reason if it cannot be used.
+inline Gpu& gpu_of(Device device) { return gpus().require(gpu_index_of(device)); }
 
 /// The device as a tensor reports it: plain "cpu", or a usable GPU with its index.
 inline Device resolve(Device device) {
@@ -121,7 +124,8 @@ inline Device get_default_device() {
 /// Changes the default device for this thread until the scope ends: `with torch.device(...)`.
 class DefaultDevice {
  public:
-  [[nodiscard]] explicit DefaultDevice(Device device) : device_{device} {
+  // Inlined, it can draw a false warning of a dangling pointer from GCC 12.
+  [[nodiscard]] DEVSEL_NOINLINE explicit DefaultDevice(Device device) : device_{device} {
     (void)detail::resolve(device);
     outer_ = std::exchange(detail::scoped_default_device, &device_);
   }
@@ -133,33 +137,6 @@ class DefaultDevice {
  private:
   Device device_;
   const Device* outer_ = nullptr;
-};
-
-/// Makes a GPU current for this thread until the scope ends. For the CPU it does nothing.
-class DeviceGuard {
- public:
-  [[nodiscard]] explicit DeviceGuard(int index) : DeviceGuard{Device{DeviceType::cuda, index}} {}
-
-  [[nodiscard]] explicit DeviceGuard(Device device) {
-    if (device.is_cpu()) return;
-
-    const detail::Gpu& gpu = detail::gpu_of(device);
-    backend_ = &gpu.backend();
-    outer_ = backend_->current_device();
-    backend_->set_device(gpu.index());
-  }
-
-  ~DeviceGuard() {
-    if (backend_ == nullptr || detail::cuda_lost_to_fork) return;
-    detail::best_effort([this] { backend_->restore_device(outer_); });
-  }
-
-  DeviceGuard(const DeviceGuard&) = delete;
-  DeviceGuard& operator=(const DeviceGuard&) = delete;
-
- private:
-  detail::Backend* backend_ = nullptr;
-  int outer_ = 0;
 };
 
 }  // namespace devsel

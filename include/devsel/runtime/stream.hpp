@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <devsel/core/device.hpp>
+#include <devsel/runtime/device_guard.hpp>
 #include <devsel/runtime/fault_log.hpp>
 #include <devsel/runtime/selection.hpp>
 #include <devsel/runtime/timeline.hpp>
@@ -86,7 +87,8 @@ inline Stream default_stream(Device device) {
 /// scope ends: `with torch.cuda.stream(...)`.
 class StreamGuard {
  public:
-  [[nodiscard]] explicit StreamGuard(Stream stream)
+  // Inlined, it can draw a false warning of a dangling pointer from GCC 12.
+  [[nodiscard]] DEVSEL_NOINLINE explicit StreamGuard(Stream stream)
       : stream_{std::move(stream)},
         device_guard_{stream_.device()},
         outer_{std::exchange(detail::innermost_stream_guard, this)} {}
