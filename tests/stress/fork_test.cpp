@@ -1,0 +1,83 @@
+// A child cannot use its parent's GPU, so whatever the device under test, it computes on the CPU.
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "stress/common.hpp"
+
+namespace devsel::test::stress::fork_test {
+
+TEST_CASE("a child and a grandchild compute after the pool has started", "[fork]") {
+  const ThreadCount pool{3};
+  const auto inherited = full({1 << 16}, 2, "cpu");
+  REQUIRE(cpu_computes());
+
+  const auto computes = [&] { return cpu_computes() && sum(inherited).item() == 1 << 17; };
+  CHECK(holds_in_child([&] { return computes() && holds_in_child(computes); }));
+  CHECK(computes());
+}
+
+TEST_CASE("a child can be forked at any moment of another thread's work", "[fork]") {
+  const ThreadCount pool{2};
+  REQUIRE(cpu_computes());
+  std::atomic<bool> stop = false;
+  std::thread other{[&] {
+    while (!stop && cpu_computes()) cuda::empty_cache();
+  }};
+
+  int children = 0;
+  while (children < 50 && holds_in_child(cpu_computes)) ++children;
+  stop = true;
+  other.join();
+  CHECK(children == 50);
+}
+
+TEST_CASE("a child does not wait for locks that its parent's threads held", "[fork]") {
+  const auto leaf = ones({3}, "cpu").requires_grad_();
+  sum(leaf).backward();
+
+  // The thread stops in the callback, while it is adding to the leaf's gradient.
+  std::atomic<bool> is_stopped = false;
+  std::atomic<bool> may_go_on = false;
+  set_placement_callback([&](const Placement& placement) {
+    if (placement.op != "add" || is_stopped.exchange(true)) return;
+    comes_true([&] { return may_go_on.load(); });
+  });
+  std::thread other{[&] { sum(leaf).backward(); }};
+
+  CHECK(comes_true([&] { return is_stopped.load(); }));
+  CHECK(holds_in_child(cpu_computes));
+  may_go_on = true;
+  other.join();
+  set_placement_callback({});
+}
+
+TEST_CASE("a child can finish or drop a pass whose workers stayed with its parent", "[fork]") {
+  const Loader loader{{10}, {.num_workers = 2}};
+  std::optional pass{loader.begin()};
+  const auto rest_adds_up = [&] {
+    float total = 0;
+    for (; *pass != loader.end(); ++*pass) total += (**pass).item();
+    return total == 45;
+  };
+
+  CHECK(holds_in_child(rest_adds_up));
+  CHECK(holds_in_child([&] { return (*++pass.emplace(loader.begin())).item() == 1; }));
+  CHECK(rest_adds_up());
+}
+
+TEST_CASE("a child can exit from inside a loop and destroy its parent's globals", "[fork]") {
+  std::fflush(nullptr);
+  CHECK(holds_in_child([] {
+    for (const auto& batch : Loader{{1000}, {.num_workers = 2, .prefetch = 500}}) {
+      if (batch.item() == 1) std::exit(EXIT_SUCCESS);
+    }
+    return false;
+  }));
+}
+
+}  // namespace devsel::test::stress::fork_test
