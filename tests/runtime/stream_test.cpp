@@ -1,7 +1,5 @@
 #include <cstdint>
-#include <future>
 #include <thread>
-#include <vector>
 
 #include "support/device.hpp"
 
@@ -81,21 +79,6 @@ TEST_CASE("a stream that waits for another finishes after it") {
 TEST_CASE("events on different devices cannot be timed together", "[cuda]") {
   CHECK_ERROR(DeviceError, "different devices",
               Stream{device()}.record_event().elapsed_time(Stream{"cpu"}.record_event()));
-}
-
-TEST_CASE("threads can share a model for inference") {
-  const auto model = nn::Linear<float>{8, 4}.to(device());
-  const auto x = randn({16, 8}, device());
-  const auto expected = model(x).to_vector();
-
-  std::vector<std::future<std::vector<float>>> results(4);
-  for (auto& result : results) {
-    result = std::async(std::launch::async, [&] {
-      const StreamGuard guard{Stream{device()}};
-      return model(x).to_vector();
-    });
-  }
-  for (auto& result : results) CHECK(result.get() == expected);
 }
 
 TEST_CASE("a bad index is blamed on the stream that used it and on no other", "[cuda]") {

@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <new>
-#include <vector>
 
 #include "stress/common.hpp"
 

@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <optional>
 #include <thread>
-#include <vector>
 
 #include "stress/common.hpp"
 
@@ -19,6 +18,29 @@ TEST_CASE("a child and a grandchild compute after the pool has started", "[fork]
   const auto computes = [&] { return cpu_computes() && sum(inherited).item() == 1 << 17; };
   CHECK(holds_in_child([&] { return computes() && holds_in_child(computes); }));
   CHECK(computes());
+}
+
+TEST_CASE("a child can use its parent's tensors and streams unless they are a GPU's", "[fork]") {
+  const auto x = full({}, 3, device());
+  std::optional<Stream> stream{device()};
+  const auto is_as_promised = [&](const std::function<bool()>& use) {
+    try {
+      return use() && !x.is_cuda();
+    } catch (const DeviceError& error) {
+      return x.is_cuda() && contains(error.what(), "forked");
+    }
+  };
+
+  const Stream other{device()};
+  CHECK(holds_in_child([&] {
+    const auto wait = [&] {
+      stream->wait_stream(other);
+      return true;
+    };
+    const bool holds = is_as_promised([&] { return (x + 1).item() == 4; }) && is_as_promised(wait);
+    stream.reset();
+    return holds;
+  }));
 }
 
 TEST_CASE("a child can be forked at any moment of another thread's work", "[fork]") {

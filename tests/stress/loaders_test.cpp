@@ -4,14 +4,10 @@
 #include <filesystem>
 #include <iterator>
 #include <stdexcept>
-#include <vector>
 
 #include "stress/common.hpp"
 
 namespace devsel::test::stress::loaders_test {
-
-using detail::kib;
-using detail::mib;
 
 std::ptrdiff_t open_descriptors() {
   return std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {});
@@ -20,6 +16,11 @@ std::ptrdiff_t open_descriptors() {
 std::size_t heap_bytes() {
   const auto heap = mallinfo2();
   return heap.uordblks + heap.hblkhd;
+}
+
+std::size_t pinned_bytes() {
+  detail::CachingAllocator* pinned = detail::find_pinned_allocator();
+  return pinned == nullptr ? 0 : pinned->stats().allocated;
 }
 
 /// Leaves a loader before its pass, at the start, after a batch, or by an exception.
@@ -42,21 +43,25 @@ void abandon_loader(int number) {
 
 TEST_CASE("a thousand abandoned loaders leave no thread or descriptor or memory", "[loaders]") {
   const ThreadCount pool{1};
-  const std::size_t in_tensors = cuda::memory_allocated(device());
   for (int number = 0; number < 100; ++number) abandon_loader(number);
 
   const std::size_t threads = process_figure("Threads:");
   const std::ptrdiff_t descriptors = open_descriptors();
   const std::size_t heap = heap_bytes();
+  const std::size_t pinned = pinned_bytes();
+  const std::size_t in_tensors = cuda::memory_allocated(device());
   const std::size_t reserved = cuda::memory_reserved(device());
   for (int number = 0; number < 1000; ++number) abandon_loader(number);
 
   // The system counts a thread for a moment after it has been joined.
   CHECK(comes_true([&] { return process_figure("Threads:") <= threads; }));
   CHECK(open_descriptors() == descriptors);
-  CHECK(heap_bytes() < heap + (64 * kib));
+  CHECK(pinned_bytes() == pinned);
   CHECK(cuda::memory_allocated(device()) == in_tensors);
   CHECK(cuda::memory_reserved(device()) == reserved);
+
+  // With a GPU the heap is not ours alone: the simulator keeps a record there of every operation.
+  if (device().is_cpu()) CHECK(heap_bytes() < heap + (64 * detail::kib));
 }
 
 TEST_CASE("a pass in order needs no memory for the samples that it has not reached", "[loaders]") {

@@ -16,10 +16,10 @@ using Values = std::vector<float>;
 std::vector<Values> on_all_threads(const std::function<Values(int)>& work) {
   std::latch start{threads};
   std::vector<std::future<Values>> running(threads);
-  for (int thread = 0; std::future<Values> & result : running) {
-    result = std::async(std::launch::async, [&, own = thread++] {
+  for (int thread = 0; thread < threads; ++thread) {
+    running[static_cast<std::size_t>(thread)] = std::async(std::launch::async, [&, thread] {
       start.arrive_and_wait();
-      return work(own);
+      return work(thread);
     });
   }
 
@@ -75,6 +75,23 @@ TEST_CASE("eight threads that run backward through one parameter lose no gradien
     return Values{};
   });
   CHECK(weight.grad().to_vector() == Values(100, 10 * (1 + 2 + 3 + 4 + 5 + 6 + 7 + 8)));
+}
+
+TEST_CASE("a placement callback hears threads one at a time and can remove itself", "[threads]") {
+  const auto x = ones({4}, device());
+  int heard = 0;
+  set_placement_callback([&heard, limit = std::vector{20}](const Placement& placement) {
+    if (placement.op != "relu") return;
+    if (heard + 1 == limit[0]) set_placement_callback({});
+    (void)relu(ones({limit[0]}));  // It is not told of its own ops, and still has its captures.
+    ++heard;
+  });
+
+  on_all_threads([&](int /*thread*/) {
+    for (int round = 0; round < 5; ++round) (void)relu(x);
+    return Values{};
+  });
+  CHECK(heard == 20);
 }
 
 TEST_CASE("eight threads share the pool and the cache while one empties it", "[threads]") {

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <exception>
 #include <new>
+#include <utility>
 
 namespace devsel::detail::cpu {
 
@@ -62,9 +63,7 @@ class alignas(64) Worker {
   /// Waits for the task to end, and returns what it threw, if anything.
   std::exception_ptr finish() {
     wait_for(State::idle);
-    std::exception_ptr error;
-    error.swap(error_);
-    return error;
+    return std::exchange(error_, nullptr);
   }
 
   Worker* next = nullptr;  ///< The pool's list.

@@ -39,7 +39,6 @@ template <class Range>
 class Progress {
   using Clock = std::chrono::steady_clock;
 
- public:
   template <class Inner>
   struct Iterator {
     Inner inner;
@@ -55,6 +54,7 @@ class Progress {
     }
   };
 
+ public:
   Progress(Range&& range, std::string label, std::FILE* output)
       : range_{std::forward<Range>(range)},
         label_{std::move(label)},

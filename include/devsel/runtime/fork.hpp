@@ -17,7 +17,7 @@ DEVSEL_EXPORT inline std::atomic<bool> cuda_lost_to_fork = false;
 template <std::mutex& Mutex>
 std::mutex& unlocked_by_fork() {
   // A flag and not a static's guard, which a child could inherit half taken. Twice does no harm.
-  static constinit std::atomic<bool> is_arranged = false;
+  static std::atomic<bool> is_arranged{false};
   if (!is_arranged) {
     is_arranged = pthread_atfork(nullptr, nullptr, [] { new (&Mutex) std::mutex; }) == 0;
   }

@@ -31,7 +31,8 @@ inline std::size_t free_address_space() {
     if (std::fscanf(sizes, "%zu", &pages) != 1) pages = 0;
     std::fclose(sizes);
   }
-  return cap.rlim_cur - std::min<std::size_t>(cap.rlim_cur, pages * page_bytes());
+  const auto limit = static_cast<std::size_t>(cap.rlim_cur);
+  return limit - std::min(limit, pages * page_bytes());
 }
 
 /// For messages.
