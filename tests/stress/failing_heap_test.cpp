@@ -65,13 +65,14 @@ TEST_CASE("a loader survives the failure of any allocation", "[memory]") {
 }
 
 TEST_CASE("a deep graph is freed with no heap and little stack", "[memory]") {
-  CHECK(holds_in_child([] {
+  const auto frees_without_allocating = [] {
     auto x = ones({1}).requires_grad_();
     for (int depth = 0; depth < 100'000; ++depth) x = x * x;
     allocations_left = 0;
     x = {};
     return allocations_left == 0;
-  }));
+  };
+  CHECK(holds_in_child(frees_without_allocating));
 }
 
 }  // namespace devsel::test::stress::failing_heap_test

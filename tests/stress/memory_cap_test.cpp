@@ -126,7 +126,7 @@ TEST_CASE("with no room for a thread ops and loaders run on the caller", "[memor
 }
 
 TEST_CASE("a shortage in a loader's worker arrives at its batch as OutOfMemory", "[memory]") {
-  CHECK(holds_in_child([] {
+  const auto reports_and_goes_on = [] {
     const auto sample = [](std::int64_t i) {
       if (i == 0) return empty({1 << 28});
       return i == 1 ? ones({1}).expand({1 << 28}) : ones({1});  // Only its batch is large.
@@ -134,9 +134,13 @@ TEST_CASE("a shortage in a loader's worker arrives at its batch as OutOfMemory",
     const Loader loader{{3, sample}, {.num_workers = 2}};
     const Cap cap{256 * mib};
     auto batch = loader.begin();
-    return contains(shortage([&] { (void)*batch; }), "sample 0: out of memory") &&
-           contains(shortage([&] { (void)*++batch; }), "1.00 GiB") && (*++batch).item() == 1;
-  }));
+    const std::string in_sample = shortage([&] { (void)*batch; });
+    const std::string in_batch = shortage([&] { (void)*++batch; });
+    const float next = (*++batch).item();
+    return contains(in_sample, "sample 0: out of memory") && contains(in_batch, "1.00 GiB") &&
+           next == 1;
+  };
+  CHECK(holds_in_child(reports_and_goes_on));
 }
 
 TEST_CASE("a GPU's cache is given back and a full GPU carries on", "[.][vast][cuda]") {
