@@ -14,7 +14,9 @@
 #include <devsel/ops/attention.hpp>
 #include <devsel/ops/comparison.hpp>
 #include <devsel/ops/convolution.hpp>
+#include <devsel/ops/counting.hpp>
 #include <devsel/ops/dropout.hpp>
+#include <devsel/ops/extremes.hpp>
 #include <devsel/ops/in_place.hpp>
 #include <devsel/ops/index.hpp>
 #include <devsel/ops/join.hpp>

@@ -9,15 +9,9 @@ namespace devsel::test::layers_test {
 
 using Keys = std::vector<std::string>;
 
-Keys keys_of(const nn::ModuleBase& module) {
-  Keys keys;
-  for (const auto& [name, tensor] : module.state_dict()) keys.push_back(name);
-  return keys;
-}
-
 void check_layer(const nn::ModuleBase& layer, const std::string& printout, const Keys& keys = {}) {
   CHECK(layer.str() == printout);
-  CHECK(keys_of(layer) == keys);
+  CHECK(layer.state_dict().keys() == keys);
 }
 
 TEST_CASE("convolution and pooling layers have PyTorch's printouts and keys") {

@@ -5,6 +5,7 @@
 
 #include <devsel/cluster/points.hpp>
 #include <devsel/ops/comparison.hpp>
+#include <devsel/ops/extremes.hpp>
 #include <devsel/ops/in_place.hpp>
 #include <devsel/ops/index.hpp>
 #include <devsel/ops/matmul.hpp>

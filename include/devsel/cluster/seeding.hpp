@@ -9,6 +9,7 @@
 #include <devsel/kernels/generate.hpp>
 #include <devsel/kernels/philox.hpp>
 #include <devsel/ops/comparison.hpp>
+#include <devsel/ops/extremes.hpp>
 #include <devsel/ops/index.hpp>
 #include <devsel/ops/scan.hpp>
 #include <devsel/ops/select.hpp>

@@ -9,6 +9,13 @@
 
 namespace devsel::nn {
 
+struct Identity : Module<Identity> {
+  template <class T>
+  Tensor<T> forward(const Tensor<T>& x) const {
+    return x;
+  }
+};
+
 struct ReLU : Module<ReLU> {
   template <class T>
   Tensor<T> forward(const Tensor<T>& x) const {

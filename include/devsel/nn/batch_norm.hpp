@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <string>
 
-#include <devsel/nn/init.hpp>
 #include <devsel/nn/module.hpp>
 #include <devsel/nn/repr.hpp>
 #include <devsel/ops/in_place.hpp>
 #include <devsel/ops/normalization.hpp>
+#include <devsel/tensor/factories.hpp>
 
 namespace devsel {
 namespace nn {
@@ -25,8 +25,8 @@ struct BatchNormOptions {
 
 namespace detail {
 
-/// All of a batch normalisation layer but the shapes that it accepts.
-template <class Derived, class T>
+/// BatchNorm1d and BatchNorm2d, which differ only in how many dimensions an input may have.
+template <class Derived, class T, int FewestDims, int MostDims>
 struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-constructor-accessibility)
   std::int64_t num_features;
   double eps;
@@ -53,9 +53,10 @@ struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
   }
 
   Tensor<T> forward(const Tensor<T>& x) const {
-    if (!Derived::accepts(x.dim()) || x.size(1) != num_features) {
+    if (x.dim() < FewestDims || x.dim() > MostDims || x.size(1) != num_features) {
+      const char* shapes = MostDims == 4 ? "[N, C, H, W]" : "[N, C] or [N, C, L]";
       fail<ShapeError>("{}: expected an input of shape {} with C = {}, but got {}",
-                       this->type_name(), Derived::shapes, num_features, x.shape());
+                       this->type_name(), shapes, num_features, x.shape());
     }
     const bool tracks = running_mean.defined();
     const bool measures = this->is_training() || !tracks;
@@ -85,19 +86,13 @@ struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
 namespace nn {
 
 template <std::floating_point T = float>
-struct BatchNorm1d : detail::BatchNormLayer<BatchNorm1d<T>, T> {
-  using detail::BatchNormLayer<BatchNorm1d, T>::BatchNormLayer;
-
-  static constexpr const char* shapes = "[N, C] or [N, C, L]";
-  static bool accepts(int dims) { return dims == 2 || dims == 3; }
+struct BatchNorm1d : detail::BatchNormLayer<BatchNorm1d<T>, T, 2, 3> {
+  using detail::BatchNormLayer<BatchNorm1d, T, 2, 3>::BatchNormLayer;
 };
 
 template <std::floating_point T = float>
-struct BatchNorm2d : detail::BatchNormLayer<BatchNorm2d<T>, T> {
-  using detail::BatchNormLayer<BatchNorm2d, T>::BatchNormLayer;
-
-  static constexpr const char* shapes = "[N, C, H, W]";
-  static bool accepts(int dims) { return dims == 4; }
+struct BatchNorm2d : detail::BatchNormLayer<BatchNorm2d<T>, T, 4, 4> {
+  using detail::BatchNormLayer<BatchNorm2d, T, 4, 4>::BatchNormLayer;
 };
 
 }  // namespace nn

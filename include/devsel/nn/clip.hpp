@@ -6,23 +6,12 @@
 #include <vector>
 
 #include <devsel/cpu/clip.hpp>
-#include <devsel/ops/in_place.hpp>
 #include <devsel/ops/reduction.hpp>
 #include <devsel/ops/select.hpp>
 #include <devsel/ops/unary.hpp>
 
 namespace devsel {
 namespace detail {
-
-template <class Parameters, class Visit>
-void for_each_gradient(const Parameters& parameters, Visit visit) {
-  const NoGrad no_grad;
-  for (const auto& parameter : parameters) {
-    const AnyTensor grad = parameter.grad();
-    if (!grad.defined()) continue;
-    visit_dtype<FloatTypes>(grad.dtype(), [&]<class T>() { visit(grad.as<T>()); });
-  }
-}
 
 /// Gradients of one device and dtype, for one launch. A leaf's gradient is always contiguous.
 using GradientBatch = std::vector<Handle>;
@@ -98,9 +87,14 @@ Tensor<double> clip_grad_norm_(const Parameters& parameters, double max_norm) {
 /// Limits each element of the gradients to [-limit, limit].
 template <class Parameters = std::vector<AnyTensor>>
 void clip_grad_value_(const Parameters& parameters, double limit) {
-  detail::for_each_gradient(parameters, [&]<class T>(const Tensor<T>& grad) {
-    grad.copy_(clamp(grad, static_cast<T>(-limit), static_cast<T>(limit)));
-  });
+  for (const auto& parameter : parameters) {
+    const AnyTensor grad = parameter.grad();
+    if (!grad.defined()) continue;
+    detail::visit_dtype<detail::FloatTypes>(grad.dtype(), [&]<class T>() {
+      const NoGrad no_grad;
+      grad.copy_(clamp(grad.as<T>(), static_cast<T>(-limit), static_cast<T>(limit)));
+    });
+  }
 }
 
 }  // namespace nn::utils

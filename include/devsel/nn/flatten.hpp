@@ -25,11 +25,4 @@ struct Flatten : Module<Flatten> {
   }
 };
 
-struct Identity : Module<Identity> {
-  template <class T>
-  Tensor<T> forward(const Tensor<T>& x) const {
-    return x;
-  }
-};
-
 }  // namespace devsel::nn

@@ -42,7 +42,5 @@ Tensor<T> fan_in_parameter(const char* layer, const Shape& shape, std::int64_t f
   return generate<Uniform, T>(layer, shape, get_default_device(), centred).requires_grad_();
 }
 
-inline const char* python_bool(bool value) { return value ? "True" : "False"; }
-
 }  // namespace detail
 }  // namespace devsel

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <string>
 
-#include <devsel/nn/init.hpp>
 #include <devsel/nn/module.hpp>
 #include <devsel/nn/repr.hpp>
 #include <devsel/ops/normalization.hpp>
+#include <devsel/tensor/factories.hpp>
 
 namespace devsel::nn {
 

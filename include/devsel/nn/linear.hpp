@@ -6,6 +6,7 @@
 
 #include <devsel/nn/init.hpp>
 #include <devsel/nn/module.hpp>
+#include <devsel/nn/repr.hpp>
 #include <devsel/ops/matmul.hpp>
 
 namespace devsel::nn {

@@ -1,35 +1,12 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <devsel/nn/module_base.hpp>
+#include <devsel/nn/repr.hpp>
 
-namespace devsel {
-namespace detail {
-
-/// T's name as Python would show it: no namespaces, and no template arguments.
-template <class T>
-std::string bare_type_name() {
-  std::string_view name = __PRETTY_FUNCTION__;
-  name.remove_prefix(name.find("T = ") + 4);
-  name = name.substr(0, name.find(';') != name.npos ? name.find(';') : name.rfind(']'));
-
-  std::string bare;
-  int nesting = 0;
-  for (const char letter : name) {
-    nesting += letter == '<' ? 1 : 0;
-    if (nesting == 0) bare += letter;
-    nesting -= letter == '>' ? 1 : 0;
-  }
-  return bare.substr(bare.rfind(':') + 1);
-}
-
-}  // namespace detail
-
-namespace nn {
+namespace devsel::nn {
 
 /// The base of a model or a layer, which gives it a `forward` and lists its parts in `members`.
 template <class Derived>
@@ -74,5 +51,4 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   }
 };
 
-}  // namespace nn
-}  // namespace devsel
+}  // namespace devsel::nn

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include <devsel/nn/init.hpp>
 #include <devsel/nn/module.hpp>
 #include <devsel/nn/repr.hpp>
 #include <devsel/ops/pooling.hpp>

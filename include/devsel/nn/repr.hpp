@@ -1,14 +1,34 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include <devsel/core/format.hpp>
 #include <devsel/core/shape.hpp>
 #include <devsel/core/size2d.hpp>
 
-// Settings as Python prints them, for a module's extra_repr.
+// A module's name and settings, as Python prints them.
 
 namespace devsel::detail {
+
+/// T's name as Python would show it: no namespaces, and no template arguments.
+template <class T>
+std::string bare_type_name() {
+  std::string_view name = __PRETTY_FUNCTION__;
+  name.remove_prefix(name.find("T = ") + 4);
+  name = name.substr(0, name.find(';') != name.npos ? name.find(';') : name.rfind(']'));
+
+  std::string bare;
+  int nesting = 0;
+  for (const char letter : name) {
+    nesting += letter == '<' ? 1 : 0;
+    if (nesting == 0) bare += letter;
+    nesting -= letter == '>' ? 1 : 0;
+  }
+  return bare.substr(bare.rfind(':') + 1);
+}
+
+inline const char* python_bool(bool value) { return value ? "True" : "False"; }
 
 inline std::string python_float(double value) {
   const std::string text = fmt::format("{}", value);

@@ -14,6 +14,7 @@
 // Each of these takes [N, C, H, W] or [C, H, W], and pools every plane on its own.
 
 namespace devsel {
+namespace detail {
 
 /// A Size2d that is the kernel's size unless it is given. std::optional would refuse `{2, 1}`.
 class PoolStride {
@@ -29,15 +30,17 @@ class PoolStride {
   std::optional<Size2d> size_;
 };
 
+}  // namespace detail
+
 struct MaxPoolOptions {
-  PoolStride stride = {};
+  detail::PoolStride stride = {};  ///< A Size2d. By default, the kernel's.
   Size2d padding = 0;
   Size2d dilation = 1;
   bool ceil_mode = false;
 };
 
 struct AvgPoolOptions {
-  PoolStride stride = {};
+  detail::PoolStride stride = {};  ///< A Size2d. By default, the kernel's.
   Size2d padding = 0;
   bool ceil_mode = false;
   bool count_include_pad = true;

@@ -2,88 +2,14 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
-#include <optional>
-#include <vector>
+#include <type_traits>
 
 #include <devsel/ops/arithmetic.hpp>
+#include <devsel/ops/dims.hpp>
 #include <devsel/ops/select.hpp>
 #include <devsel/ops/unary.hpp>
-#include <devsel/tensor/reduce.hpp>
 
 namespace devsel {
-
-/// The dimensions that a reduction takes: one, a braced list, or by default all of them.
-class Dims {
- public:
-  Dims() = default;
-  Dims(std::integral auto dim) : dims_{dim} {}
-  Dims(std::initializer_list<detail::Integer> dims) : dims_{dims} {}
-  Dims(const std::vector<std::int64_t>& dims) : dims_{dims} {}
-
-  /// `sum(x, true)` would otherwise reduce dimension 1.
-  Dims(bool) = delete;
-
-  const Shape& list() const { return dims_; }
-
- private:
-  Shape dims_;
-};
-
-namespace detail {
-
-inline DimSet dim_set(const char* op, const Dims& dims, const Shape& shape) {
-  if (dims.list().empty()) return DimSet::all(shape.dim());
-
-  DimSet set;
-  for (const std::int64_t dim : dims.list()) {
-    const int d = wrap_dim(op, dim, shape);
-    if (set.contains(d)) fail<ShapeError>("{}: {} names dimension {} twice", op, dims.list(), d);
-    set.add(d);
-  }
-  return set;
-}
-
-template <class Reducer, class T>
-auto reduce(const char* op, const Tensor<T>& x, DimSet dims, bool keepdim) {
-  using Out = typename Reduce<Reducer, T>::Out;
-  return Tensor<Out>{reduce<Reducer, T>(op, *handle_of(x), dims, keepdim)};
-}
-
-/// Like dim_set, for a reduction that has no answer for nothing.
-inline DimSet nonempty_dim_set(const char* op, const Dims& dims, const Shape& shape) {
-  const DimSet set = dim_set(op, dims, shape);
-  if (set.length(shape) == 0) {
-    fail<ShapeError>("{}: shape {} has no elements along the reduced dimensions", op, shape);
-  }
-  return set;
-}
-
-/// The gradient is shared equally among the elements that tie.
-template <class Reducer, class T>
-Tensor<T> extreme(const char* op, const Tensor<T>& x, const Dims& dims, bool keepdim) {
-  const DimSet set = nonempty_dim_set(op, dims, x.shape());
-  Tensor<T> out = reduce<Reducer>(op, x, set, keepdim);
-
-  if constexpr (std::floating_point<T>) {
-    if (!records(x)) return out;
-    record(op, out, wrt(x, [x = Saved{x}, y = Saved{out}, set, op](const Tensor<T>& grad) {
-             const Shape kept = set.reduced(x->shape(), true);
-             const auto winners = ((*x == y->reshape(kept)) | isnan(*x)).template to<T>();
-             return winners * (grad.reshape(kept) / reduce<Sum>(op, winners, set, true));
-           }));
-  }
-  return out;
-}
-
-template <class Reducer, class T>
-Tensor<std::int64_t> arg_extreme(const char* op, const Tensor<T>& x, std::optional<Integer> dim,
-                                 bool keepdim) {
-  const DimSet set = nonempty_dim_set(op, dim ? Dims{*dim} : Dims{}, x.shape());
-  return reduce<Reducer>(op, x, set, keepdim);
-}
-
-}  // namespace detail
 
 /// Floats are summed in double; integers and bools give int64.
 template <Element T>
@@ -154,40 +80,6 @@ Tensor<T> stddev(const Tensor<T>& x, const Dims& dims = {}, VarianceOptions opti
   const Tensor<T> variance = var(x, dims, options);
   const Tensor<bool> is_constant = variance == 0;
   return where(is_constant, 0, sqrt(where(is_constant, 1, variance)));
-}
-
-/// The greatest elements; NaN where there is one.
-template <Element T>
-Tensor<T> amax(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
-  return detail::extreme<detail::Max>("amax", x, dims, keepdim);
-}
-
-template <Element T>
-Tensor<T> amin(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false) {
-  return detail::extreme<detail::Min>("amin", x, dims, keepdim);
-}
-
-template <Element T>
-Tensor<T> max(const Tensor<T>& x) {
-  return detail::extreme<detail::Max>("max", x, {}, false);
-}
-
-template <Element T>
-Tensor<T> min(const Tensor<T>& x) {
-  return detail::extreme<detail::Min>("min", x, {}, false);
-}
-
-/// The index of the first greatest element, or of the first NaN. With no `dim`, into flatten(x).
-template <Element T>
-Tensor<std::int64_t> argmax(const Tensor<T>& x, std::optional<detail::Integer> dim = std::nullopt,
-                            bool keepdim = false) {
-  return detail::arg_extreme<detail::ArgMax>("argmax", x, dim, keepdim);
-}
-
-template <Element T>
-Tensor<std::int64_t> argmin(const Tensor<T>& x, std::optional<detail::Integer> dim = std::nullopt,
-                            bool keepdim = false) {
-  return detail::arg_extreme<detail::ArgMin>("argmin", x, dim, keepdim);
 }
 
 template <Element T>

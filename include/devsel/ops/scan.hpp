@@ -17,7 +17,7 @@ auto running_sum(const Tensor<T>& x, int dim, bool from_end) {
   using Out = std::conditional_t<std::floating_point<T>, T, std::int64_t>;
   const NoGrad no_grad;
   const Tensor<Wide<T>> rows{converted<Wide<T>, T>("cumsum", *handle_of(x.transpose(dim, -1)))};
-  const std::int64_t length = x.dim() == 0 ? 1 : x.size(dim);
+  const std::int64_t length = length_along(x.shape(), dim);
 
   Launch launch{"cumsum", x.device()};
   launch.run(RunningSum<Wide<T>>{launch.write(rows), rows.shape().product(0, x.dim() - 1), length,

@@ -18,7 +18,7 @@ Tensor<T> softmax_along(const char* op, const Tensor<T>& x, std::int64_t dim, bo
   const int d = wrap_dim(op, dim, x.shape());
   const Tensor<T> rows = x.transpose(d, -1).contiguous();
   const Tensor<T> out = allocate<T>(op, rows.shape(), x.device());
-  const std::int64_t length = x.dim() == 0 ? 1 : x.size(d);
+  const std::int64_t length = length_along(x.shape(), d);
 
   Launch launch{op, x.device()};
   launch.run(Softmax<T>{launch.write(out), launch.read(rows), rows.shape().product(0, x.dim() - 1),

@@ -2,30 +2,15 @@
 
 #include <concepts>
 #include <cstdint>
-#include <utility>
 
 #include <devsel/cpu/sort.hpp>
-#include <devsel/ops/gather_scatter.hpp>
-#include <devsel/ops/reduction.hpp>
+#include <devsel/ops/extremes.hpp>
 #include <devsel/tensor/random.hpp>
 
 // Ops that pick elements by their order. NaN counts as the greatest, and ties go by position.
 
 namespace devsel {
-
-/// Elements, and where along the dimension they came from: `auto [values, indices] = sort(x)`.
-template <Element T>
-struct ValuesAndIndices {
-  Tensor<T> values;
-  Tensor<std::int64_t> indices;
-};
-
 namespace detail {
-
-/// A scalar counts as one element.
-inline std::int64_t length_along(const Shape& shape, int dim) {
-  return shape.empty() ? 1 : shape[dim];
-}
 
 /// The indices of the first `kept` elements along `dim`, in sorted order.
 template <class T>
@@ -40,22 +25,6 @@ Tensor<std::int64_t> sorted_indices(const char* op, const Tensor<T>& x, int dim,
   launch.run(Argsort<T>{launch.write(out), launch.read(rows), shape.product(0, x.dim() - 1),
                         length_along(x.shape(), dim), kept, descending});
   return packed(op, out.transpose(dim, -1));
-}
-
-template <class T>
-ValuesAndIndices<T> picked(const char* op, const Tensor<T>& x, int dim,
-                           Tensor<std::int64_t> indices) {
-  Tensor<T> values = gather_along(op, x, dim, indices);
-  return {std::move(values), std::move(indices)};
-}
-
-template <class Reducer, class T>
-ValuesAndIndices<T> extreme_along(const char* op, const Tensor<T>& x, std::int64_t dim,
-                                  bool keepdim) {
-  const int d = wrap_dim(op, dim, x.shape());
-  ValuesAndIndices<T> best = picked(op, x, d, arg_extreme<Reducer>(op, x, dim, true));
-  if (keepdim) return best;
-  return {best.values.squeeze(d), best.indices.squeeze(d)};
 }
 
 }  // namespace detail
@@ -86,18 +55,6 @@ ValuesAndIndices<T> topk(const Tensor<T>& x, std::int64_t k, std::int64_t dim = 
                              x.shape());
   }
   return detail::picked("topk", x, d, detail::sorted_indices("topk", x, d, k, largest));
-}
-
-/// The first greatest element along `dim`, or the first NaN. Unlike amax, it alone gets the
-/// gradient.
-template <Element T>
-ValuesAndIndices<T> max(const Tensor<T>& x, detail::Integer dim, bool keepdim = false) {
-  return detail::extreme_along<detail::ArgMax>("max", x, dim, keepdim);
-}
-
-template <Element T>
-ValuesAndIndices<T> min(const Tensor<T>& x, detail::Integer dim, bool keepdim = false) {
-  return detail::extreme_along<detail::ArgMin>("min", x, dim, keepdim);
 }
 
 /// 0 to n - 1 in a random order. One seed gives the same order on every device.

@@ -27,7 +27,9 @@ class Adam : public Optimizer {
   explicit Adam(const std::vector<AnyTensor>& parameters, const AdamOptions& options = {})
       : Adam{"Adam", parameters, options, false} {}
 
- protected:
+ private:
+  friend class AdamW;
+
   Adam(const char* name, const std::vector<AnyTensor>& parameters, const AdamOptions& options,
        bool decouples_decay)
       : Optimizer{name, parameters, options.lr, {"exp_avg", "exp_avg_sq"}},
@@ -42,7 +44,6 @@ class Adam : public Optimizer {
     }
   }
 
- private:
   void update(const detail::UpdateBatch& batch) const override {
     namespace math = detail::math;
     const double beta1 = options_.betas.first;
@@ -52,13 +53,13 @@ class Adam : public Optimizer {
 
     detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
       batch.update<detail::AdaptiveMoments, T>(
-          name(), {.step_size = static_cast<T>(lr() / (1 - math::pow(beta1, steps))),
-                   .deviation_gain = static_cast<T>(1 / math::sqrt(1 - math::pow(beta2, steps))),
-                   .mean_rate = static_cast<T>(1 - beta1),
-                   .square_rate = static_cast<T>(1 - beta2),
-                   .eps = static_cast<T>(options_.eps),
-                   .weight_decay = static_cast<T>(decouples_decay_ ? 0 : decay),
-                   .shrinkage = static_cast<T>(decouples_decay_ ? 1 - (lr() * decay) : 1)});
+          name_, {.step_size = static_cast<T>(lr() / (1 - math::pow(beta1, steps))),
+                  .deviation_gain = static_cast<T>(1 / math::sqrt(1 - math::pow(beta2, steps))),
+                  .mean_rate = static_cast<T>(1 - beta1),
+                  .square_rate = static_cast<T>(1 - beta2),
+                  .eps = static_cast<T>(options_.eps),
+                  .weight_decay = static_cast<T>(decouples_decay_ ? 0 : decay),
+                  .shrinkage = static_cast<T>(decouples_decay_ ? 1 - (lr() * decay) : 1)});
     });
   }
 

@@ -6,6 +6,7 @@
 
 #include <devsel/cpu/update.hpp>
 #include <devsel/tensor/factories.hpp>
+#include <devsel/tensor/in_place.hpp>
 
 namespace devsel::detail {
 
@@ -44,6 +45,7 @@ class UpdateBatch {
 
     const TensorState& parameter = *handle_of(slot.parameter);
     if (!can_share_launch(*handle_of(slots_.front()->parameter), parameter)) return false;
+    // Tied weights may be distinct tensors over the same memory, and must not race.
     for (const OptimizerSlot* member : slots_) {
       if (share_memory(*handle_of(member->parameter), parameter)) return false;
     }
@@ -84,13 +86,6 @@ class UpdateBatch {
   static bool can_share_launch(const TensorState& a, const TensorState& b) {
     return a.dtype == b.dtype && a.device() == b.device() && a.layout.is_contiguous() &&
            b.layout.is_contiguous();
-  }
-
-  /// Tied weights may be distinct tensors over the same memory, and must not race.
-  static bool share_memory(const TensorState& a, const TensorState& b) {
-    const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
-    const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
-    return a_start < b_start + b.nbytes() && b_start < a_start + a.nbytes();
   }
 
   std::vector<OptimizerSlot*> slots_;

@@ -75,7 +75,10 @@ class Optimizer {
     }
   }
 
- protected:
+ private:
+  friend class Adam;
+  friend class SGD;
+
   Optimizer(const char* name, const std::vector<AnyTensor>& parameters, double lr,
             std::vector<const char*> moment_names)
       : name_{name}, moment_names_{std::move(moment_names)} {
@@ -97,9 +100,6 @@ class Optimizer {
     }
   }
 
-  const char* name() const { return name_; }
-
- private:
   virtual void update(const detail::UpdateBatch& batch) const = 0;
 
   static std::string key(std::size_t position, const char* field) {

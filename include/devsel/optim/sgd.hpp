@@ -21,8 +21,8 @@ class SGD final : public Optimizer {
       : Optimizer{"SGD", parameters, options.lr,
                   std::vector<const char*>(options.momentum == 0 ? 0 : 1, "momentum_buffer")},
         options_{options} {
-    detail::check_at_least_zero(name(), "momentum", options.momentum);
-    detail::check_at_least_zero(name(), "weight_decay", options.weight_decay);
+    detail::check_at_least_zero(name_, "momentum", options.momentum);
+    detail::check_at_least_zero(name_, "weight_decay", options.weight_decay);
     if (options.nesterov && (options.momentum == 0 || options.dampening != 0)) {
       throw Error("SGD: nesterov needs a momentum and no dampening");
     }
@@ -34,11 +34,11 @@ class SGD final : public Optimizer {
       const auto rate = static_cast<T>(lr());
       const auto decay = static_cast<T>(options_.weight_decay);
       if (options_.momentum == 0)
-        return batch.update<detail::PlainDescent, T>(name(), {rate, decay});
+        return batch.update<detail::PlainDescent, T>(name_, {rate, decay});
 
       const auto gain = static_cast<T>(batch.step() == 1 ? 1 : 1 - options_.dampening);
       batch.update<detail::MomentumDescent, T>(
-          name(), {rate, decay, static_cast<T>(options_.momentum), gain, options_.nesterov});
+          name_, {rate, decay, static_cast<T>(options_.momentum), gain, options_.nesterov});
     });
   }
 

@@ -44,6 +44,10 @@ struct Input : AnyInput {
 template <class... In>
 using LastOf = typename decltype((..., std::type_identity<In>{}))::type;
 
+/// Whether the functor can meet bad data, as an integer division can, and needs a way to say so.
+template <class Functor, class T>
+concept MayFault = std::is_integral_v<T> && requires(Functor functor) { functor.faults; };
+
 template <std::size_t Arity>
 DEVSEL_NOINLINE MapOperands<Arity> bind_operands(Launch& launch, const TensorState& out,
                                                  const AnyInput (&inputs)[Arity]) {
@@ -64,8 +68,7 @@ DEVSEL_NOINLINE void map_into(const char* op, const TensorState& out, Functor fu
                               const Input<In>&... inputs) {
   using T = LastOf<In...>;
   Launch launch{op, out.device()};
-  if constexpr (std::is_integral_v<T> && requires { functor.faults; })
-    functor.faults = launch.faults();
+  if constexpr (MayFault<Functor, T>) functor.faults = launch.faults();
   launch.run(Map<Functor, T>{bind_operands<sizeof...(In)>(launch, out, {inputs...}), functor});
 }
 
@@ -114,8 +117,7 @@ DEVSEL_NOINLINE Handle map_new(const char* op, const Functor& functor, const Inp
   using Out = typename Map<Functor, T>::Out;
 
   // A Launch would take longer than a small op itself.
-  constexpr bool may_fault = std::is_integral_v<T> && requires { functor.faults; };
-  if (const Shape* shape = may_fault ? nullptr : plain_shape({inputs...})) {
+  if (const Shape* shape = MayFault<Functor, T> ? nullptr : plain_shape({inputs...})) {
     Handle out = allocate(op, *shape, dtype_of<Out>, Device{});
     const void* sources[] = {inputs.tensor->data()...};
     cpu::map_loop<T>(functor).run(&functor, shape->numel(), out->data(), sources, false);

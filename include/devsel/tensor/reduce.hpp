@@ -5,41 +5,9 @@
 #include <devsel/cpu/reduce.hpp>
 #include <devsel/kernels/reduce.hpp>
 #include <devsel/tensor/copy.hpp>
+#include <devsel/tensor/dimensions.hpp>
 
 namespace devsel::detail {
-
-/// A set of dimensions.
-class DimSet {
- public:
-  static DimSet all(int count) {
-    DimSet dims;
-    dims.bits_ = (1U << count) - 1;
-    return dims;
-  }
-
-  void add(int dim) { bits_ |= 1U << dim; }
-  bool contains(int dim) const { return ((bits_ >> dim) & 1U) != 0; }
-  bool empty() const { return bits_ == 0; }
-
-  /// What is left of `shape` when these dimensions are reduced.
-  Shape reduced(const Shape& shape, bool keepdim) const {
-    Shape result;
-    for (int d = 0; d < shape.dim(); ++d) {
-      if (!contains(d) || keepdim) result.push_back(contains(d) ? 1 : shape[d]);
-    }
-    return result;
-  }
-
-  /// How many elements of `shape` go into each result.
-  std::int64_t length(const Shape& shape) const {
-    std::int64_t length = 1;
-    for (int d = 0; d < shape.dim(); ++d) length *= contains(d) ? shape[d] : 1;
-    return length;
-  }
-
- private:
-  unsigned bits_ = 0;
-};
 
 /// A reduction's input in the form that the kernel takes: contiguous, [outer, length, inner].
 struct ReductionInput {

@@ -68,20 +68,6 @@ inline void check_not_read_only(const char* op, const TensorState& tensor) {
   fail<Error>("{}: the tensor's borrowed memory is read-only; clone() it before writing to it", op);
 }
 
-/// The non-negative form of dimension `dim` among `count`. A scalar counts as having one.
-inline int wrap_dim(const char* op, std::int64_t dim, int count, const Shape& shape) {
-  const int bound = count > 0 ? count : 1;
-  if (dim < -bound || dim >= bound) {
-    fail<ShapeError>("{}: dimension {} is out of range for shape {} (expected {} to {})", op, dim,
-                     shape, -bound, bound - 1);
-  }
-  return static_cast<int>(dim < 0 ? dim + bound : dim);
-}
-
-inline int wrap_dim(const char* op, std::int64_t dim, const Shape& shape) {
-  return wrap_dim(op, dim, shape.dim(), shape);
-}
-
 /// Uninitialised and contiguous, on a resolved device.
 DEVSEL_NOINLINE inline Handle allocate(const char* op, const Shape& shape, DType dtype,
                                        Device device) {

@@ -174,10 +174,6 @@ class TensorBase : public Printable {
   /// Null for an undefined tensor.
   friend const Handle& handle_or_null(const TensorBase& tensor) { return tensor.handle_; }
 
- protected:
-  const TensorState& state() const { return *handle_of(*this); }
-  const Self& self() const { return static_cast<const Self&>(*this); }
-
  private:
   friend Self;
 
@@ -191,6 +187,8 @@ class TensorBase : public Printable {
   DEVSEL_NOINLINE TensorBase& operator=(const TensorBase&) = default;
   DEVSEL_NOINLINE TensorBase& operator=(TensorBase&&) noexcept = default;
 
+  const TensorState& state() const { return *handle_of(*this); }
+  const Self& self() const { return static_cast<const Self&>(*this); }
   const Layout& layout() const { return state().layout; }
   DEVSEL_NOINLINE Self viewed(const Layout& places) const { return Self{view_of(handle_, places)}; }
 

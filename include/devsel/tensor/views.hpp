@@ -5,6 +5,7 @@
 
 #include <devsel/core/format.hpp>
 #include <devsel/core/layout.hpp>
+#include <devsel/tensor/dimensions.hpp>
 #include <devsel/tensor/state.hpp>
 
 // The layout of each kind of view, with its arguments checked.
@@ -36,12 +37,6 @@ inline Layout permuted(const Layout& layout, const Shape& order) {
                      layout.shape);
   }
   return result;
-}
-
-/// Like wrap_dim, for a view that a scalar cannot have.
-inline int existing_dim(const char* op, std::int64_t dim, const Shape& shape) {
-  if (shape.empty()) fail<ShapeError>("{}: the tensor has no dimensions", op);
-  return wrap_dim(op, dim, shape);
 }
 
 /// As in Python: negative bounds count from the end, and bounds beyond either end are clamped.

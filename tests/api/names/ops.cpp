@@ -53,7 +53,7 @@ void layers(const Floats& x, const Mask& mask) {
       .stride = 2, .padding = {1, 2}, .dilation = 1, .groups = 2};
   const ds::MaxPoolOptions largest{.stride = 2, .padding = 1, .dilation = 1, .ceil_mode = true};
   const ds::AvgPoolOptions average{
-      .stride = ds::PoolStride{1, 2}, .padding = 1, .ceil_mode = true, .count_include_pad = false};
+      .stride = {1, 2}, .padding = 1, .ceil_mode = true, .count_include_pad = false};
   const ds::AttentionOptions attention{
       .attn_mask = mask, .dropout_p = 0.1, .is_causal = false, .scale = 1};
 
