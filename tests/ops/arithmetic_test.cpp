@@ -77,6 +77,22 @@ TEST_CASE("integer division by zero is an error that leaves the device usable") 
 TEST_CASE("a scalar that does not fit the tensor's type is refused") {
   CHECK_ERROR(Error, "add: the scalar 300 does not fit in uint8", make<std::uint8_t>({1}) + 300);
   CHECK_ERROR(Error, "lt: the scalar -1 does not fit in uint8", make<std::uint8_t>({1}) < -1);
+
+  // Converted and converted back, each of these has its old value.
+  CHECK_ERROR(Error, "3000000000 does not fit in int32", make<std::int32_t>({1}) < 3'000'000'000U);
+  CHECK_ERROR(Error, "does not fit in int64", make<std::int64_t>({SIZE_MAX}));
+  CHECK_ERROR(Error, "-1 does not fit in uint8", make<std::uint8_t>({1}) + std::int8_t{-1});
+}
+
+TEST_CASE("a function's scalar argument is not wrapped to fit the tensor's type") {
+  const auto x = make<std::uint8_t>({100});
+  CHECK_ERROR(Error, "clamp: the scalar 300 does not fit in uint8", clamp(x, 0, 300));
+  CHECK_ERROR(Error, "clamp: the scalar -1", clamp(x, -1));
+  CHECK_ERROR(Error, "full: the scalar 256", full_like(x, 256));
+  CHECK_ERROR(Error, "fill_: the scalar -1", x.fill_(-1));
+  CHECK_ERROR(Error, "masked_fill: the scalar 256", masked_fill(x, x > 0, 256));
+  CHECK_ERROR(Error, "index_add: the scalar 257", index_add(x, 0, make<std::int64_t>({0}), x, 257));
+  check_values(clamp(x, 0, 255), {100});
 }
 
 TEST_CASE("shapes that do not broadcast are named") {

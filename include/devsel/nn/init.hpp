@@ -25,7 +25,7 @@ Tensor<T> normal_(const Tensor<T>& tensor, double mean = 0, double deviation = 1
 }
 
 template <Element T>
-Tensor<T> constant_(const Tensor<T>& tensor, std::type_identity_t<T> value) {
+Tensor<T> constant_(const Tensor<T>& tensor, std::convertible_to<T> auto value) {
   const NoGrad no_grad;
   return tensor.fill_(value);
 }

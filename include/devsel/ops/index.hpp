@@ -39,9 +39,9 @@ Tensor<T> gather(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t
 }
 
 /// A copy of `x`, with `alpha` times slice i of `source` added to slice index[i].
-template <Element T>
+template <Element T, std::convertible_to<T> Alpha = T>
 Tensor<T> index_add(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t>& index,
-                    const Tensor<T>& source, std::type_identity_t<T> alpha = 1) {
+                    const Tensor<T>& source, Alpha alpha = 1) {
   constexpr const char* op = "index_add";
   const int d = detail::existing_dim(op, dim, x.shape());
   const Tensor<std::int64_t> places = detail::slice_index(op, index, x.shape(), d);
@@ -52,7 +52,8 @@ Tensor<T> index_add(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int6
   }
 
   using Sum = std::conditional_t<detail::WholeWord<T>, T, std::int32_t>;
-  const Tensor<T> terms = alpha == T{1} ? source : source * alpha;
+  const T scale = detail::scalar_as<T>(op, alpha);
+  const Tensor<T> terms = scale == T{1} ? source : source * scale;
   const Tensor<Sum> total{detail::converted<Sum, T>(op, *handle_of(x))};
   detail::scatter_add_into(op, total, d, places, terms.template to<Sum>());
   Tensor<T> out = total.template to<T>();

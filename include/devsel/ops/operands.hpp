@@ -5,6 +5,7 @@
 
 #include <devsel/tensor/elementwise.hpp>
 #include <devsel/tensor/gradient.hpp>
+#include <devsel/tensor/scalar.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 // What elementwise ops take: tensors of one element type, and scalars that fit it.
@@ -12,7 +13,7 @@
 namespace devsel::detail {
 
 template <class X>
-concept Operand = is_tensor<X> || std::is_arithmetic_v<X>;
+concept Operand = is_tensor<X> || Arithmetic<X>;
 
 /// Two operands, of which at least one is a tensor.
 template <class A, class B>
@@ -40,13 +41,7 @@ Input<T> input([[maybe_unused]] const char* op, const X& operand) {
   if constexpr (is_tensor<X>) {
     return Input<T>{handle_of(operand).get()};
   } else {
-    const auto scalar = static_cast<T>(operand);
-    if constexpr (std::integral<T>) {
-      if (static_cast<X>(scalar) != operand) {
-        fail<Error>("{}: the scalar {} does not fit in {}", op, operand, dtype_of<T>);
-      }
-    }
-    return Input<T>{scalar};
+    return Input<T>{scalar_as<T>(op, operand)};
   }
 }
 

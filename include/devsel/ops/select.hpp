@@ -44,12 +44,13 @@ Tensor<T> where(const Tensor<bool>& condition, const A& a, const B& b) {
 
 /// `x`, with `value` wherever the mask holds.
 template <Element T>
-Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<bool>& mask, std::type_identity_t<T> value) {
+Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<bool>& mask,
+                      std::convertible_to<T> auto value) {
   if (detail::broadcast(x.shape(), mask.shape()) != x.shape()) {
     detail::fail<ShapeError>("masked_fill: a mask of shape {} does not broadcast to shape {}",
                              mask.shape(), x.shape());
   }
-  return where(mask, value, x);
+  return where(mask, detail::scalar_as<T>("masked_fill", value), x);
 }
 
 namespace detail {
@@ -73,6 +74,10 @@ auto extremum(const char* op, const A& a, const B& b) {
   return out;
 }
 
+/// One of clamp's bounds. A plain optional<T> would wrap or truncate what an integer T cannot hold.
+template <class T>
+using Bound = std::optional<std::conditional_t<std::integral<T>, Integer, T>>;
+
 }  // namespace detail
 
 /// The greater of each pair; NaN if either is.
@@ -90,12 +95,12 @@ auto minimum(const A& a, const B& b) {
 
 /// Limits each element to [min, max]. Either bound may be std::nullopt.
 template <Number T>
-Tensor<T> clamp(const Tensor<T>& x, std::optional<std::type_identity_t<T>> min,
-                std::optional<std::type_identity_t<T>> max = std::nullopt) {
+Tensor<T> clamp(const Tensor<T>& x, detail::Bound<T> min, detail::Bound<T> max = std::nullopt) {
   if (!min && !max) throw Error("clamp: give at least one of min and max");
 
-  Tensor<T> out = min ? detail::apply<T>("clamp", detail::Maximum{}, x, *min) : x;
-  if (max) out = detail::apply<T>("clamp", detail::Minimum{}, out, *max);
+  using Scalar = std::conditional_t<std::integral<T>, std::int64_t, T>;
+  Tensor<T> out = min ? detail::apply<T>("clamp", detail::Maximum{}, x, Scalar{*min}) : x;
+  if (max) out = detail::apply<T>("clamp", detail::Minimum{}, out, Scalar{*max});
 
   if constexpr (std::floating_point<T>) {
     if (!detail::records(x)) return out;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -59,9 +60,9 @@ Tensor<T> empty(const Shape& shape, Device device = get_default_device()) {
 }
 
 template <Storable T = float>
-Tensor<T> full(const Shape& shape, std::type_identity_t<T> value,
+Tensor<T> full(const Shape& shape, std::convertible_to<T> auto value,
                Device device = get_default_device()) {
-  return detail::filled<T>("full", shape, value, device);
+  return detail::filled<T>("full", shape, detail::scalar_as<T>("full", value), device);
 }
 
 template <Storable T = float>
@@ -80,7 +81,7 @@ Tensor<T> empty_like(const Tensor<T>& x) {
 }
 
 template <Storable T>
-Tensor<T> full_like(const Tensor<T>& x, std::type_identity_t<T> value) {
+Tensor<T> full_like(const Tensor<T>& x, std::convertible_to<T> auto value) {
   return full<T>(x.shape(), value, x.device());
 }
 

@@ -1,34 +1,21 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <type_traits>
 #include <vector>
 
-#include <devsel/core/dtype.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/core/shape.hpp>
+#include <devsel/tensor/scalar.hpp>
 
 namespace devsel::detail {
-
-template <class T>
-concept Arithmetic = std::is_arithmetic_v<T>;
 
 /// A value, or a braced list of lists to any depth.
 template <class T>
 class NestedList {
  public:
   template <Arithmetic Value>
-  NestedList(Value value) : values_{static_cast<T>(value)} {
-    static_assert(!std::integral<T> || std::integral<Value>,
-                  "an integer tensor cannot hold a fractional value");
-    if constexpr (std::integral<T>) {
-      if (static_cast<Value>(values_.front()) != value) {
-        fail<Error>("tensor: {} does not fit in {}", value, dtype_of<T>);
-      }
-    }
-  }
+  NestedList(Value value) : values_{scalar_as<T>("tensor", value)} {}
 
   NestedList(std::initializer_list<NestedList> items) {
     for (const NestedList& item : items) {

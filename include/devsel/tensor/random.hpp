@@ -91,8 +91,7 @@ Tensor<T> randint(std::int64_t low, std::int64_t high, const Shape& shape,
                   Device device = get_default_device()) {
   if (low >= high) detail::fail<Error>("randint: low ({}) must be below high ({})", low, high);
   if constexpr (std::integral<T>) {
-    const auto fits = [](std::int64_t x) { return std::int64_t{static_cast<T>(x)} == x; };
-    if (!fits(low) || !fits(high - 1)) {
+    if (!detail::fits_in<T>(low) || !detail::fits_in<T>(high - 1)) {
       detail::fail<Error>("randint: {} to {} does not fit in {}", low, high - 1, dtype_of<T>);
     }
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <devsel/core/dtype.hpp>
+#include <devsel/tensor/scalar.hpp>
 #include <devsel/tensor/tensor_base.hpp>
 
 namespace devsel {
@@ -81,9 +82,9 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
 
   // In-place updates return this tensor.
 
-  Tensor fill_(T value) const {
+  Tensor fill_(std::convertible_to<T> auto value) const {
     detail::check_writable("fill_", handle_of(*this));
-    detail::fill("fill_", this->state(), value);
+    detail::fill("fill_", this->state(), detail::scalar_as<T>("fill_", value));
     detail::record_overwrite("fill_", handle_of(*this), nullptr);
     return *this;
   }

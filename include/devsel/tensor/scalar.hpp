@@ -1,0 +1,34 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/format.hpp>
+
+namespace devsel::detail {
+
+template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
+template <std::integral T, std::integral Value>
+constexpr bool fits_in(Value value) {
+  // The plus signs promote bool and char, which cmp_equal refuses.
+  return std::cmp_equal(+static_cast<T>(value), +value);
+}
+
+/// A scalar argument as an element. Where C++ would truncate or wrap an integer, this refuses.
+template <class T, class Value>
+T scalar_as([[maybe_unused]] const char* op, const Value& value) {
+  static_assert(!std::integral<T> || !std::floating_point<Value>,
+                "devsel: an integer tensor cannot hold a fractional value");
+  if constexpr (std::integral<T> && std::integral<Value>) {
+    if (!fits_in<T>(value)) {
+      fail<Error>("{}: the scalar {} does not fit in {}", op, +value, dtype_of<T>);
+    }
+  }
+  return static_cast<T>(value);
+}
+
+}  // namespace devsel::detail
