@@ -154,6 +154,16 @@ TEST_CASE("a state that does not fit is listed in full and changes nothing") {
   check_close(model.state_dict().at("1.0.bias"), before, {});
 }
 
+TEST_CASE("a module with a tensor that cannot be written loads no part of a state") {
+  nn::BatchNorm1d<float> layer{2};
+  layer.running_var = ones({1}).expand({2});
+  StateDict state = nn::BatchNorm1d<float>{2}.state_dict();
+  state.set("weight", full({2}, 7));
+
+  CHECK_ERROR(Error, "load_state_dict: several elements", layer.load_state_dict(state));
+  check_values(layer.weight, {1, 1});
+}
+
 TEST_CASE("a non-strict load takes what fits and returns the rest") {
   nn::Linear<float> layer{1, 1};
   const auto [missing, unexpected] =

@@ -98,6 +98,22 @@ TEST_CASE("a restored optimiser goes on with the same bits") {
               optim::SGD{restored.parameters()}.load_state_dict(optimizer.state_dict()));
 }
 
+TEST_CASE("an optimiser refuses a state that it could not have saved, and changes nothing") {
+  optim::Adam optimizer{{make({1}).requires_grad_()}, {.lr = 0.5}};
+  const auto load = [&](double lr, std::int64_t step) {
+    optimizer.load_state_dict({{"lr", tensor<double>(lr)},
+                               {"state.0.step", tensor<std::int64_t>(step)},
+                               {"state.0.exp_avg", ones({1})},
+                               {"state.0.exp_avg_sq", ones({1})}});
+  };
+  CHECK_ERROR(Error, "load_state_dict: lr must be at least 0, but it is -1", load(-1, 3));
+  CHECK_ERROR(Error, "but it is nan", load(std::numeric_limits<double>::quiet_NaN(), 3));
+  CHECK_ERROR(Error, "\"state.0.step\" is -1, which cannot be a count", load(0.1, -1));
+  CHECK_ERROR(Error, "cannot be a count", load(0.1, INT64_MAX));
+  CHECK(optimizer.lr() == 0.5);
+  check_values(optimizer.state_dict().at("state.0.exp_avg"), {0});
+}
+
 TEST_CASE("a parameter with no gradient is left alone") {
   auto layer = seeded_layer().to(device());
   const auto before = layer.bias.detach().clone();

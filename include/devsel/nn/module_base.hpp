@@ -61,7 +61,10 @@ class ModuleBase : public detail::Printable {
   /// unexpected or misshapen, it lists them all and changes nothing. Unless `strict`, missing and
   /// unexpected keys are returned instead.
   IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true) {
-    return detail::load_into(state_dict(), state, strict, "the model");
+    const StateDict own = state_dict();
+    IncompatibleKeys keys = detail::check_loadable(own, state, strict, "the model");
+    detail::load_into(own, state);
+    return keys;
   }
 
   /// Moves every parameter, gradient and buffer. Handles to them follow. If it fails, none moves.

@@ -67,12 +67,21 @@ class Optimizer {
   /// does not fit, nothing changes.
   void load_state_dict(const StateDict& state) {
     const StateDict own = state_dict();
-    detail::load_into(own, state, true, "the optimiser");
+    detail::check_loadable(own, state, true, "the optimiser");
 
-    lr_ = own.get<double>("lr").item();
+    const double rate = detail::with_dtype(state.at("lr"), DType::float64).as<double>().item();
+    detail::check_at_least_zero("load_state_dict", "lr", rate);
+    std::vector<std::int64_t> steps(slots_.size());
     for (std::size_t i = 0; i < slots_.size(); ++i) {
-      slots_[i].steps = own.get<std::int64_t>(key(i, "step")).item();
+      steps[i] = state.get<std::int64_t>(key(i, "step")).item();
+      if (steps[i] >= 0 && steps[i] < INT64_MAX) continue;
+      detail::fail<Error>("load_state_dict: \"{}\" is {}, which cannot be a count of steps",
+                          key(i, "step"), steps[i]);
     }
+
+    detail::load_into(own, state);
+    lr_ = rate;
+    for (std::size_t i = 0; i < slots_.size(); ++i) slots_[i].steps = steps[i];
   }
 
  private:

@@ -16,10 +16,17 @@ struct IncompatibleKeys {
 
 namespace detail {
 
-/// Throws unless all of `state` fits `own`, the tensors of `owner`. It lists everything that is
-/// wrong.
-inline void check_loadable(const StateDict& own, const StateDict& state,
-                           const IncompatibleKeys& fatal, std::string_view owner) {
+inline std::vector<std::string> keys_only_in(const StateDict& one, const StateDict& other) {
+  std::vector<std::string> keys;
+  for (const auto& [name, tensor] : one) {
+    if (!other.contains(name)) keys.push_back(name);
+  }
+  return keys;
+}
+
+/// Throws unless `state` fits `own`, the tensors of `owner`. It lists everything that is wrong.
+inline IncompatibleKeys check_loadable(const StateDict& own, const StateDict& state, bool strict,
+                                       std::string_view owner) {
   std::string problems;
   const auto add = [&](const std::string& name, const std::string& problem) {
     problems += fmt::format("{}\"{}\" {}", problems.empty() ? "" : "; ", name, problem);
@@ -27,7 +34,7 @@ inline void check_loadable(const StateDict& own, const StateDict& state,
 
   for (const auto& [name, target] : own) {
     if (!state.contains(name)) continue;
-    check_not_read_only("load_state_dict", *handle_of(target));
+    check_writable("load_state_dict", handle_of(target));
 
     const AnyTensor source = state.at(name);
     const bool both_floats = is_floating_point(source.dtype()) && is_floating_point(target.dtype());
@@ -40,10 +47,14 @@ inline void check_loadable(const StateDict& own, const StateDict& state,
           fmt::format("is {} in the file and {} in {}", source.dtype(), target.dtype(), owner));
     }
   }
-  for (const std::string& name : fatal.missing_keys) add(name, "is missing from the file");
-  for (const std::string& name : fatal.unexpected_keys)
-    add(name, fmt::format("is not in {}", owner));
+
+  IncompatibleKeys keys{keys_only_in(own, state), keys_only_in(state, own)};
+  if (strict) {
+    for (const auto& name : keys.missing_keys) add(name, "is missing from the file");
+    for (const auto& name : keys.unexpected_keys) add(name, fmt::format("is not in {}", owner));
+  }
   if (!problems.empty()) fail<ShapeError>("load_state_dict: {}", problems);
+  return keys;
 }
 
 /// From one floating-point type to another, by way of float.
@@ -59,23 +70,12 @@ inline AnyTensor with_dtype(const AnyTensor& tensor, DType dtype) {
   return result;
 }
 
-/// Copies `state` into the tensors of `own`, once it is known that all of it fits.
-inline IncompatibleKeys load_into(const StateDict& own, const StateDict& state, bool strict,
-                                  std::string_view owner) {
-  IncompatibleKeys keys;
-  for (const auto& [name, tensor] : own) {
-    if (!state.contains(name)) keys.missing_keys.push_back(name);
-  }
-  for (const auto& [name, tensor] : state) {
-    if (!own.contains(name)) keys.unexpected_keys.push_back(name);
-  }
-  check_loadable(own, state, strict ? keys : IncompatibleKeys{}, owner);
-
+/// Copies into the tensors of `own` a `state` that check_loadable has passed.
+inline void load_into(const StateDict& own, const StateDict& state) {
   const NoGrad no_grad;
   for (const auto& [name, target] : own) {
     if (state.contains(name)) target.copy_(with_dtype(state.at(name), target.dtype()));
   }
-  return keys;
 }
 
 }  // namespace detail
