@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
-
 #include <devsel/nn/module.hpp>
 #include <devsel/ops/loss.hpp>
+
+// Each forward returns auto, or Clang's message for a wrong type would not show the caller's line.
 
 namespace devsel::nn {
 
@@ -13,8 +13,8 @@ struct CrossEntropyLoss : Module<CrossEntropyLoss> {
   CrossEntropyLoss() = default;
   explicit CrossEntropyLoss(CrossEntropyOptions settings) : options{settings} {}
 
-  template <class T>
-  Tensor<T> forward(const Tensor<T>& logits, const Tensor<std::int64_t>& labels) const {
+  template <class T, class Label>
+  auto forward(const Tensor<T>& logits, const Tensor<Label>& labels) const {
     return cross_entropy(logits, labels, options);
   }
 };
@@ -25,8 +25,8 @@ struct MSELoss : Module<MSELoss> {
   MSELoss() = default;
   explicit MSELoss(LossOptions settings) : options{settings} {}
 
-  template <class T>
-  Tensor<T> forward(const Tensor<T>& input, const Tensor<T>& target) const {
+  template <class T, class U>
+  auto forward(const Tensor<T>& input, const Tensor<U>& target) const {
     return mse_loss(input, target, options);
   }
 };
@@ -37,8 +37,8 @@ struct BCEWithLogitsLoss : Module<BCEWithLogitsLoss> {
   BCEWithLogitsLoss() = default;
   explicit BCEWithLogitsLoss(LossOptions settings) : options{settings} {}
 
-  template <class T>
-  Tensor<T> forward(const Tensor<T>& logits, const Tensor<T>& target) const {
+  template <class T, class U>
+  auto forward(const Tensor<T>& logits, const Tensor<U>& target) const {
     return binary_cross_entropy_with_logits(logits, target, options);
   }
 };

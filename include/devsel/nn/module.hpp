@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include <devsel/nn/forward.hpp>
 #include <devsel/nn/module_base.hpp>
 #include <devsel/nn/repr.hpp>
 
@@ -14,12 +15,14 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
  public:
   template <class... Arguments>
   decltype(auto) operator()(Arguments&&... arguments) {
-    return call(self(), std::forward<Arguments>(arguments)...);
+    return detail::call_forward(static_cast<Derived&>(*this),
+                                std::forward<Arguments>(arguments)...);
   }
 
   template <class... Arguments>
   decltype(auto) operator()(Arguments&&... arguments) const {
-    return call(static_cast<const Derived&>(*this), std::forward<Arguments>(arguments)...);
+    return detail::call_forward(static_cast<const Derived&>(*this),
+                                std::forward<Arguments>(arguments)...);
   }
 
   /// Moves the module in place. On a temporary it returns the module itself, by value.
@@ -37,18 +40,6 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   Derived eval() && { return std::move(eval()); }
 
   std::string type_name() const override { return detail::bare_type_name<Derived>(); }
-
- private:
-  Derived& self() { return static_cast<Derived&>(*this); }
-
-  template <class Self, class... Arguments>
-  static decltype(auto) call(Self& module, Arguments&&... arguments) {
-    static_assert(
-        requires { module.forward(std::forward<Arguments>(arguments)...); },
-        "devsel: this module has no public forward() that takes these arguments; if "
-        "their element type is wrong, convert them with .to<T>()");
-    return module.forward(std::forward<Arguments>(arguments)...);
-  }
 };
 
 }  // namespace devsel::nn

@@ -23,10 +23,9 @@ class ModuleBase : public detail::Printable {
   ModuleBase(ModuleBase&&) = default;
   ModuleBase& operator=(ModuleBase&&) = default;
 
-  /// A copy would silently share its parameters. Move a module, or load its state_dict into
-  /// another.
-  ModuleBase(const ModuleBase&) = delete;
-  ModuleBase& operator=(const ModuleBase&) = delete;
+  // A copy would silently share its parameters. Compilers quote these two lines, comments and all.
+  ModuleBase(const ModuleBase&) = delete;      // A module cannot be copied: use auto& or std::move.
+  void operator=(const ModuleBase&) = delete;  // A module cannot be copied; to() works in place.
 
   /// Lists this module's own parameters, buffers and children. It must change nothing.
   virtual void members(Members& /*members*/) {}

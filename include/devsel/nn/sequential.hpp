@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -18,12 +19,17 @@ namespace detail {
 template <class T>
 class Layer {
  public:
-  template <std::derived_from<nn::ModuleBase> M>
-  Layer(M module)
-      : module_{std::make_unique<M>(std::move(module))},
-        forward_{[](nn::ModuleBase& base, const Tensor<T>& x) -> Tensor<T> {
+  template <class Given, std::derived_from<nn::ModuleBase> M = std::remove_cvref_t<Given>>
+  Layer(Given&& module)
+      : forward_{[](nn::ModuleBase& base, const Tensor<T>& x) -> Tensor<T> {
           return static_cast<M&>(base)(x);
-        }} {}
+        }} {
+    constexpr bool can_take = std::is_constructible_v<M, Given>;
+    static_assert(can_take,
+                  "devsel: a module cannot be copied into a Sequential; pass a temporary, or "
+                  "std::move one that is not const");
+    if constexpr (can_take) module_ = std::make_unique<M>(std::forward<Given>(module));
+  }
 
   /// Moves out of an initializer_list, whose items are const.
   Layer take() const { return Layer{std::move(module_), forward_}; }

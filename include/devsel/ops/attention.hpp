@@ -102,9 +102,10 @@ Tensor<T> attend_on_cpu(Tensor<T> query, const Tensor<T>& key, const Tensor<T>& 
 
 /// softmax(query x transposed key * scale + mask) x value, for a query [..., L, E], a key
 /// [..., S, E] and a value [..., S, Ev]. A query that may attend to nothing gives zeros.
-template <std::floating_point T>
-Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<T>& key,
-                                       const Tensor<T>& value,
+template <class T, class Key = T, class Value = T>
+  requires detail::SameType<T, Key, Value> && std::floating_point<T>
+Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>& key,
+                                       const Tensor<Value>& value,
                                        const AttentionOptions& options = {}) {
   detail::check_same_device(detail::attention_op, query.device(), key.device());
   detail::check_same_device(detail::attention_op, query.device(), value.device());

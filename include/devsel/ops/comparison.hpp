@@ -46,18 +46,18 @@ Tensor<bool> operator>=(const A& a, const B& b) {
   return detail::apply<detail::ElementOf<A, B>>("ge", detail::LessOrEqual{}, b, a);
 }
 
-template <std::same_as<bool> T>
-Tensor<T> operator&(const Tensor<T>& a, const Tensor<T>& b) {
+template <detail::MaskType T, detail::MaskType U>
+Tensor<T> operator&(const Tensor<T>& a, const Tensor<U>& b) {
   return detail::apply<T>("logical_and", detail::Minimum{}, a, b);
 }
 
-template <std::same_as<bool> T>
-Tensor<T> operator|(const Tensor<T>& a, const Tensor<T>& b) {
+template <detail::MaskType T, detail::MaskType U>
+Tensor<T> operator|(const Tensor<T>& a, const Tensor<U>& b) {
   return detail::apply<T>("logical_or", detail::Maximum{}, a, b);
 }
 
-template <std::same_as<bool> T>
-Tensor<T> operator^(const Tensor<T>& a, const Tensor<T>& b) {
+template <detail::MaskType T, detail::MaskType U>
+Tensor<T> operator^(const Tensor<T>& a, const Tensor<U>& b) {
   return detail::apply<T>("logical_xor", detail::NotEqual{}, a, b);
 }
 
@@ -77,8 +77,9 @@ Tensor<bool> isnan(const Tensor<T>& x) {
 }
 
 /// Where |a - b| <= atol + rtol * |b|.
-template <std::floating_point T>
-Tensor<bool> isclose(const Tensor<T>& a, const Tensor<T>& b, double rtol = 1e-5, double atol = 1e-8,
+template <class T, class U = T>
+  requires detail::SameType<T, U> && std::floating_point<T>
+Tensor<bool> isclose(const Tensor<T>& a, const Tensor<U>& b, double rtol = 1e-5, double atol = 1e-8,
                      bool equal_nan = false) {
   return detail::apply<T>("isclose", detail::IsClose{rtol, atol, equal_nan}, a, b);
 }

@@ -96,8 +96,9 @@ Tensor<T> convolve(const ConvolutionPlan& plan, const Tensor<T>& x, const Tensor
 }  // namespace detail
 
 /// Slides `weight`, [out, in / groups, kH, kW], over `x`, which is [N, in, H, W] or [in, H, W].
-template <std::floating_point T>
-Tensor<T> conv2d(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias = {},
+template <class T, class Weight = T, class Bias = T>
+  requires detail::SameType<T, Weight, Bias> && std::floating_point<T>
+Tensor<T> conv2d(const Tensor<T>& x, const Tensor<Weight>& weight, const Tensor<Bias>& bias = {},
                  const ConvolutionOptions& options = {}) {
   const detail::ConvolutionPlan plan = detail::plan_convolution(x.shape(), weight.shape(), options);
   if (bias.defined() && bias.shape() != Shape{plan.out_channels}) {

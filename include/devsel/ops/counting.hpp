@@ -35,7 +35,7 @@ Tensor<T> bin_totals(const Tensor<Index>& x, const Tensor<T>& weights, std::int6
 
 /// Adds a last dimension that holds 1 at each index and 0 elsewhere. By default it just fits the
 /// greatest index, which means a wait for the device.
-template <std::same_as<std::int64_t> Index>
+template <detail::IndexType Index>
 Tensor<Index> one_hot(const Tensor<Index>& index, std::int64_t num_classes = -1) {
   if (num_classes == -1) {
     if (index.numel() == 0) throw ShapeError("one_hot: an empty index needs num_classes");

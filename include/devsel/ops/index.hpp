@@ -14,16 +14,16 @@
 namespace devsel {
 
 /// The slices of `x` along `dim` that a one-dimensional `index` lists.
-template <Storable T>
-Tensor<T> index_select(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t>& index) {
+template <Storable T, detail::IndexType Index = std::int64_t>
+Tensor<T> index_select(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index) {
   constexpr const char* op = "index_select";
   const int d = detail::existing_dim(op, dim, x.shape());
   return detail::gather_along(op, x, d, detail::slice_index(op, index, x.shape(), d));
 }
 
 /// out[i][j] = x[i][index[i][j]] for `dim` 1, and likewise for the others.
-template <Storable T>
-Tensor<T> gather(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t>& index) {
+template <Storable T, detail::IndexType Index = std::int64_t>
+Tensor<T> gather(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index) {
   const int d = detail::wrap_dim("gather", dim, x.shape());
 
   bool fits = index.dim() == x.dim();
@@ -39,9 +39,11 @@ Tensor<T> gather(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t
 }
 
 /// A copy of `x`, with `alpha` times slice i of `source` added to slice index[i].
-template <Element T, std::convertible_to<T> Alpha = T>
-Tensor<T> index_add(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t>& index,
-                    const Tensor<T>& source, Alpha alpha = 1) {
+template <class T, detail::IndexType Index = std::int64_t, class U = T,
+          std::convertible_to<T> Alpha = T>
+  requires detail::SameType<T, U> && Element<T>
+Tensor<T> index_add(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index,
+                    const Tensor<U>& source, Alpha alpha = 1) {
   constexpr const char* op = "index_add";
   const int d = detail::existing_dim(op, dim, x.shape());
   const Tensor<std::int64_t> places = detail::slice_index(op, index, x.shape(), d);
@@ -84,8 +86,8 @@ inline std::optional<std::int64_t> padding_row(const char* op,
 }  // namespace detail
 
 /// The row of `weight` for each index. Row `padding_idx` gets no gradient.
-template <std::floating_point T>
-Tensor<T> embedding(const Tensor<std::int64_t>& index, const Tensor<T>& weight,
+template <std::floating_point T, detail::IndexType Index = std::int64_t>
+Tensor<T> embedding(const Tensor<Index>& index, const Tensor<T>& weight,
                     std::optional<std::int64_t> padding_idx = std::nullopt) {
   constexpr const char* op = "embedding";
   const Shape table = weight.shape();

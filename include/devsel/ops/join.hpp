@@ -97,6 +97,18 @@ Tensor<T> stack(std::initializer_list<Tensor<T>> tensors, std::int64_t dim = 0) 
   return stack(std::vector<Tensor<T>>(tensors), dim);
 }
 
+// A braced list of mixed types comes to these two, only to be told so.
+
+template <bool HasOneType = false>
+auto cat(std::initializer_list<AnyTensor> /*tensors*/, std::int64_t /*dim*/ = 0) {
+  static_assert(HasOneType, "devsel: cat takes tensors of one element type; use .to<T>()");
+}
+
+template <bool HasOneType = false>
+auto stack(std::initializer_list<AnyTensor> /*tensors*/, std::int64_t /*dim*/ = 0) {
+  static_assert(HasOneType, "devsel: stack takes tensors of one element type; use .to<T>()");
+}
+
 /// Views of the given sizes along `dim`, which they must fill.
 template <Storable T>
 std::vector<Tensor<T>> split(const Tensor<T>& x, const std::vector<std::int64_t>& sizes,

@@ -92,8 +92,8 @@ Tensor<T> cross_entropy_of_rows(const Tensor<T>& logits, const Tensor<std::int64
 /// -log(softmax(logits)[label]), for logits of shape [C], [N, C] or [N, C, d...] and labels that
 /// lack the C. A mean of no labels is NaN. A bad label is a ShapeError: at once on the CPU, and on
 /// a GPU at the next read by the host.
-template <std::floating_point T>
-Tensor<T> cross_entropy(const Tensor<T>& logits, const Tensor<std::int64_t>& labels,
+template <std::floating_point T, detail::IndexType Label = std::int64_t>
+Tensor<T> cross_entropy(const Tensor<T>& logits, const Tensor<Label>& labels,
                         CrossEntropyOptions options = {}) {
   if (logits.dim() == 0) throw ShapeError("cross_entropy: the logits have no dimension of classes");
   const int class_dim = logits.dim() == 1 ? 0 : 1;
@@ -109,8 +109,9 @@ Tensor<T> cross_entropy(const Tensor<T>& logits, const Tensor<std::int64_t>& lab
 }
 
 /// The squared difference between two tensors of one shape.
-template <std::floating_point T>
-Tensor<T> mse_loss(const Tensor<T>& input, const Tensor<T>& target, LossOptions options = {}) {
+template <class T, class U = T>
+  requires detail::SameType<T, U> && std::floating_point<T>
+Tensor<T> mse_loss(const Tensor<T>& input, const Tensor<U>& target, LossOptions options = {}) {
   detail::check_same_device("mse_loss", input.device(), target.device());
   detail::check_target_shape("mse_loss", input.shape(), target.shape());
   const Tensor<T> error = input - target;
@@ -118,8 +119,9 @@ Tensor<T> mse_loss(const Tensor<T>& input, const Tensor<T>& target, LossOptions 
 }
 
 /// The cross-entropy between sigmoid(logits) and the probabilities in `target`.
-template <std::floating_point T>
-Tensor<T> binary_cross_entropy_with_logits(const Tensor<T>& logits, const Tensor<T>& target,
+template <class T, class U = T>
+  requires detail::SameType<T, U> && std::floating_point<T>
+Tensor<T> binary_cross_entropy_with_logits(const Tensor<T>& logits, const Tensor<U>& target,
                                            LossOptions options = {}) {
   constexpr const char* op = "binary_cross_entropy_with_logits";
   detail::check_target_shape(op, logits.shape(), target.shape());

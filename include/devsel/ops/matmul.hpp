@@ -99,10 +99,9 @@ Tensor<T> batched_product(const Tensor<T>& a, const Tensor<T>& b) {
 }  // namespace detail
 
 /// torch.matmul: vectors, matrices, and batches that broadcast. Transposed views are not copied.
-template <Number T, Number U>
+template <class T, class U = T>
+  requires detail::SameType<T, U> && Number<T>
 Tensor<T> matmul(const Tensor<T>& a, const Tensor<U>& b) {
-  static_assert(std::same_as<T, U>,
-                "devsel: these tensors have different element types; convert one with .to<T>()");
   detail::check_same_device("matmul", a.device(), b.device());
   if (a.dim() == 0 || b.dim() == 0) {
     detail::fail<ShapeError>("matmul: shapes {} and {} include a scalar; use * for that", a.shape(),
@@ -123,8 +122,9 @@ Tensor<T> matmul(const Tensor<T>& a, const Tensor<U>& b) {
 }
 
 /// x times the transpose of `weight`, plus `bias` if that is defined, in one pass.
-template <std::floating_point T>
-Tensor<T> linear(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias = {}) {
+template <class T, class Weight = T, class Bias = T>
+  requires detail::SameType<T, Weight, Bias> && std::floating_point<T>
+Tensor<T> linear(const Tensor<T>& x, const Tensor<Weight>& weight, const Tensor<Bias>& bias = {}) {
   if (weight.dim() != 2 || x.dim() == 0 || x.size(-1) != weight.size(1)) {
     detail::fail<ShapeError>(
         "linear: an input of shape {} does not fit a weight of shape {}; expected [..., in] and "

@@ -57,10 +57,11 @@ void record_normalization(const char* op, const Tensor<T>& out,
 
 /// Standardises each channel of `x`, [N, C, ...], then scales and shifts it. In training it uses
 /// the batch's own statistics, and moves the running ones, if defined, towards them in place.
-template <std::floating_point T>
-Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& running_mean,
-                     const Tensor<T>& running_var, const Tensor<T>& weight = {},
-                     const Tensor<T>& bias = {}, bool training = false, double momentum = 0.1,
+template <class T, class Mean = T, class Var = T, class Weight = T, class Bias = T>
+  requires detail::SameType<T, Mean, Var, Weight, Bias> && std::floating_point<T>
+Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<Mean>& running_mean,
+                     const Tensor<Var>& running_var, const Tensor<Weight>& weight = {},
+                     const Tensor<Bias>& bias = {}, bool training = false, double momentum = 0.1,
                      double eps = 1e-5) {
   constexpr const char* op = "batch_norm";
   if (x.dim() < 2) {
@@ -98,9 +99,11 @@ Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<T>& running_mean,
 
 /// Standardises `x` over its last dimensions, which must be `normalized_shape`, then scales and
 /// shifts each element.
-template <std::floating_point T>
+template <class T, class Weight = T, class Bias = T>
+  requires detail::SameType<T, Weight, Bias> && std::floating_point<T>
 Tensor<T> layer_norm(const Tensor<T>& x, const Shape& normalized_shape,
-                     const Tensor<T>& weight = {}, const Tensor<T>& bias = {}, double eps = 1e-5) {
+                     const Tensor<Weight>& weight = {}, const Tensor<Bias>& bias = {},
+                     double eps = 1e-5) {
   constexpr const char* op = "layer_norm";
   const Shape shape = x.shape();
   const int leading = shape.dim() - normalized_shape.dim();

@@ -22,12 +22,12 @@ concept Operands = Operand<A> && Operand<B> && (is_tensor<A> || is_tensor<B>);
 template <class A, class B>
 struct CommonElement {
   using Type = typename std::conditional_t<is_tensor<A>, A, B>::value_type;
+  using Other = typename std::conditional_t<is_tensor<B>, B, A>::value_type;
 
+  static_assert(SameType<Type, Other>);
   static_assert(
       !HalfPrecision<Type>,
       "devsel: Half and BFloat16 are for storage, and have no arithmetic; use .to<float>() first");
-  static_assert(!is_tensor<A> || !is_tensor<B> || std::same_as<A, B>,
-                "devsel: these tensors have different element types; convert one with .to<T>()");
   static_assert(
       !std::integral<Type> || !(std::floating_point<A> || std::floating_point<B>),
       "devsel: an integer tensor cannot take a fractional scalar; use .to<float>() first");

@@ -95,15 +95,17 @@ Tensor<bool> all(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false
 }
 
 /// Whether the shapes and all the elements are the same.
-template <Element T>
-bool equal(const Tensor<T>& a, const Tensor<T>& b) {
+template <class T, class U = T>
+  requires detail::SameType<T, U> && Element<T>
+bool equal(const Tensor<T>& a, const Tensor<U>& b) {
   detail::check_same_device("equal", a.device(), b.device());
   return a.shape() == b.shape() && all(a == b).item();
 }
 
 /// Whether |a - b| <= atol + rtol * |b| everywhere.
-template <Element T>
-bool allclose(const Tensor<T>& a, const Tensor<T>& b, double rtol = 1e-5, double atol = 1e-8,
+template <class T, class U = T>
+  requires detail::SameType<T, U> && Element<T>
+bool allclose(const Tensor<T>& a, const Tensor<U>& b, double rtol = 1e-5, double atol = 1e-8,
               bool equal_nan = false) {
   using Real = std::conditional_t<std::floating_point<T>, T, double>;
   return all(isclose(a.template to<Real>(), b.template to<Real>(), rtol, atol, equal_nan)).item();

@@ -27,8 +27,9 @@ auto chosen_element() {
 }  // namespace detail
 
 /// `a` where the condition holds, and `b` elsewhere. All three broadcast.
-template <detail::Operand A, detail::Operand B, class T = decltype(detail::chosen_element<A, B>())>
-Tensor<T> where(const Tensor<bool>& condition, const A& a, const B& b) {
+template <detail::Operand A, detail::Operand B, class T = decltype(detail::chosen_element<A, B>()),
+          detail::MaskType Mask = bool>
+Tensor<T> where(const Tensor<Mask>& condition, const A& a, const B& b) {
   Tensor<T> out{detail::map_new("where", detail::Where{}, detail::input<bool>("where", condition),
                                 detail::input<T>("where", a), detail::input<T>("where", b))};
 
@@ -43,8 +44,8 @@ Tensor<T> where(const Tensor<bool>& condition, const A& a, const B& b) {
 }
 
 /// `x`, with `value` wherever the mask holds.
-template <Element T>
-Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<bool>& mask,
+template <Element T, detail::MaskType Mask = bool>
+Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<Mask>& mask,
                       std::convertible_to<T> auto value) {
   if (detail::broadcast(x.shape(), mask.shape()) != x.shape()) {
     detail::fail<ShapeError>("masked_fill: a mask of shape {} does not broadcast to shape {}",

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <devsel/core/dtype.hpp>
+#include <devsel/tensor/element_types.hpp>
 #include <devsel/tensor/scalar.hpp>
 #include <devsel/tensor/tensor_base.hpp>
 
@@ -80,7 +81,19 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     return reinterpret_cast<T*>(this->state().data());
   }
 
+  template <class U = T>
+    requires detail::SameType<T, U>
+  void backward(const Tensor<U>& gradient = {}, bool retain_graph = false) const {
+    Base::backward(gradient, retain_graph);
+  }
+
   // In-place updates return this tensor.
+
+  template <class U = T>
+    requires detail::SameType<T, U>
+  Tensor copy_(const Tensor<U>& source, CopyMode mode = CopyMode::blocking) const {
+    return Base::copy_(source, mode);
+  }
 
   Tensor fill_(std::convertible_to<T> auto value) const {
     detail::check_writable("fill_", handle_of(*this));

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+// An op gives each of its tensors a type parameter of its own, and ties them with these concepts.
+// A wrong type then gets a message that says what to do, where a plain Tensor<T> would get "no
+// matching function". The op's body is never compiled with one, so no more errors come from there.
+
+namespace devsel::detail {
+
+template <class First, class... Others>
+struct SameTypeCheck {
+  static constexpr bool passes = (std::same_as<First, Others> && ...);
+  static_assert(passes,
+                "devsel: these tensors have different element types; convert one with .to<T>()");
+};
+
+template <class T>
+struct IndexTypeCheck {
+  static constexpr bool passes = std::same_as<T, std::int64_t>;
+  static_assert(passes,
+                "devsel: indices and labels must be int64; convert them with .to<std::int64_t>()");
+};
+
+template <class T>
+struct MaskTypeCheck {
+  static constexpr bool passes = std::same_as<T, bool>;
+  static_assert(passes, "devsel: a mask must be bool; make one by a comparison or .to<bool>()");
+};
+
+template <class... Ts>
+concept SameType = SameTypeCheck<Ts...>::passes;
+
+template <class T>
+concept IndexType = IndexTypeCheck<T>::passes;
+
+template <class T>
+concept MaskType = MaskTypeCheck<T>::passes;
+
+}  // namespace devsel::detail
