@@ -60,6 +60,13 @@ TEST_CASE("a module prints as it does in PyTorch") {
   CHECK(nn::GELU{}.str() == "GELU(approximate='none')");
 }
 
+TEST_CASE("Linear's result for a vector prints as it does in PyTorch") {
+  nn::Linear<float> layer{2, 1};
+  nn::init::constant_(layer.weight, 1);
+  nn::init::constant_(layer.bias, 0);
+  CHECK(layer(tensor<float>({1, 2})).str() == "tensor([3.], grad_fn=<ViewBackward0>)");
+}
+
 TEST_CASE("a state dict has PyTorch's keys") {
   CHECK(nested().state_dict().keys() ==
         Names{"1.0.weight", "1.0.bias", "2.calls", "2.linear.weight", "2.linear.bias"});

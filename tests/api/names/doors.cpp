@@ -49,7 +49,10 @@ void clustering(const Floats& x) {
 
 void measuring(const Floats& x, ds::Device device) {
   namespace bench = ds::bench;
-  const bench::Sampling sampling{.warmup = 1, .min_samples = 3, .max_samples = 9, .min_seconds = 1};
+  const bench::Sampling sampling{
+      .warmup = 1, .min_samples = 3, .max_samples = 9, .min_seconds = 1, .clock = [] {
+        return 0.0;
+      }};
   are<bench::Timing>(bench::time(device, [] {}), bench::time(device, [] {}, sampling));
 
   bench::Suite suite, chosen{bench::Options{.devices = {device}, .sampling = sampling}};

@@ -78,6 +78,8 @@ void losses(const Floats& x, const Indices& labels) {
 
   are<Floats>(ds::nn::CrossEntropyLoss{}(x, labels), ds::nn::MSELoss{}(x, x),
               ds::nn::BCEWithLogitsLoss{}(x, x));
+  are<Floats>(ds::nn::CrossEntropyLoss{}.forward(x, labels), ds::nn::MSELoss{}.forward(x, x),
+              ds::nn::BCEWithLogitsLoss{}.forward(x, x));
   are<ds::CrossEntropyOptions>(ds::nn::CrossEntropyLoss{classes}.options);
   are<ds::LossOptions>(ds::nn::MSELoss{summed}.options, ds::nn::BCEWithLogitsLoss{summed}.options);
 }

@@ -16,7 +16,7 @@ static_assert(DEVSEL_VERSION >= 100 && DEVSEL_VERSION / 10000 == DEVSEL_VERSION_
 void errors(const ds::Error& error, const ds::data::SampleError& sample) {
   are<std::runtime_error>(error);
   are<ds::Error>(ds::DeviceError{""}, ds::ShapeError{""}, ds::OutOfMemory{""}, ds::FormatError{""},
-                 sample);
+                 ds::Error{""}, sample);
   are<std::int64_t>(sample.index());
 }
 

@@ -2,6 +2,9 @@
 
 namespace names {
 
+static_assert(ds::Storable<ds::Half> && ds::HalfPrecision<ds::Half> && ds::Element<bool> &&
+              ds::Number<int>);
+
 void dtypes(ds::DType dtype) {
   using enum ds::DType;
   are<ds::DType>(float32, float64, int32, int64, uint8, boolean, float16, bfloat16,

@@ -29,7 +29,7 @@ void modules(Model& model, nn::ModuleBase& base, const Floats& x, ds::Device dev
   base.to(device).train().train(false).eval().requires_grad_().requires_grad_(false).zero_grad();
   base.zero_grad(false);
   are<bool>(base.is_training());
-  are<std::string>(base.str(), fmt::format("{}", model));
+  are<std::string>(base.type_name(), base.extra_repr(), base.str(), fmt::format("{}", model));
   are<nn::ModuleBase::NamedTensors>(base.named_parameters(), base.named_buffers());
   are<std::vector<ds::AnyTensor>>(base.parameters(), base.buffers());
 
@@ -45,6 +45,9 @@ void modules(Model& model, nn::ModuleBase& base, const Floats& x, ds::Device dev
   nn::utils::clip_grad_value_(base.parameters(), 1);
   are<ds::Tensor<double>>(nn::utils::clip_grad_norm_(base.parameters(), 1));
 }
+
+/// A layer's `forward` may also be called by name.
+void forwards(const Floats& x, const auto&... layers) { are<Floats>(layers.forward(x)...); }
 
 void layers_with_parameters(const Floats& x, const Indices& index) {
   const nn::Linear<float> linear{2, 3}, unbiased{2, 3, false},
@@ -71,7 +74,8 @@ void layers_with_parameters(const Floats& x, const Indices& index) {
   are<double>(last.eps, last.normalized_shape[0]);
 
   const nn::Embedding<float> table{9, 4}, padded{9, 4, nn::EmbeddingOptions{.padding_idx = 0}};
-  are<Floats>(table(index), table.weight);
+  are<Floats>(table(index), table.forward(index), table.weight);
+  forwards(x, linear, conv, norm, last);
   are<std::optional<std::int64_t>>(table.padding_idx);
 }
 
@@ -84,6 +88,8 @@ void layers_without_parameters(const Floats& x) {
   are<Floats>(nn::ReLU{}(x), nn::Sigmoid{}(x), nn::Tanh{}(x), nn::SiLU{}(x), nn::GELU{}(x),
               nn::Softmax{1}(x), nn::Dropout{}(x), nn::Flatten{}(x), nn::MaxPool2d{2}(x),
               nn::AvgPool2d{2}(x), adaptive(x));
+  forwards(x, nn::Identity{}, nn::ReLU{}, nn::Sigmoid{}, nn::Tanh{}, nn::SiLU{}, nn::GELU{},
+           nn::Softmax{1}, nn::Dropout{}, flatten, largest, average, adaptive);
   are<double>(nn::Dropout{0.1}.p, nn::Softmax{1}.dim, flatten.start_dim, flatten.end_dim);
   are<ds::Size2d>(largest.kernel_size, largest.options.padding, average.kernel_size,
                   average.options.padding, adaptive.output_size);
@@ -92,6 +98,7 @@ void layers_without_parameters(const Floats& x) {
 void containers(const Floats& x) {
   nn::Sequential<float> sequence{nn::Linear<float>{2, 3}, nn::ReLU{}}, none;
   sequence.append(nn::ReLU{});
+  forwards(x, sequence);
   are<nn::ModuleBase*>(&sequence[0]);
 
   nn::ModuleList<nn::Linear<float>> list;
