@@ -99,6 +99,7 @@ cudaError_t cudaFree(void* pointer) {
 
     Allocation& allocation = device_allocation_at(pointer);
     wait_for_device(allocation.device);
+    require(!allocation.freed);  // By a cudaFreeAsync that was pending.
     address_space().release(allocation);
     ++machine().counters.device_frees;
   });

@@ -29,6 +29,7 @@ void reset(int device) {
                 [&](const auto& entry) { return entry.second->id.device == device; });
   std::erase_if(handles().events, [&](const auto& entry) { return entry.second.device == device; });
   device_at(device) = {};
+  for (Device& other : machine().devices) other.peers.reset(static_cast<std::size_t>(device));
 }
 
 /// The driver's error codes have the same numbers as the runtime's.

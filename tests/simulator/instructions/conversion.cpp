@@ -10,6 +10,8 @@
 namespace devsel::sim {
 namespace {
 
+constexpr unsigned flushes_source = 1;
+
 long double integer_value(Bits bits, const Type& type) {
   const Bits extended = extend(bits, type);
   if (type.is_signed()) return static_cast<long double>(static_cast<std::int64_t>(extended));
@@ -23,9 +25,7 @@ Bits saturate_to(long double value, const Type& type) {
 }
 
 double source_float(Bits bits, const Instruction& instruction) {
-  // In a conversion, .ftz applies only to single precision.
-  const bool flush = instruction.flush_subnormals && instruction.source_type.width == 32;
-  return unpack_float(bits, instruction.source_type, flush);
+  return unpack_float(bits, instruction.source_type, instruction.variant == flushes_source);
 }
 
 Bits float_to_integer(Inputs in) {
@@ -91,6 +91,12 @@ Handler decode_conversion(Statement& statement, Instruction& instruction) {
   instruction.type = statement.take_type();
   instruction.source_type = statement.take_type();
   take_float_modifiers(statement, instruction);
+
+  // In a conversion, .ftz applies only to a side that is in single precision.
+  const bool flushes = instruction.flush_subnormals;
+  if (flushes && instruction.source_type.width == 32) instruction.variant = flushes_source;
+  instruction.flush_subnormals = flushes && instruction.type.width == 32;
+
   if (instruction.source_type.is_floating()) return decode_from_float(statement, instruction);
   return decode_from_integer(instruction);
 }

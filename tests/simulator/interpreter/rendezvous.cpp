@@ -33,11 +33,13 @@ void Warp::arrive_at_collective(const Instruction& instruction, Path path) {
   }
 }
 
-/// The members may be at different instructions, if the operation and the mask are the same.
+/// The members may be at different instructions, if the operation, mode and mask are the same.
 bool Warp::release_collective(Path waiter) {
+  const Instruction& own = instruction_at(waiter);
   const auto is_partner = [&](const Path& other) {
-    return other.awaited == waiter.awaited &&
-           instruction_at(other).execute == instruction_at(waiter).execute;
+    const Instruction& theirs = instruction_at(other);
+    return other.awaited == waiter.awaited && theirs.execute == own.execute &&
+           theirs.variant == own.variant;
   };
 
   members_ = 0;

@@ -31,8 +31,7 @@ const std::byte* SharedMemory::read(unsigned thread, std::size_t offset, std::si
     WordHistory& history = history_[word / word_size];
     check(history.write, thread, bytes, word);
 
-    if (history.reads[0].thread != thread) history.reads[1] = history.reads[0];
-    history.reads[0] = visit(thread, bytes);
+    record_read(history, thread, bytes);
   }
   return value;
 }
@@ -55,6 +54,17 @@ void SharedMemory::write(unsigned thread, std::size_t offset, const std::byte* v
 
 SharedMemory::Visit SharedMemory::visit(unsigned thread, unsigned bytes) const {
   return {now_, static_cast<std::uint16_t>(thread), static_cast<std::uint8_t>(bytes)};
+}
+
+/// A warp's lanes must not crowd out another warp's read, which only __syncthreads can order.
+void SharedMemory::record_read(WordHistory& history, unsigned thread, unsigned bytes) const {
+  auto& [last, other] = history.reads;
+  const bool same_warp = last.thread / warp_size == thread / warp_size;
+  const bool other_is_foreign =
+      other.time >= block_barrier_ && other.thread / warp_size != thread / warp_size;
+
+  if (last.thread != thread && !(same_warp && other_is_foreign)) other = last;
+  last = visit(thread, bytes);
 }
 
 void SharedMemory::check(const Visit& earlier, unsigned thread, unsigned bytes,

@@ -38,6 +38,7 @@ class SharedMemory {
   };
 
   Visit visit(unsigned thread, unsigned bytes) const;
+  void record_read(WordHistory& history, unsigned thread, unsigned bytes) const;
   void check(const Visit& earlier, unsigned thread, unsigned bytes, std::size_t offset) const;
 
   std::vector<std::byte> bytes_;

@@ -27,7 +27,7 @@ devsel_add_device_code(formulas compute_90)
 devsel_add_device_code(kernels compute_80)
 
 add_executable(devsel_sim_scenario
-  scenarios/main.cpp scenarios/planted_bugs.cpp scenarios/process.cpp)
+  scenarios/handmade.cpp scenarios/main.cpp scenarios/planted_bugs.cpp scenarios/process.cpp)
 target_link_libraries(devsel_sim_scenario PRIVATE
   devsel_sim_kernels devsel_warnings ${CMAKE_DL_LIBS})
 

@@ -120,6 +120,14 @@ TEST_CASE_METHOD(FreshMachine, "peer access is enabled once, and one way") {
   CHECK(cudaDeviceEnablePeerAccess(0, 0) == cudaErrorInvalidDevice);
 }
 
+TEST_CASE_METHOD(FreshMachine, "resetting either device ends peer access") {
+  check(cudaDeviceEnablePeerAccess(1, 0));
+  check(cudaSetDevice(GENERATE(0, 1)));
+  check(cudaDeviceReset());
+  check(cudaSetDevice(0));
+  CHECK(cudaDeviceDisablePeerAccess(1) == cudaErrorPeerAccessNotEnabled);
+}
+
 TEST_CASE_METHOD(FreshMachine, "a fault hits the chosen call on the chosen device") {
   const Injection busy({.call = "cudaSetDevice", .error = 46, .device = 1, .skip = 1});
   CHECK(cudaSetDevice(0) == cudaSuccess);

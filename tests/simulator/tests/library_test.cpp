@@ -135,6 +135,8 @@ TEST_CASE_METHOD(FreshMachine, "a batch can share one operand through a stride o
   REQUIRE(cublasDgemmStridedBatched_64(blas, plain, transposed, 1, 1, 2, &one, a, 1, 2, b, 1, 0,
                                        &zero, c, 1, 1, 2) == CUBLAS_STATUS_SUCCESS);
   CHECK(c.download() == std::vector<double>{21, 43});
+  CHECK(counters().gemms == 1);
+  CHECK(counters().gemm_bytes == sizeof(double) * 2 * (2 + 2 + 1));
 }
 
 TEST_CASE_METHOD(FreshMachine, "NVML finds a CUDA device by its bus, and reports on it") {

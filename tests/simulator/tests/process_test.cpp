@@ -75,6 +75,9 @@ TEST_CASE("each planted bug is exposed and its repaired twin passes") {
       {"misaligned_vector_load", "misaligned address: a 16-byte access"},
       {"missing_syncthreads", "no __syncthreads"},
       {"wrong_shuffle_mask", "wrong warp mask"},
+      {"last_warp_overwrites", "and 63 use offset 0 with no __syncthreads"},
+      {"mask_omits_caller", "lane 0 is not in its own mask 0x2"},
+      {"mismatched_shuffles", "0x3 names lanes that never arrive"},
       {"empty_grid", "cudaErrorInvalidConfiguration", wrong_answer_status},
   };
   for (const Bug& bug : bugs) check_exposed(bug, "DEVSEL_SIM_ONE_LANE=0");
@@ -83,6 +86,15 @@ TEST_CASE("each planted bug is exposed and its repaired twin passes") {
 TEST_CASE("a missing __syncwarp is exposed only when lanes run one at a time") {
   check_exposed({"missing_syncwarp", "no __syncwarp"}, "DEVSEL_SIM_ONE_LANE=1");
   CHECK(scenario("missing_syncwarp buggy", "DEVSEL_SIM_ONE_LANE=0").status == 0);
+}
+
+TEST_CASE("with the check off a kernel reads fresh memory") {
+  CHECK(scenario("uninitialised_read buggy", "DEVSEL_SIM_CHECK_UNINITIALISED=0").status ==
+        wrong_answer_status);
+}
+
+TEST_CASE("a conversion flushes subnormals only in single precision") {
+  CHECK(scenario("flushing_conversions").status == 0);
 }
 
 TEST_CASE("a diagnosis names the kernel, the stream and the thread") {
@@ -103,10 +115,11 @@ TEST_CASE("whatever the simulator cannot load is named") {
   check_exposed({"fatbin_without_ptx", "fatbin without PTX"}, "");
 }
 
-TEST_CASE("device code can print and assert") {
+TEST_CASE("device code can print, assert and trap") {
   CHECK(scenario("print").output ==
         "thread 0:   -7 2.50 1099511627776 100%\nthread 1:   -7 2.50 1099511627776 100%\n");
   check_exposed({"device_assertion", "Assertion `value > 0` failed", wrong_answer_status}, "");
+  check_exposed({"trap", "wrong answer", wrong_answer_status}, "");
 }
 
 TEST_CASE("a child can use CUDA only if it was forked before initialisation") {

@@ -38,6 +38,7 @@ TEST_CASE_METHOD(FreshMachine, "a query says not ready, which is no error, and t
   CHECK(cudaGetLastError() == cudaSuccess);
   CHECK(cudaEventQuery(event) == cudaSuccess);
   CHECK(cudaStreamQuery(nullptr) == cudaSuccess);
+  CHECK(counters().event_records == 1);
   CHECK(counters().host_waits == 0);
 }
 
@@ -138,6 +139,7 @@ TEST_CASE_METHOD(FreshMachine, "pitched copies and memsets leave the gaps fresh"
   check(cudaMemcpy2D(image, 4, "abcd", 2, 2, 2, cudaMemcpyHostToDevice));
   check(cudaMemset2D(image.get() + 2, 4, 0, 1, 2));
   CHECK(image.download() == std::vector<unsigned char>{'a', 'b', 0, 0xFF, 'c', 'd', 0, 0xFF});
+  CHECK(counters().memsets == 1);
 }
 
 TEST_CASE_METHOD(FreshMachine, "memory calls check their pointers") {
@@ -149,6 +151,17 @@ TEST_CASE_METHOD(FreshMachine, "memory calls check their pointers") {
   CHECK(cudaFreeHost(data) == cudaErrorInvalidValue);
   check(cudaFree(data));
   CHECK(cudaFree(data) == cudaErrorInvalidValue);
+}
+
+TEST_CASE_METHOD(FreshMachine, "memory that a stream is about to free cannot be freed again") {
+  void* scratch = nullptr;
+  check(cudaMallocAsync(&scratch, 100, nullptr));
+  check(cudaFreeAsync(scratch, nullptr));
+  CHECK(cudaFree(scratch) == cudaErrorInvalidValue);
+
+  std::size_t free = 0;
+  check(cudaMemGetInfo(&free, nullptr));
+  CHECK(free == settings().memory_bytes);
 }
 
 TEST_CASE_METHOD(FreshMachine, "a kernel can use registered, managed and stream-ordered memory") {

@@ -8,6 +8,7 @@
 int main(int argc, char** argv) {
   using namespace devsel::sim::test;
   Scenarios scenarios = planted_bugs();
+  scenarios.merge(handmade_kernels());
   scenarios.merge(process_scenarios());
 
   const auto scenario = scenarios.find(argc > 1 ? argv[1] : "");

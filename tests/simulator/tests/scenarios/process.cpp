@@ -1,11 +1,10 @@
-// What concerns a whole process: loading device code and libraries, printing, forking and exiting.
+// What concerns a whole process: loading libraries, printing, forking and exiting.
 
 #include <cublas_v2.h>
 #include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -14,60 +13,8 @@
 #include "tests/resources.hpp"
 #include "tests/scenarios/scenario.hpp"
 
-extern "C" {
-void** __cudaRegisterFatBinary(void* wrapper);
-void __cudaRegisterFunction(void** handle, const char* host_function, char* device_function,
-                            const char* symbol, int thread_limit, uint3* thread, uint3* block,
-                            dim3* block_size, dim3* grid_size, int* warp_size);
-}
-
 namespace devsel::sim::test {
 namespace {
-
-/// A fatbin with one entry, which can hold what nvcc would refuse to compile.
-struct HandmadeFatbin {
-  std::uint32_t magic = 0xBA55ED50;
-  std::uint16_t version = 1;
-  std::uint16_t header_size = 16;
-  std::uint64_t entries_size = 32 + sizeof ptx;
-
-  std::uint32_t kind = 1;
-  std::uint32_t entry_header_size = 32;
-  std::uint64_t payload_size = sizeof ptx;
-  std::uint32_t compressed_size = 0;
-  std::uint32_t unused[2] = {};
-  std::uint32_t architecture = 75;
-  char ptx[256] = {};
-};
-
-bool run_handmade(const char* instruction, HandmadeFatbin fatbin = {}) {
-  std::snprintf(fatbin.ptx, sizeof fatbin.ptx, ".entry handmade() { .reg .b32 %%r<2>; %s; ret; }",
-                instruction);
-  struct {
-    std::uint32_t magic, version;
-    const void* data;
-  } wrapper = {0x466243B1, 1, &fatbin};
-
-  static const char host_function = 0;
-  __cudaRegisterFunction(__cudaRegisterFatBinary(&wrapper), &host_function, nullptr, "handmade", -1,
-                         nullptr, nullptr, nullptr, nullptr, nullptr);
-  check(cudaLaunchKernel(&host_function, 1, 1, nullptr, 0, nullptr));
-  return cudaDeviceSynchronize() == cudaSuccess;
-}
-
-constexpr const char* harmless = "add.s32 %r0, %r1, 1";
-
-bool unknown_opcode(bool buggy) { return run_handmade(buggy ? "frob.b32 %r0, %r1" : harmless); }
-
-bool unknown_modifier(bool buggy) {
-  return run_handmade(buggy ? "add.sat.s32 %r0, %r1, 1" : harmless);
-}
-
-bool compressed_fatbin(bool buggy) {
-  return run_handmade(harmless, {.compressed_size = buggy ? 100U : 0U});
-}
-
-bool fatbin_without_ptx(bool buggy) { return run_handmade(harmless, {.kind = buggy ? 2U : 1U}); }
 
 bool unawaited_bug(bool buggy) {
   void* data = nullptr;
@@ -134,10 +81,6 @@ bool list_devices(bool /*buggy*/) {
 
 Scenarios process_scenarios() {
   return {
-      {"unknown_opcode", unknown_opcode},
-      {"unknown_modifier", unknown_modifier},
-      {"compressed_fatbin", compressed_fatbin},
-      {"fatbin_without_ptx", fatbin_without_ptx},
       {"unawaited_bug", unawaited_bug},
       {"device_assertion", device_assertion},
       {"print", print},

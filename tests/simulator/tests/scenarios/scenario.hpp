@@ -13,6 +13,7 @@ using Scenarios = std::map<std::string_view, Scenario>;
 
 inline constexpr int wrong_answer_status = 1;
 
+Scenarios handmade_kernels();
 Scenarios planted_bugs();
 Scenarios process_scenarios();
 
