@@ -121,7 +121,6 @@ struct Counters {
   Traffic traffic;                ///< Counted when a kernel runs, so synchronise first.
 
   std::set<StreamId> upload_streams;
-  std::set<StreamId> download_streams;
   std::set<StreamId> kernel_streams;  ///< cuBLAS's included.
 
   std::int64_t calls(std::string_view name) const {

@@ -37,37 +37,6 @@ cublasStatus_t status_of(std::string_view name, int device, cublasStatus_t if_ru
   }
 }
 
-struct Description {
-  cublasStatus_t status;
-  const char* name;
-  const char* message;
-};
-
-constexpr Description descriptions[] = {
-    {CUBLAS_STATUS_SUCCESS, "CUBLAS_STATUS_SUCCESS", "success"},
-    {CUBLAS_STATUS_NOT_INITIALIZED, "CUBLAS_STATUS_NOT_INITIALIZED",
-     "the library was not initialized"},
-    {CUBLAS_STATUS_ALLOC_FAILED, "CUBLAS_STATUS_ALLOC_FAILED", "the resource allocation failed"},
-    {CUBLAS_STATUS_INVALID_VALUE, "CUBLAS_STATUS_INVALID_VALUE",
-     "an unsupported value or parameter was passed to the function"},
-    {CUBLAS_STATUS_ARCH_MISMATCH, "CUBLAS_STATUS_ARCH_MISMATCH",
-     "the function requires an architectural feature absent from the device"},
-    {CUBLAS_STATUS_MAPPING_ERROR, "CUBLAS_STATUS_MAPPING_ERROR",
-     "an access to GPU memory space failed"},
-    {CUBLAS_STATUS_EXECUTION_FAILED, "CUBLAS_STATUS_EXECUTION_FAILED",
-     "the function failed to launch on the GPU"},
-    {CUBLAS_STATUS_INTERNAL_ERROR, "CUBLAS_STATUS_INTERNAL_ERROR", "an internal operation failed"},
-    {CUBLAS_STATUS_NOT_SUPPORTED, "CUBLAS_STATUS_NOT_SUPPORTED",
-     "the requested functionality is not supported"},
-};
-
-Description describe(cublasStatus_t status) {
-  for (const Description& description : descriptions) {
-    if (description.status == status) return description;
-  }
-  return {status, "unrecognized status", "unrecognized status"};
-}
-
 }  // namespace
 
 cublasStatus_t devsel::sim::cublas_call(std::string_view name, cublasHandle_t handle, Body body) {
@@ -99,13 +68,6 @@ cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   });
 }
 
-cublasStatus_t cublasGetVersion_v2(cublasHandle_t handle, int* version) {
-  return cublas_call("cublasGetVersion", handle, [&] {
-    require_valid(version != nullptr);
-    *version = CUBLAS_VERSION;
-  });
-}
-
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
   return cublas_call("cublasSetStream", handle, [&] {
     handle->stream = stream;
@@ -113,13 +75,6 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
     // Even setting the same stream again goes back to the default workspace.
     handle->workspace = 0;
     handle->workspace_size = 0;
-  });
-}
-
-cublasStatus_t cublasGetStream_v2(cublasHandle_t handle, cudaStream_t* stream) {
-  return cublas_call("cublasGetStream", handle, [&] {
-    require_valid(stream != nullptr);
-    *stream = handle->stream;
   });
 }
 
@@ -139,13 +94,19 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
   });
 }
 
-cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
-  return cublas_call(__func__, handle, [&] {
-    require_valid(mode != nullptr);
-    *mode = handle->math_mode;
-  });
+const char* cublasGetStatusString(cublasStatus_t status) {
+  switch (status) {
+    case CUBLAS_STATUS_SUCCESS: return "success";
+    case CUBLAS_STATUS_NOT_INITIALIZED: return "the library was not initialized";
+    case CUBLAS_STATUS_ALLOC_FAILED: return "the resource allocation failed";
+    case CUBLAS_STATUS_INVALID_VALUE:
+      return "an unsupported value or parameter was passed to the function";
+    case CUBLAS_STATUS_ARCH_MISMATCH:
+      return "the function requires an architectural feature absent from the device";
+    case CUBLAS_STATUS_MAPPING_ERROR: return "an access to GPU memory space failed";
+    case CUBLAS_STATUS_EXECUTION_FAILED: return "the function failed to launch on the GPU";
+    case CUBLAS_STATUS_INTERNAL_ERROR: return "an internal operation failed";
+    case CUBLAS_STATUS_NOT_SUPPORTED: return "the requested functionality is not supported";
+    default: return "unrecognized status";
+  }
 }
-
-const char* cublasGetStatusName(cublasStatus_t status) { return describe(status).name; }
-
-const char* cublasGetStatusString(cublasStatus_t status) { return describe(status).message; }

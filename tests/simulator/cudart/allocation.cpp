@@ -175,6 +175,20 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   });
 }
 
+// It took other arguments before CUDA 13. There is only one memory here, so nothing moves.
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t size,
+                                 cudaMemLocation /*location*/, unsigned flags,
+                                 cudaStream_t stream) {
+  return api_call(__func__, stream, [&] {
+    resolve(stream);
+    const Allocation* allocation = allocation_holding(pointer);
+    require(flags == 0 && allocation != nullptr && allocation->kind == MemoryKind::managed);
+    require(allocation->contains(address_of(pointer), size));
+  });
+}
+#endif
+
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return api_call(__func__, [&] {
     const int device = use_device();

@@ -69,7 +69,6 @@ const char* classify(const Side& to, const Side& from, const Stream& stream) {
   }
   if (to.is_host()) {
     ++counters.downloads;
-    counters.download_streams.insert(stream.id);
     return "a download";
   }
 
@@ -98,13 +97,8 @@ void copy(Side to, Side from, Extent extent, cudaMemcpyKind kind, cudaStream_t h
   }
 }
 
-void copy_between(Side to, int to_device, Side from, int from_device, std::size_t size,
-                  cudaStream_t stream) {
-  use_device(to_device);
-  use_device(from_device);
-  require(size == 0 || (to.is_device() && to.device() == to_device));
-  require(size == 0 || (from.is_device() && from.device() == from_device));
-  copy(to, from, {size}, cudaMemcpyDeviceToDevice, stream, Mode::asynchronous);
+void require_on(Side side, int device, std::size_t size) {
+  require(size == 0 || (side.is_device() && side.device() == device));
 }
 
 void fill(Side to, int value, Extent extent, cudaStream_t handle, Mode mode) {
@@ -151,22 +145,13 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
   });
 }
 
-// This copy is serialised with all work, past and future, on the three devices that it involves.
-cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
-                           std::size_t size) {
-  return api_call(__func__, [&] {
-    Stream& stream = resolve(cudaStreamLegacy);
-    const int devices[] = {use_device(to_device), use_device(from_device), current_device()};
-    for (const int device : devices) stream.clock.merge(scheduler().device_frontier(device));
-    copy_between(to, to_device, from, from_device, size, cudaStreamLegacy);
-    wait_for(stream);
-  });
-}
-
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 std::size_t size, cudaStream_t stream) {
-  return api_call(__func__, stream,
-                  [&] { copy_between(to, to_device, from, from_device, size, stream); });
+  return api_call(__func__, stream, [&] {
+    require_on(to, use_device(to_device), size);
+    require_on(from, use_device(from_device), size);
+    copy(to, from, {size}, cudaMemcpyDeviceToDevice, stream, Mode::asynchronous);
+  });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, std::size_t size,

@@ -1,4 +1,4 @@
-// Choosing, waiting for and resetting devices, peer access, and the two driver functions on offer.
+// Choosing, waiting for and resetting devices, peer access, and the one driver function on offer.
 
 #include <cuda.h>
 
@@ -33,36 +33,23 @@ void reset(int device) {
 }
 
 /// The driver's error codes have the same numbers as the runtime's.
-CUresult driver_call(std::string_view name, int device, Body body) {
-  const MachineLock lock;
-  const int injected = begin_call(Library::runtime, name, device);
-  return static_cast<CUresult>(injected != 0 ? injected : with_runtime(body));
-}
-
-CUresult get_device(CUdevice* device, int ordinal) {
-  return driver_call("cuDeviceGet", ordinal, [&] {
-    require_device(ordinal);
-    output(device) = ordinal;
-  });
-}
-
 CUresult get_primary_context_state(CUdevice device, unsigned* flags, int* active) {
-  return driver_call("cuDevicePrimaryCtxGetState", device, [&] {
+  const MachineLock lock;
+  const int injected = begin_call(Library::runtime, "cuDevicePrimaryCtxGetState", device);
+  if (injected != 0) return static_cast<CUresult>(injected);
+
+  return static_cast<CUresult>(with_runtime([&] {
     require_device(device);
     output(flags) = 0;
     output(active) = device_at(device).has_context ? 1 : 0;
-  });
+  }));
 }
 
 void find_entry_point(std::string_view symbol, void** function,
                       cudaDriverEntryPointQueryResult* status) {
-  if (symbol == "cuDeviceGet") {
-    output(function) = reinterpret_cast<void*>(get_device);
-  } else if (symbol == "cuDevicePrimaryCtxGetState") {
-    output(function) = reinterpret_cast<void*>(get_primary_context_state);
-  } else {
+  if (symbol != "cuDevicePrimaryCtxGetState")
     diagnose("unsupported driver function `", symbol, "`");
-  }
+  output(function) = reinterpret_cast<void*>(get_primary_context_state);
   if (status != nullptr) *status = cudaDriverEntryPointSuccess;
 }
 
@@ -90,10 +77,6 @@ cudaError_t cudaSetDevice(int device) {
     if (!device_at(device).has_context) use_device(device);
     current_device() = device;
   });
-}
-
-cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) {
-  return api_call(__func__, device, [&] { use_device(device); });
 }
 
 cudaError_t cudaDeviceSynchronize() {

@@ -55,7 +55,6 @@ cudaDeviceProp properties_of(int device) {
   properties.concurrentManagedAccess = 1;
   properties.hostRegisterSupported = 1;
   properties.managedMemory = 1;
-  properties.streamPrioritiesSupported = 1;
   properties.unifiedAddressing = 1;
   return properties;
 }
@@ -94,7 +93,6 @@ int attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
     case cudaDevAttrGpuOverlap:
     case cudaDevAttrHostRegisterSupported:
     case cudaDevAttrManagedMemory:
-    case cudaDevAttrStreamPrioritiesSupported:
     case cudaDevAttrUnifiedAddressing: return 1;
 
     case cudaDevAttrComputeMode:
@@ -108,6 +106,7 @@ int attribute_of(const cudaDeviceProp& device, cudaDeviceAttr attribute) {
     case cudaDevAttrPciDeviceId:
     case cudaDevAttrPciDomainId:
     case cudaDevAttrReservedSharedMemoryPerBlock:
+    case cudaDevAttrStreamPrioritiesSupported:
     case cudaDevAttrTccDriver: return 0;
 
     default: diagnose("unsupported device attribute ", static_cast<int>(attribute));
@@ -132,15 +131,5 @@ cudaError_t cudaDeviceGetPCIBusId(char* bus_id, int length, int device) {
     require(bus_id != nullptr && length > 0);
     const std::string id = board_pci_bus_id(board_of(device));
     std::snprintf(bus_id, static_cast<std::size_t>(length), "%s", id.c_str());
-  });
-}
-
-cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* bus_id) {
-  return api_call(__func__, [&] {
-    require(bus_id != nullptr);
-    const std::vector<int>& boards = visible_boards();
-    const auto found = std::find(boards.begin(), boards.end(), board_at_pci_bus_id(bus_id));
-    require(found != boards.end(), cudaErrorInvalidDevice);
-    output(device) = static_cast<int>(found - boards.begin());
   });
 }

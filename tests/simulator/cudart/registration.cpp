@@ -68,7 +68,3 @@ cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
     output(address) = pointer_to(registry().variable(symbol, use_device()).base);
   });
 }
-
-cudaError_t cudaGetSymbolSize(std::size_t* size, const void* symbol) {
-  return api_call(__func__, [&] { output(size) = registry().variable(symbol, use_device()).size; });
-}

@@ -1,7 +1,6 @@
 // The runtime's streams, events and host functions.
 
-#include <algorithm>
-#include <ctime>
+#include <chrono>
 
 #include "cudart/call.hpp"
 #include "cudart/handles.hpp"
@@ -11,13 +10,10 @@ using namespace devsel::sim;
 
 namespace {
 
-constexpr int greatest_priority = -5;
-
-void create_stream(cudaStream_t* result, unsigned flags, int priority) {
+void create_stream(cudaStream_t* result, unsigned flags) {
   require(result != nullptr && (flags == cudaStreamDefault || flags == cudaStreamNonBlocking));
   const auto kind = flags == cudaStreamDefault ? StreamKind::blocking : StreamKind::non_blocking;
   Stream& stream = scheduler().create_stream(use_device(), kind);
-  stream.priority = std::clamp(priority, greatest_priority, 0);
 
   *result = reinterpret_cast<cudaStream_t>(&stream);
   handles().streams[*result] = &stream;
@@ -36,9 +32,8 @@ void create_event(cudaEvent_t* result, unsigned flags) {
 }
 
 double milliseconds_now() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) * 1e3 + static_cast<double>(now.tv_nsec) / 1e6;
+  const auto now = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration<double, std::milli>(now).count();
 }
 
 void record(Event& event, Stream& stream) {
@@ -52,30 +47,14 @@ void record(Event& event, Stream& stream) {
   event.not_ready_answers = 0;
 }
 
-void enqueue_host_function(cudaStream_t stream, const std::function<void()>& function) {
-  const auto work = [function](const Operation&) { function(); };
-  scheduler().enqueue(resolve(stream), "a host function", work, WorkKind::host_function);
-}
-
 }  // namespace
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  return api_call(__func__, [&] { create_stream(stream, cudaStreamDefault, 0); });
+  return api_call(__func__, [&] { create_stream(stream, cudaStreamDefault); });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
-  return api_call(__func__, [&] { create_stream(stream, flags, 0); });
-}
-
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
-  return api_call(__func__, [&] { create_stream(stream, flags, priority); });
-}
-
-cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  return api_call(__func__, [&] {
-    if (least != nullptr) *least = 0;
-    if (greatest != nullptr) *greatest = greatest_priority;
-  });
+  return api_call(__func__, [&] { create_stream(stream, flags); });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -84,30 +63,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   });
 }
 
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-  return api_call(__func__, stream, [&] {
-    const bool non_blocking = resolve(stream).kind == StreamKind::non_blocking;
-    output(flags) = non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
-  });
-}
-
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  return api_call(__func__, stream, [&] { output(priority) = resolve(stream).priority; });
-}
-
-cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
-  return api_call(__func__, stream, [&] { output(id) = resolve(stream).index; });
-}
-
 extern "C" cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return api_call(__func__, stream, [&] { output(device) = resolve(stream).id.device; });
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-  return api_call(__func__, stream, [&] {
-    resolve(stream);
-    output(status) = cudaStreamCaptureStatusNone;
-  });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -133,15 +90,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return api_call(__func__, stream, [&] {
     require(function != nullptr);
-    enqueue_host_function(stream, [=] { function(data); });
-  });
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
-                                  unsigned flags) {
-  return api_call(__func__, stream, [&] {
-    require(callback != nullptr && flags == 0);
-    enqueue_host_function(stream, [=] { callback(stream, cudaSuccess, data); });
+    const auto work = [=](const Operation&) { function(data); };
+    scheduler().enqueue(resolve(stream), "a host function", work, WorkKind::host_function);
   });
 }
 
@@ -161,13 +111,6 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return api_call(__func__, event, [&] { record(resolve(event), resolve(stream)); });
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return api_call(__func__, event, [&] {
-    require(flags == cudaEventRecordDefault);
-    record(resolve(event), resolve(stream));
-  });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {

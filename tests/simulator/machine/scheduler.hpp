@@ -23,7 +23,6 @@ struct Stream {
   std::size_t index = 0;  ///< Its place in every vector clock.
   StreamId id;
   StreamKind kind = StreamKind::legacy;
-  int priority = 0;
   VectorClock clock;  ///< That of its last operation.
   int not_ready_answers = 0;
 

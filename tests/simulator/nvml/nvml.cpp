@@ -66,34 +66,6 @@ Status nvmlShutdown() {
   });
 }
 
-const char* nvmlErrorString(Status status) {
-  switch (status) {
-    case success: return "Success";
-    case uninitialised: return "Uninitialized";
-    case invalid_argument: return "Invalid Argument";
-    case not_supported: return "Not Supported";
-    case no_permission: return "Insufficient Permissions";
-    case not_found: return "Not Found";
-    case driver_not_loaded: return "Driver Not Loaded";
-  }
-  return "Unknown Error";
-}
-
-Status nvmlDeviceGetCount_v2(unsigned* count) {
-  return nvml_call("nvmlDeviceGetCount", nullptr, [&] {
-    if (count == nullptr) return invalid_argument;
-    *count = static_cast<unsigned>(machine().settings.device_count);
-    return success;
-  });
-}
-
-Status nvmlDeviceGetHandleByIndex_v2(unsigned index, Board** board) {
-  return nvml_call("nvmlDeviceGetHandleByIndex", nullptr, [&] {
-    if (index >= static_cast<unsigned>(machine().settings.device_count)) return invalid_argument;
-    return give_handle(static_cast<int>(index), board);
-  });
-}
-
 Status nvmlDeviceGetHandleByPciBusId_v2(const char* bus_id, Board** board) {
   return nvml_call("nvmlDeviceGetHandleByPciBusId", nullptr, [&] {
     return bus_id == nullptr ? invalid_argument : give_handle(board_at_pci_bus_id(bus_id), board);

@@ -8,8 +8,6 @@ enum Status : int {
   success = 0,
   uninitialised = 1,
   invalid_argument = 2,
-  not_supported = 3,
-  no_permission = 4,
   not_found = 6,
   driver_not_loaded = 9,
 };
@@ -30,9 +28,6 @@ struct Memory {
 extern "C" {
 Status nvmlInit_v2();
 Status nvmlShutdown();
-const char* nvmlErrorString(Status status);
-Status nvmlDeviceGetCount_v2(unsigned* count);
-Status nvmlDeviceGetHandleByIndex_v2(unsigned index, Board** board);
 Status nvmlDeviceGetHandleByPciBusId_v2(const char* bus_id, Board** board);
 Status nvmlDeviceGetHandleByUUID(const char* uuid, Board** board);
 Status nvmlDeviceGetUtilizationRates(Board* board, Utilization* utilization);

@@ -45,8 +45,8 @@ set_target_properties(devsel_sim_scenario ${bypassing_programs} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY $<1:${CMAKE_CURRENT_BINARY_DIR}>)
 
 add_executable(devsel_sim_tests
-  arithmetic_test.cpp device_test.cpp kernel_test.cpp library_test.cpp process_test.cpp
-  stream_test.cpp)
+  arithmetic_test.cpp copy_test.cpp device_test.cpp kernel_test.cpp library_test.cpp
+  process_test.cpp stream_test.cpp)
 add_dependencies(devsel_sim_tests devsel_sim_scenario ${bypassing_programs})
 target_link_libraries(devsel_sim_tests PRIVATE
   devsel_sim_algorithms devsel_sim_formulas devsel_sim_kernels devsel_sim_cublas devsel_sim_nvml

@@ -93,6 +93,8 @@ TEST_CASE_METHOD(FreshMachine, "with an old driver every call fails and the coun
 
   check(cudaDriverGetVersion(&answer));
   CHECK(answer == version);
+  check(cudaRuntimeGetVersion(&answer));
+  CHECK(answer == CUDART_VERSION);
 }
 
 TEST_CASE_METHOD(FreshMachine, "a launch that cannot work fails at once") {
@@ -105,6 +107,16 @@ TEST_CASE_METHOD(FreshMachine, "a launch that cannot work fails at once") {
   set(&Settings::compute_capability, 70);
   CHECK(error_of({}) == cudaErrorNoKernelImageForDevice);
   CHECK(counters().launches == 0);
+}
+
+TEST_CASE_METHOD(FreshMachine, "a kernel can opt in to more shared memory") {
+  const auto opt_in = [](int bytes) {
+    return cudaFuncSetAttribute(reinterpret_cast<const void*>(assert_positive),
+                                cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
+  };
+  CHECK(opt_in(1 << 20) == cudaErrorInvalidValue);
+  check(opt_in(49 << 10));
+  CHECK(try_launch(assert_positive, {1, 1, nullptr, 49 << 10}, 1) == cudaSuccess);
 }
 
 TEST_CASE_METHOD(FreshMachine, "peer access is enabled once, and one way") {

@@ -1,6 +1,5 @@
-// Streams, events and copies. A false diagnosis fails these tests by ending the process.
+// Streams and events. A false diagnosis fails these tests by ending the process.
 
-#include <algorithm>
 #include <thread>
 
 #include "support/catch.hpp"
@@ -24,6 +23,26 @@ TEST_CASE_METHOD(FreshMachine, "a wait runs only the work that it depends on") {
   CHECK(counters().host_waits == 1);
   CHECK(counters().kernel_streams.size() == 2);
   check(cudaDeviceSynchronize());
+}
+
+TEST_CASE_METHOD(FreshMachine, "by default a stream follows the legacy one and an event is timed") {
+  check(cudaSetDevice(1));
+  cudaStream_t stream = nullptr;
+  cudaEvent_t event = nullptr;
+  check(cudaStreamCreate(&stream));
+  check(cudaEventCreate(&event));
+
+  launch(assert_positive, {}, 1);
+  check(cudaEventRecord(event, stream));
+  check(cudaEventSynchronize(event));
+  CHECK(census().queued_operations == 0);
+
+  float time = -1;
+  int device = -1;
+  check(cudaEventElapsedTime(&time, event, event));
+  check(cudaStreamGetDevice(stream, &device));
+  CHECK(time == 0);
+  CHECK(device == 1);
 }
 
 TEST_CASE_METHOD(FreshMachine, "a query says not ready, which is no error, and then succeeds") {
@@ -104,89 +123,6 @@ TEST_CASE_METHOD(FreshMachine, "streams may write neighbouring bytes and read th
 
   CHECK(bytes.download() == std::vector<unsigned char>{5, 5});
   CHECK(output.download() == std::vector{2, 2});
-}
-
-TEST_CASE_METHOD(FreshMachine, "earlier work in the stream may write an upload's pinned source") {
-  const DeviceArray<int> data(4);
-  const PinnedArray<int> staging(4);
-  const auto overwrite = [](void* values) { std::fill_n(static_cast<int*>(values), 4, 6); };
-
-  SECTION("a kernel") { launch(fill, {1, 4}, staging, 4, 6); }
-  SECTION("a host function") { check(cudaLaunchHostFunc(nullptr, overwrite, staging)); }
-  check(cudaMemcpyAsync(data, staging, 16, cudaMemcpyDefault));
-  CHECK(counters().host_waits == 0);
-  CHECK(counters().upload_streams == std::set{StreamId{0, 0}});
-  CHECK(data.download() == std::vector(4, 6));
-}
-
-TEST_CASE_METHOD(FreshMachine, "a pageable source is staged and a pageable destination waits") {
-  const DeviceArray<int> data(1);
-  int value = 1;
-  check(cudaMemcpyAsync(data, &value, sizeof value, cudaMemcpyHostToDevice));
-  value = 2;
-  check(cudaMemcpyAsync(&value, data, sizeof value, cudaMemcpyDeviceToHost));
-  CHECK(value == 1);
-
-  const Counters counted = counters();
-  CHECK(counted.uploads == 1);
-  CHECK(counted.downloads == 1);
-  CHECK(counted.pageable_copies == 2);
-  CHECK(counted.host_waits == 1);
-}
-
-TEST_CASE_METHOD(FreshMachine, "pitched copies and memsets leave the gaps fresh") {
-  const DeviceArray<unsigned char> image(8);
-  check(cudaMemcpy2D(image, 4, "abcd", 2, 2, 2, cudaMemcpyHostToDevice));
-  check(cudaMemset2D(image.get() + 2, 4, 0, 1, 2));
-  CHECK(image.download() == std::vector<unsigned char>{'a', 'b', 0, 0xFF, 'c', 'd', 0, 0xFF});
-  CHECK(counters().memsets == 1);
-}
-
-TEST_CASE_METHOD(FreshMachine, "memory calls check their pointers") {
-  const DeviceArray<int> data(2);
-  int host = 0;
-  CHECK(cudaMemcpy(&host, data, 4, cudaMemcpyHostToDevice) == cudaErrorInvalidValue);
-  CHECK(cudaMemset(&host, 0, 4) == cudaErrorInvalidValue);
-  CHECK(cudaFree(data.get() + 1) == cudaErrorInvalidValue);
-  CHECK(cudaFreeHost(data) == cudaErrorInvalidValue);
-  check(cudaFree(data));
-  CHECK(cudaFree(data) == cudaErrorInvalidValue);
-}
-
-TEST_CASE_METHOD(FreshMachine, "memory that a stream is about to free cannot be freed again") {
-  void* scratch = nullptr;
-  check(cudaMallocAsync(&scratch, 100, nullptr));
-  check(cudaFreeAsync(scratch, nullptr));
-  CHECK(cudaFree(scratch) == cudaErrorInvalidValue);
-
-  std::size_t free = 0;
-  check(cudaMemGetInfo(&free, nullptr));
-  CHECK(free == settings().memory_bytes);
-}
-
-TEST_CASE_METHOD(FreshMachine, "a kernel can use registered, managed and stream-ordered memory") {
-  int registered = 1;
-  void* managed = nullptr;
-  void* scratch = nullptr;
-  check(cudaHostRegister(&registered, sizeof registered, cudaHostRegisterDefault));
-  check(cudaMallocManaged(&managed, sizeof(int)));
-  check(cudaMallocAsync(&scratch, sizeof(int), nullptr));
-
-#if CUDART_VERSION >= 13000
-  const cudaMemLocation device = {cudaMemLocationTypeDevice, 0};
-  CHECK(cudaMemPrefetchAsync(managed, sizeof(int), device, 0) == cudaSuccess);
-  CHECK(cudaMemPrefetchAsync(scratch, sizeof(int), device, 0) == cudaErrorInvalidValue);
-#endif
-
-  launch(add_one, {}, &registered, static_cast<int*>(scratch), 1);
-  launch(add_one, {}, static_cast<int*>(scratch), static_cast<int*>(managed), 1);
-  check(cudaFreeAsync(scratch, nullptr));
-  check(cudaDeviceSynchronize());
-  CHECK(*static_cast<int*>(managed) == 3);
-
-  check(cudaHostUnregister(&registered));
-  check(cudaFree(managed));
-  CHECK(census().device_allocations == 0);
 }
 
 TEST_CASE_METHOD(FreshMachine, "several host threads can work at once") {
