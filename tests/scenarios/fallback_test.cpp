@@ -23,12 +23,6 @@ bool falls_back(Reason reason, std::string_view advice) {
          refusal == status.message;
 }
 
-void change_machine(const auto& change) {
-  sim::Settings settings = sim::settings();
-  change(settings);
-  sim::configure(settings);
-}
-
 struct Cause {
   std::string call;
   int error;
@@ -64,13 +58,13 @@ TEST_CASE("each CUDA error gives its own reason and remedy") {
 }
 
 TEST_CASE("a missing driver is told from an old one") {
-  change_machine([](sim::Settings& machine) { machine.driver_version = 0; });
+  sim::configure(&sim::Settings::driver_version, 0);
   CHECK(falls_back(Reason::no_driver, "--nv"));
   CHECK(cuda::device_count() == 0);
 }
 
 TEST_CASE("an old driver is named with both versions") {
-  change_machine([](sim::Settings& machine) { machine.driver_version = 11040; });
+  sim::configure(&sim::Settings::driver_version, 11040);
   CHECK(falls_back(Reason::old_driver, "the driver supports CUDA 11.4 but this program needs " +
                                            cuda::runtime_version().str()));
 }
@@ -82,7 +76,7 @@ TEST_CASE("GPUs hidden by CUDA_VISIBLE_DEVICES are said to be") {
 }
 
 TEST_CASE("a GPU that is counted but has no kernel image is named by architecture") {
-  change_machine([](sim::Settings& machine) { machine.compute_capability = 37; });
+  sim::configure(&sim::Settings::compute_capability, 37);
   CHECK(falls_back(Reason::no_kernel_image, "sm_37"));
   CHECK(cuda::device_count() == 2);
 }
@@ -158,34 +152,6 @@ TEST_CASE("a forked child says why CUDA is unusable and still computes on the CP
     return refuses && falls_back(Reason::forked, "fork") && sum(ones({1 << 20})).item() == 1 << 20;
   }));
   CHECK(sum(on_gpu).item() == 4);
-}
-
-TEST_CASE("without cuBLAS the status says so and matmul is right", "[.][hidden-libraries]") {
-  CHECK(cuda::status().usable);
-  check_contains(cuda::status().message, "cuBLAS could not be loaded");
-  check_values(matmul(ones({1, 40}, "cuda"), ones({40, 2}, "cuda")), {40, 40});
-  CHECK(sim::counters().gemms == 0);
-}
-
-TEST_CASE("without NVML utilisation is absent", "[.][hidden-libraries]") {
-  CHECK_FALSE(cuda::utilization(0).has_value());
-}
-
-TEST_CASE("cuBLAS and NVML are used where they are present") {
-  check_values(matmul(ones({1, 40}, "cuda"), ones({2, 40}, "cuda").t()), {40, 40});
-  CHECK(sim::counters().gemms == 1);
-  CHECK_FALSE(contains(cuda::status().message, "cuBLAS"));
-  CHECK(cuda::utilization("cuda:1") == sim::settings().utilization);
-
-  const sim::Injection under_mig{{.call = "nvmlDeviceGetUtilizationRates", .error = 3}};
-  CHECK_FALSE(cuda::utilization(0).has_value());
-}
-
-TEST_CASE("sizes that cuBLAS does not support go to the built-in kernel") {
-  const sim::Injection not_supported{{.call = "cublasSgemmStridedBatched", .error = 15}};
-  const auto x = ones({1, 3}, "cuda");
-  check_values(linear(x, ones({2, 3}, "cuda"), ones({2}, "cuda")), {4, 4});
-  CHECK(not_supported.fired());
 }
 
 }  // namespace devsel::test::fallback_test

@@ -13,16 +13,13 @@ constexpr const char* gpu = "cuda:1";
 
 template <class Work>
 sim::Counters cost_of(Work work) {
-  sim::Settings settings = sim::settings();
   cuda::synchronize(gpu);
-  settings.count_traffic = true;
-  sim::configure(settings);
+  sim::configure(&sim::Settings::count_traffic, true);
   sim::reset_counters();
 
   (void)work();
   cuda::synchronize(gpu);
-  settings.count_traffic = false;
-  sim::configure(settings);
+  sim::configure(&sim::Settings::count_traffic, false);
   return sim::counters();
 }
 

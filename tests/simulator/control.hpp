@@ -11,6 +11,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace devsel::sim {
 
@@ -38,6 +39,14 @@ Settings settings();
 
 /// Takes effect at the next call, and reads CUDA_VISIBLE_DEVICES again.
 void configure(const Settings& settings);
+
+/// Changes one setting: `sim::configure(&sim::Settings::peer_access, false)`.
+template <class T>
+void configure(T Settings::* field, std::type_identity_t<T> value) {
+  Settings changed = settings();
+  changed.*field = value;
+  configure(changed);
+}
 
 /// An error to return in place of doing a call's work. It is never sticky.
 struct Fault {

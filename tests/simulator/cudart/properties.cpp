@@ -6,6 +6,7 @@
 
 #include "cudart/call.hpp"
 #include "cudart/limits.hpp"
+#include "machine/boards.hpp"
 #include "machine/diagnosis.hpp"
 
 using namespace devsel::sim;

@@ -3,7 +3,6 @@
 #include <bitset>
 #include <cstddef>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "control.hpp"
@@ -48,15 +47,5 @@ Settings settings_from_environment();
 
 /// The boards that CUDA_VISIBLE_DEVICES selects, in its order.
 const std::vector<int>& visible_boards();
-
-inline constexpr const char* board_name = "devsel CUDA simulator (not a GPU)";
-inline constexpr int first_pci_bus = 0x10;
-
-/// Every byte of a board's UUID has this value.
-inline int uuid_byte(int board) { return 0xA0 + board; }
-
-std::string board_uuid(int board);
-std::string board_pci_bus_id(int board);
-std::optional<int> board_at_pci_bus_id(const char* bus_id);
 
 }  // namespace devsel::sim

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "machine/boards.hpp"
 #include "machine/calls.hpp"
 #include "machine/machine.hpp"
 

@@ -12,8 +12,8 @@ namespace devsel::sim::test {
 namespace {
 
 TEST_CASE_METHOD(FreshMachine, "a device has the settings' size, and a name that no GPU has") {
-  set(&Settings::memory_bytes, 1000);
-  set(&Settings::compute_capability, 86);
+  configure(&Settings::memory_bytes, 1000);
+  configure(&Settings::compute_capability, 86);
 
   cudaDeviceProp properties;
   check(cudaGetDeviceProperties(&properties, 1));
@@ -58,7 +58,7 @@ TEST_CASE_METHOD(FreshMachine, "each thread has its own current device and last 
 }
 
 TEST_CASE_METHOD(FreshMachine, "an ordinary error stays until it is fetched") {
-  set(&Settings::memory_bytes, 1000);
+  configure(&Settings::memory_bytes, 1000);
   const DeviceArray<char> most(600);
   void* more = nullptr;
   CHECK(cudaMalloc(&more, 600) == cudaErrorMemoryAllocation);
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(FreshMachine, "a failed assertion is reported late and then sti
 
 TEST_CASE_METHOD(FreshMachine, "with an old driver every call fails and the count is unwritten") {
   const int version = GENERATE(0, 11040);
-  set(&Settings::driver_version, version);
+  configure(&Settings::driver_version, version);
 
   int answer = -1;
   CHECK(cudaGetDeviceCount(&answer) == cudaErrorInsufficientDriver);
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(FreshMachine, "a launch that cannot work fails at once") {
   CHECK(error_of({{1, 65536}, 1}) == cudaErrorInvalidConfiguration);
   CHECK(error_of({1, 1, nullptr, 49 << 10}) == cudaErrorInvalidConfiguration);
 
-  set(&Settings::compute_capability, 70);
+  configure(&Settings::compute_capability, 70);
   CHECK(error_of({}) == cudaErrorNoKernelImageForDevice);
   CHECK(counters().launches == 0);
 }
@@ -125,7 +125,7 @@ TEST_CASE_METHOD(FreshMachine, "peer access is enabled once, and one way") {
   check(cudaSetDevice(1));
   CHECK(cudaDeviceDisablePeerAccess(0) == cudaErrorPeerAccessNotEnabled);
 
-  set(&Settings::peer_access, false);
+  configure(&Settings::peer_access, false);
   int can_access = -1;
   check(cudaDeviceCanAccessPeer(&can_access, 1, 0));
   CHECK(can_access == 0);

@@ -12,12 +12,6 @@
 namespace devsel::sim::test {
 namespace {
 
-std::vector<int> ascending(std::size_t count, int first = 0) {
-  std::vector<int> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
-
 /// Of both signs, with repeats, and small enough that no running sum overflows.
 std::vector<int> scrambled(int count) {
   std::vector<int> values = ascending(static_cast<std::size_t>(count));
@@ -26,7 +20,7 @@ std::vector<int> scrambled(int count) {
 }
 
 TEST_CASE_METHOD(FreshMachine, "shuffles, votes, matches and reductions") {
-  set(&Settings::one_lane, GENERATE(false, true));
+  configure(&Settings::one_lane, GENERATE(false, true));
   const DeviceArray<unsigned> out(std::size_t{32} * collective_count);
   launch(use_collectives, {1, 32}, out);
 
@@ -47,7 +41,7 @@ TEST_CASE_METHOD(FreshMachine, "a block with a partial warp can vote") {
 }
 
 TEST_CASE_METHOD(FreshMachine, "atomics, including a spin lock") {
-  set(&Settings::one_lane, GENERATE(false, true));
+  configure(&Settings::one_lane, GENERATE(false, true));
   const DeviceArray<Tallies> tallies(std::vector<Tallies>(1));
   launch(use_atomics, {2, 50}, tallies);
 
@@ -113,7 +107,7 @@ TEST_CASE_METHOD(FreshMachine, "Thrust matches the host") {
   const auto [count, one_lane] =
       GENERATE(table<int, bool>({{1, false}, {1000, false}, {20001, false}, {6001, true}}));
   CAPTURE(count, one_lane);
-  set(&Settings::one_lane, one_lane);
+  configure(&Settings::one_lane, one_lane);
 
   std::vector<int> expected = scrambled(count);
   const DeviceArray<int> values(expected);

@@ -120,7 +120,7 @@ TEST_CASE_METHOD(Product, "cuBLAS calls can be made to fail") {
   CHECK(multiply() == CUBLAS_STATUS_EXECUTION_FAILED);
   CHECK(cublasSetStream(nullptr, nullptr) == CUBLAS_STATUS_NOT_INITIALIZED);
 
-  set(&Settings::cublas, false);
+  configure(&Settings::cublas, false);
   cublasHandle_t another = nullptr;
   CHECK(cublasCreate(&another) == CUBLAS_STATUS_NOT_INITIALIZED);
 }
@@ -154,14 +154,14 @@ TEST_CASE_METHOD(FreshMachine, "NVML finds a CUDA device by its bus, and reports
 
   Memory memory{};
   Utilization utilization{};
-  set(&Settings::utilization, 80);
+  configure(&Settings::utilization, 80);
   CHECK(nvmlDeviceGetMemoryInfo(board, &memory) == success);
   CHECK(nvmlDeviceGetUtilizationRates(board, &utilization) == success);
   CHECK(memory.used == 100);
   CHECK(utilization.gpu == 80);
   CHECK(nvmlShutdown() == success);
 
-  set(&Settings::nvml, false);
+  configure(&Settings::nvml, false);
   CHECK(nvmlInit_v2() == driver_not_loaded);
 }
 

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <numeric>
 #include <stdexcept>
 #include <type_traits>
 #include <vector>
@@ -80,6 +81,12 @@ class DeviceArray : public Owner<T*, cudaFree> {
   std::size_t count_;
 };
 
+inline std::vector<int> ascending(std::size_t count, int first = 0) {
+  std::vector<int> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
 struct Shape {
   dim3 grid = 1;
   dim3 block = 1;
@@ -122,13 +129,6 @@ class FreshMachine {
       cudaDeviceReset();
     }
     cudaGetLastError();
-  }
-
-  template <class T>
-  static void set(T Settings::* field, std::type_identity_t<T> value) {
-    Settings changed = settings();
-    changed.*field = value;
-    configure(changed);
   }
 
  private:

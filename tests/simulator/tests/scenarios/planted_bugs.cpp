@@ -1,7 +1,6 @@
 // Classic CUDA bugs. Each differs from its repaired twin only where it tests `buggy`.
 
 #include <algorithm>
-#include <numeric>
 
 #include "tests/device/kernels.hpp"
 #include "tests/resources.hpp"
@@ -17,12 +16,6 @@ Shape on(cudaStream_t stream = nullptr) { return {1, 2 * count, stream}; }
 
 std::vector<int> all(int value) {
   std::vector<int> values(count, value);
-  return values;
-}
-
-std::vector<int> ascending() {
-  std::vector<int> values(count);
-  std::iota(values.begin(), values.end(), 0);
   return values;
 }
 
@@ -149,13 +142,13 @@ bool misaligned_vector_load(bool buggy) {
 }
 
 bool missing_syncthreads(bool buggy) {
-  const DeviceArray<int> data(ascending());
+  const DeviceArray<int> data(ascending(count));
   launch(reverse_64, {1, count}, data, buggy);
   return data.download().front() == count - 1;
 }
 
 bool missing_syncwarp(bool buggy) {
-  const DeviceArray<int> data(ascending());
+  const DeviceArray<int> data(ascending(count));
   launch(rotate_warp, {1, 32}, data, buggy);
   return data.download().front() == 1;
 }
