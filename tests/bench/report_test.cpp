@@ -112,6 +112,16 @@ TEST_CASE("the JSON names the hardware, and gives both speed-ups", "[bench]") {
   check_contains(json, R"("speedup_with_transfers": 2,)");
 }
 
+TEST_CASE("a transfer has no speed-up in any form", "[bench]") {
+  bench::Report report = two_devices();
+  report.series[0].is_transfer = true;
+
+  CHECK_FALSE(contains(to_table(report), "speed-up"));
+  CHECK_FALSE(contains(to_svg(report), "wins"));
+  CHECK_FALSE(contains(to_json(report), R"("speedup": 20)"));
+  check_contains(to_json(report), R"("crossovers": [])");
+}
+
 TEST_CASE("the chart's curves cross where the GPU starts to win", "[bench]") {
   const std::string svg = to_svg(two_devices());
   check_contains(svg, "cpu: Some CPU, avx2, 4 threads");

@@ -102,6 +102,25 @@ TEST_CASE("a suite refuses a device twice, and a size below one", "[bench]") {
   CHECK_ERROR(Error, "size 0", Pair{}.suite.measure({"f", 0}, [](Device) {}));
 }
 
+TEST_CASE("a suite refuses a tolerance that would pass everything or nothing", "[bench]") {
+  const double tolerance = GENERATE(-1.0, std::numeric_limits<double>::quiet_NaN());
+  CHECK_ERROR(Error, "f has tolerance",
+              Pair{}.suite.measure({.name = "f", .tolerance = tolerance}, [](Device) {}));
+}
+
+TEST_CASE("a case cannot join a series that is labelled otherwise", "[bench]") {
+  Pair pair;
+  const auto nothing = [](Device) {};
+  pair.suite.measure({"f"}, nothing);
+
+  for (const bench::Case& other : {bench::Case{.name = "f", .size = 2, .size_name = "n"},
+                                   bench::Case{.name = "f", .size = 2, .unit = "B"},
+                                   bench::Case{.name = "f", .size = 2, .is_transfer = true}}) {
+    CHECK_ERROR(Error, "f was measured before", pair.suite.measure(other, nothing));
+  }
+  CHECK(pair.series().points.size() == 1);
+}
+
 TEST_CASE("by default a suite takes the CPU and the GPUs, or says why there are none", "[bench]") {
   const bench::Hardware hardware = bench::Suite{}.report().hardware;
   const cuda::Status status = cuda::status();

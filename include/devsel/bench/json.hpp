@@ -52,10 +52,8 @@ inline Json json_of(const std::optional<Timing>& timing) {
 }
 
 inline Json json_of(const Series& series, const Point& point, const Measurement& measurement) {
-  const bool is_rival = measurement.device != point.measurements.front().device;
   const auto speedup = [&](Transfers transfers) {
-    if (!is_rival || series.is_transfer) return Json{};
-    return Json{point.speedup(measurement.device, transfers)};
+    return speedup_of(series, point, measurement.device, transfers);
   };
 
   return Json::object({{"device", measurement.device.str()},

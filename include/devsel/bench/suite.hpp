@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -61,9 +62,7 @@ class Suite {
   /// nothing.
   template <class Function, Element... T>
   void measure(const Case& what, Function function, const Tensor<T>&... inputs) {
-    if (what.size < 1) {
-      detail::fail<Error>("bench: {} has size {}; expected at least 1", what.name, what.size);
-    }
+    check(what);
     const detail::bench::Workload workload{function, inputs...};
     Point point = compare(what, workload);
 
@@ -78,6 +77,27 @@ class Suite {
   }
 
  private:
+  void check(const Case& what) const {
+    if (what.size < 1) {
+      detail::fail<Error>("bench: {} has size {}; expected at least 1", what.name, what.size);
+    }
+    if (std::isnan(what.tolerance) || what.tolerance < 0) {
+      detail::fail<Error>("bench: {} has tolerance {}; expected at least 0", what.name,
+                          what.tolerance);
+    }
+
+    // A series has one set of labels, so a case with others would be reported under wrong ones.
+    for (const Series& series : report_.series) {
+      const bool is_alike = series.size_name == what.size_name && series.unit == what.unit &&
+                            series.is_transfer == what.is_transfer;
+      if (series.name != what.name || is_alike) continue;
+      detail::fail<Error>(
+          "bench: {} was measured before with another size_name, unit or is_transfer; keep those "
+          "the same, or give this case another name",
+          what.name);
+    }
+  }
+
   /// Runs the workload once on each device, with the same random numbers.
   Point compare(const Case& what, const detail::bench::Workload& workload) const {
     const Tensor<std::int64_t> random_state = get_rng_state();

@@ -54,17 +54,19 @@ inline std::string speedup_cell(std::optional<double> speedup) {
 inline Row table_row(const Series& series, const Point& point, const Measurement& measurement) {
   const Device device = measurement.device;
   const bool is_first = device == point.measurements.front().device;
-  const bool is_rival = !is_first && !series.is_transfer;
   const std::optional<Timing>& round_trip = measurement.with_transfers;
+  const auto speedup = [&](Transfers transfers) {
+    return speedup_cell(speedup_of(series, point, device, transfers));
+  };
 
   return {is_first ? std::to_string(point.size) : "",
           device.str(),
           readable_seconds(measurement.timing.median),
           spread_cell(measurement.timing),
           rate_cell(rate_of(point, measurement), series.unit),
-          is_rival ? speedup_cell(point.speedup(device, Transfers::excluded)) : "",
+          speedup(Transfers::excluded),
           round_trip ? readable_seconds(round_trip->median) : "",
-          is_rival && round_trip ? speedup_cell(point.speedup(device, Transfers::included)) : ""};
+          round_trip ? speedup(Transfers::included) : ""};
 }
 
 inline std::string table_of(const Series& series, const Hardware& hardware) {

@@ -55,6 +55,13 @@ inline std::optional<double> rate_of(const Point& point, const Measurement& meas
   return point.work / measurement.timing.median;
 }
 
+/// The speed-up to report. The first device has none, and nor does a function that is a transfer.
+inline std::optional<double> speedup_of(const Series& series, const Point& point, Device device,
+                                        Transfers transfers) {
+  if (series.is_transfer || device == point.measurements.front().device) return std::nullopt;
+  return point.speedup(device, transfers);
+}
+
 /// The devices that have a speed-up in this series.
 inline std::vector<Device> rivals(const Series& series, const Hardware& hardware) {
   if (series.is_transfer || hardware.devices.empty()) return {};
