@@ -34,8 +34,9 @@ class Inference {
     for (auto& [x] : batches) results.push_back(softmax(model_(x), 1));
 
     std::vector<float> actual;
-    for (const Tensor<float>& result : results)
+    for (const Tensor<float>& result : results) {
       std::ranges::copy(result.to_vector(), std::back_inserter(actual));
+    }
     return std::ranges::equal(actual, expected_, [](float a, float b) {
       return Tolerance::of(DType::float32).accepts(a, b);
     });

@@ -47,8 +47,9 @@ CUresult get_primary_context_state(CUdevice device, unsigned* flags, int* active
 
 void find_entry_point(std::string_view symbol, void** function,
                       cudaDriverEntryPointQueryResult* status) {
-  if (symbol != "cuDevicePrimaryCtxGetState")
+  if (symbol != "cuDevicePrimaryCtxGetState") {
     diagnose("unsupported driver function `", symbol, "`");
+  }
   output(function) = reinterpret_cast<void*>(get_primary_context_state);
   if (status != nullptr) *status = cudaDriverEntryPointSuccess;
 }
