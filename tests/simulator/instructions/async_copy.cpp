@@ -70,7 +70,12 @@ void in_each_lane(Warp& warp, const Instruction& instruction, LaneMask lanes) {
 
 void copy(const Lane& lane) {
   const std::size_t size = lane.number(2);
-  lane.copy(size, lane.instruction.source_count == 4 ? lane.number(3) : size, size);
+  if (lane.instruction.source_count < 4) return lane.copy(size, size, size);
+
+  // The last operand is either the source's size, or whether to ignore the source.
+  const Operand& last = lane.instruction.sources[3];
+  if (!last.is_predicate) return lane.copy(size, lane.number(3), size);
+  lane.copy(size, lane.warp.test(last, lane.lane) ? 0 : size, size);
 }
 
 void copy_in_bulk(const Lane& lane) {

@@ -79,16 +79,17 @@ class Assembler {
   }
 
   void parse_registers() {
-    const std::string_view type = lexer_.next();
-    if (!type_named(type.substr(1))) diagnose("unsupported PTX register type `", type, "`");
+    const std::string_view directive = lexer_.next();
+    const auto type = type_named(directive.substr(1));
+    if (!type) diagnose("unsupported PTX register type `", directive, "`");
 
     do {
       const std::string_view name = lexer_.next();
       if (lexer_.accept("<")) {
-        scopes_.declare_registers(name, lexer_.next_number());
+        scopes_.declare_registers(name, lexer_.next_number(), *type);
         lexer_.expect(">");
       } else {
-        scopes_.declare_register(name);
+        scopes_.declare_register(name, *type);
       }
     } while (lexer_.accept(","));
   }
@@ -219,7 +220,10 @@ class Assembler {
 
     const bool negated = lexer_.accept("!");
     const std::string_view name = lexer_.next();
-    if (const auto row = scopes_.find_register(name)) return {.row = *row, .negated = negated};
+    if (auto operand = scopes_.find_register(name)) {
+      operand->negated = negated;
+      return *operand;
+    }
     if (name.starts_with('%')) return read_special_register(name);
     return address_of_variable(name, lexer_.accept("+") ? lexer_.next_number() : 0);
   }

@@ -37,6 +37,7 @@ using Row = std::array<Bits, warp_size>;
 struct Operand {
   const Row* constant = nullptr;
   std::uint32_t row = 0;
+  bool is_predicate = false;
   bool negated = false;
   Bits offset = 0;  ///< Of an address, as in `[%rd1+8]`.
 };

@@ -8,7 +8,8 @@
 namespace devsel::sim {
 namespace {
 
-std::optional<Bits> look_up(const std::map<std::string_view, Bits>& names, std::string_view name) {
+template <class T>
+std::optional<T> look_up(const std::map<std::string_view, T>& names, std::string_view name) {
   const auto found = names.find(name);
   if (found == names.end()) return std::nullopt;
   return found->second;
@@ -34,12 +35,16 @@ void Scopes::close() {
   }
 }
 
-void Scopes::declare_registers(std::string_view prefix, std::size_t count) {
-  scopes_.back().register_families[prefix] = layout_.add_registers(count);
+Operand Scopes::add_registers(std::size_t count, Type type) {
+  return {.row = layout_.add_registers(count), .is_predicate = type.kind == TypeKind::predicate};
 }
 
-void Scopes::declare_register(std::string_view name) {
-  scopes_.back().registers[name] = layout_.add_registers(1);
+void Scopes::declare_registers(std::string_view prefix, std::size_t count, Type type) {
+  scopes_.back().register_families[prefix] = add_registers(count, type);
+}
+
+void Scopes::declare_register(std::string_view name, Type type) {
+  scopes_.back().registers[name] = add_registers(1, type);
 }
 
 void Scopes::declare_variable(std::string_view name, Bits address) {
@@ -52,7 +57,7 @@ void Scopes::branch_to(std::string_view label) {
   scopes_.back().branches.push_back({code_.size(), label});
 }
 
-std::optional<std::uint32_t> Scopes::find_register(std::string_view name) const {
+std::optional<Operand> Scopes::find_register(std::string_view name) const {
   const std::string_view prefix = name.substr(0, name.find_last_not_of("0123456789") + 1);
   const bool numbered = prefix.size() < name.size();
   std::uint32_t number = 0;
@@ -60,10 +65,12 @@ std::optional<std::uint32_t> Scopes::find_register(std::string_view name) const 
 
   for (std::size_t depth = scopes_.size(); depth-- > 0;) {
     const Scope& scope = scopes_[depth];
-    if (const auto row = look_up(scope.registers, name)) return static_cast<std::uint32_t>(*row);
+    if (const auto named = look_up(scope.registers, name)) return named;
 
-    const auto first_row = look_up(scope.register_families, prefix);
-    if (numbered && first_row) return static_cast<std::uint32_t>(*first_row) + number;
+    if (auto member = look_up(scope.register_families, prefix); numbered && member) {
+      member->row += number;
+      return member;
+    }
   }
   return std::nullopt;
 }

@@ -21,15 +21,15 @@ class Scopes {
   void close();
 
   /// `%r<8>` declares %r0 to %r7.
-  void declare_registers(std::string_view prefix, std::size_t count);
-  void declare_register(std::string_view name);
+  void declare_registers(std::string_view prefix, std::size_t count, Type type);
+  void declare_register(std::string_view name, Type type);
   void declare_variable(std::string_view name, Bits address);
 
   /// Both refer to the next instruction to be emitted.
   void declare_label(std::string_view name);
   void branch_to(std::string_view label);
 
-  std::optional<std::uint32_t> find_register(std::string_view name) const;
+  std::optional<Operand> find_register(std::string_view name) const;
   std::optional<Bits> find_variable(std::string_view name) const;
 
  private:
@@ -40,9 +40,12 @@ class Scopes {
 
   struct Scope {
     Layout::Mark mark;
-    std::map<std::string_view, Bits> registers, register_families, variables, labels;
+    std::map<std::string_view, Operand> registers, register_families;
+    std::map<std::string_view, Bits> variables, labels;
     std::vector<Branch> branches;
   };
+
+  Operand add_registers(std::size_t count, Type type);
 
   Layout& layout_;
   std::vector<Instruction>& code_;

@@ -97,6 +97,10 @@ TEST_CASE("a conversion flushes subnormals only in single precision") {
   CHECK(scenario("flushing_conversions").status == 0);
 }
 
+TEST_CASE("an asynchronous copy reads its source unless its predicate says not to") {
+  check_exposed({"ignored_source", "host or wild pointer: 0x0"}, "");
+}
+
 TEST_CASE("a diagnosis names the kernel, the stream and the thread") {
   const std::string output = scenario("missing_stream_wait buggy").output;
   check_contains(output, "in kernel devsel::sim::test::add_one(int const*, int*, int) on stream 2");

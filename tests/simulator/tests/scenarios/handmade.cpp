@@ -94,6 +94,14 @@ bool flushing_conversions(bool /*buggy*/) {
       "cvt.rn.ftz.f32.f64 %r0, 0d3730000000000000; setp.ne.b32 %p, %r0, 0; @%p trap");
 }
 
+// The source is null, so reading it is diagnosed.
+bool ignored_source(bool buggy) {
+  const std::string ignore = buggy ? "0" : "1";
+  return run_handmade(".shared .b32 word; setp.ne.u32 %p, " + ignore + ", 0;" +
+                      "cp.async.ca.shared.global [word], [0], 4, %p; cp.async.wait_all;"
+                      "ld.shared.b32 %r0, [word]; setp.ne.b32 %p, %r0, 0; @%p trap");
+}
+
 }  // namespace
 
 Scenarios handmade_kernels() {
@@ -106,6 +114,7 @@ Scenarios handmade_kernels() {
       {"mask_omits_caller", mask_omits_caller},
       {"mismatched_shuffles", mismatched_shuffles},
       {"last_warp_overwrites", last_warp_overwrites},
+      {"ignored_source", ignored_source},
       {"flushing_conversions", flushing_conversions},
   };
 }
