@@ -11,6 +11,7 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 set(DEVSEL_TEST_FILTER "" CACHE STRING "Build only the test files that match this expression")
+set(DEVSEL_OPTIMIZED_TESTS "" CACHE STRING "The folders of tests that get -O2 in any build")
 
 # By its header, since conda-forge's DLPack 1.3 tells find_package that it is 0.6.
 find_path(DEVSEL_DLPACK_INCLUDE dlpack/dlpack.h
@@ -55,7 +56,13 @@ function(devsel_add_test_folders result)
     if(cuda_sources AND DEVSEL_HAS_CUDA)
       devsel_cuda_sources(${folder}_tests_objects ${cuda_sources})
     endif()
-    list(APPEND archives ${folder}_tests_objects)
+    if(folder IN_LIST DEVSEL_OPTIMIZED_TESTS)
+      # First, since the linker keeps the first copy of each template.
+      target_compile_options(${folder}_tests_objects PRIVATE -O2)
+      list(PREPEND archives ${folder}_tests_objects)
+    else()
+      list(APPEND archives ${folder}_tests_objects)
+    endif()
   endforeach()
   set(${result} ${archives} PARENT_SCOPE)
 endfunction()
@@ -66,8 +73,8 @@ devsel_add_test_objects(test_support ${support_sources})
 
 devsel_add_test_folders(host_archives core kernels cpu)
 devsel_add_test_folders(device_archives runtime tensor ops nn optim data io bench cluster)
-devsel_link_program(host_tests devsel::devsel test_support ${host_archives})
-devsel_link_program(device_tests devsel::devsel test_support ${device_archives})
+devsel_link_program(host_tests devsel::devsel ${host_archives} test_support)
+devsel_link_program(device_tests devsel::devsel ${device_archives} test_support)
 
 catch_discover_tests(host_tests TEST_PREFIX "host: " PROPERTIES LABELS cpu)
 catch_discover_tests(device_tests TEST_PREFIX "cpu: " TEST_SPEC "~[cuda]" PROPERTIES LABELS cpu)

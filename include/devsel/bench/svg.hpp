@@ -66,7 +66,7 @@ class Svg {
  private:
   template <class... Args>
   void add(fmt::format_string<const Args&...> element, const Args&... arguments) {
-    body_ += fmt::vformat(element, fmt::make_format_args(arguments...)) + "\n";
+    body_ += fmt::format(element, arguments...) + "\n";
   }
 
   static std::string escaped(std::string_view words) {

@@ -28,7 +28,7 @@ struct TextFormatter : fmt::formatter<fmt::string_view> {
 template <class Exception, class... Args>
 [[noreturn]] DEVSEL_COLD void fail(fmt::format_string<const Args&...> message,
                                    const Args&... arguments) {
-  throw Exception(fmt::vformat(message, fmt::make_format_args(arguments...)));
+  throw Exception(fmt::format(message, arguments...));
 }
 
 }  // namespace devsel::detail

@@ -61,8 +61,7 @@ class InputFile {
   template <class... Args>
   [[noreturn]] DEVSEL_COLD void reject(fmt::format_string<const Args&...> cause,
                                        const Args&... arguments) const {
-    fail<FormatError>("{}: \"{}\": {}", op_, path_,
-                      fmt::vformat(cause, fmt::make_format_args(arguments...)));
+    fail<FormatError>("{}: \"{}\": {}", op_, path_, fmt::format(cause, arguments...));
   }
 
  private:
