@@ -4,7 +4,10 @@
 # The GPUs of this machine, or else the toolkit's oldest architecture: a program is often built on a
 # login node that has no GPU, and the driver can compile the oldest PTX for any newer one.
 function(devsel_default_architectures result)
-  execute_process(COMMAND ${CUDAToolkit_BIN_DIR}/__nvcc_device_query
+  # In a conda prefix, CUDAToolkit_BIN_DIR holds only a link to nvcc, so look beside the real one.
+  file(REAL_PATH ${CUDAToolkit_BIN_DIR}/nvcc nvcc)
+  cmake_path(REPLACE_FILENAME nvcc __nvcc_device_query OUTPUT_VARIABLE query)
+  execute_process(COMMAND ${query}
     OUTPUT_VARIABLE detected RESULT_VARIABLE failed ERROR_QUIET OUTPUT_STRIP_TRAILING_WHITESPACE)
   execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-arch OUTPUT_VARIABLE supported)
   string(REGEX MATCHALL "[0-9]+" supported "${supported}")
@@ -46,13 +49,16 @@ endfunction()
 macro(devsel_find_cuda found)
   set(${found} FALSE)
   if(DEVSEL_CUDA)
-    find_package(CUDAToolkit 12 QUIET)
+    find_package(CUDAToolkit 12.4 QUIET)
     if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
       set(${found} TRUE)
       devsel_prepare_nvcc()
     elseif(NOT DEVSEL_CUDA STREQUAL "AUTO")
-      message(FATAL_ERROR "devsel: DEVSEL_CUDA is ${DEVSEL_CUDA}, but no CUDA Toolkit 12 or newer "
+      message(FATAL_ERROR "devsel: DEVSEL_CUDA is ${DEVSEL_CUDA}, but no CUDA Toolkit 12.4 or newer "
         "was found; put nvcc on PATH, or set CUDAToolkit_ROOT")
+    elseif(CUDAToolkit_VERSION AND CUDAToolkit_VERSION VERSION_LESS 12.4)
+      message(WARNING "devsel: CUDA ${CUDAToolkit_VERSION} is too old; set CUDAToolkit_ROOT to 12.4 "
+        "or newer, or DEVSEL_CUDA to OFF")
     endif()
   endif()
   if(NOT ${found})
@@ -77,7 +83,8 @@ function(devsel_prepare_nvcc)
   # Global, since devsel_cuda_sources is also called from other directories.
   set_property(GLOBAL PROPERTY DEVSEL_NVCC
     ${CMAKE_CUDA_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin=${host_compiler}
-    -std=c++20 -O2 -Xcompiler=-fPIC -DFMT_USE_CONSTEXPR=1 ${architecture_flags} ${user_flags})
+    -std=c++20 -O2 -Xcompiler=-fPIC -DFMT_USE_CONSTEXPR=1 -Wno-deprecated-gpu-targets
+    ${architecture_flags} ${user_flags})
 endfunction()
 
 # devsel_cuda_sources(target file.cu...) compiles the files as the backend is compiled, with the

@@ -3,9 +3,11 @@
 #
 #   host_tests       what has no device
 #   device_tests     one body for every device: DEVSEL_TEST_DEVICE names the one to use
+#   wide_tests       the kernels for AVX2 and AVX-512, emulated so that any CPU runs them
 #   training_tests   the examples' models on Fashion-MNIST
 #   scenario_tests   what needs the simulator to be steered or questioned
 #   mpi_tests        what needs several processes
+#   stress_tests     threads, fork, globals, exhausted memory and huge tensors
 
 find_package(Catch2 REQUIRED)
 include(Catch)
@@ -78,6 +80,7 @@ devsel_link_program(device_tests devsel::devsel ${device_archives} test_support)
 
 catch_discover_tests(host_tests TEST_PREFIX "host: " PROPERTIES LABELS cpu)
 catch_discover_tests(device_tests TEST_PREFIX "cpu: " TEST_SPEC "~[cuda]" PROPERTIES LABELS cpu)
+include(isa_tests.cmake)
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 if(DEVSEL_BUILD_EXAMPLES)
@@ -112,3 +115,5 @@ endif()
 if(MPI_FOUND AND DEVSEL_BUILD_EXAMPLES)
   include(mpi_tests.cmake)
 endif()
+
+include(stress/stress.cmake OPTIONAL)

@@ -1,6 +1,7 @@
 #include <devsel/cpu/threads.hpp>
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -102,11 +103,16 @@ TEST_CASE("without cgroups there is no quota", "[cpu][threads]") {
 TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][threads]") {
   const FakeRoot root;
   const Variable no_slurm{"SLURM_CPUS_PER_TASK", nullptr};
+#ifdef __linux__
   cpu_set_t allowed;
   REQUIRE(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
   const int all = CPU_COUNT(&allowed);
+#else
+  const auto all = sysconf(_SC_NPROCESSORS_ONLN);
+#endif
   CHECK(granted_cpus(root.path()) == all);
 
+#ifdef __linux__
   SECTION("affinity") {
     int granted = 0;
     std::thread{[&] {
@@ -116,6 +122,7 @@ TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][
     }}.join();
     CHECK(granted == 1);
   }
+#endif
 
   SECTION("quota") {
     root.write("/proc/self/cgroup", "0::/");

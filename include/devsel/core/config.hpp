@@ -1,5 +1,10 @@
 #pragma once
 
+// Older ones garble designated initialisers, and 12.0 drops some of them without a word.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#error "devsel needs nvcc 12.4 or newer"
+#endif
+
 // fmt 9 does not compile under nvcc in C++20 unless this precedes it.
 #if defined(__CUDACC__) && !defined(FMT_USE_CONSTEXPR)
 #define FMT_USE_CONSTEXPR 1

@@ -113,7 +113,7 @@ constexpr Table make_table() {
 
 template <class Table>
 const Table& table_for([[maybe_unused]] Isa isa) {
-#ifdef __x86_64__
+#ifdef DEVSEL_HAS_WIDE_KERNELS
   static constexpr auto avx512 = make_table<Table, Avx512Target>();
   static constexpr auto avx2 = make_table<Table, Avx2Target>();
   if (isa == Isa::avx512) return avx512;

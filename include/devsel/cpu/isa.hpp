@@ -8,9 +8,14 @@
 #include <devsel/core/environment.hpp>
 #include <devsel/core/error.hpp>
 
-// Each compiles one function for an instruction set, whatever -march says. Only x86-64 has more
-// than the baseline; elsewhere these are empty, and `best_isa` never picks them.
-#if !defined(__x86_64__)
+// Only x86-64 has more than the baseline. Tests may define DEVSEL_EMULATE_ISAS, which builds the
+// wide kernels out of the baseline's instructions, so that any CPU can run them.
+#if defined(__x86_64__) || defined(DEVSEL_EMULATE_ISAS)
+#define DEVSEL_HAS_WIDE_KERNELS
+#endif
+
+// Each compiles one function for an instruction set, whatever -march says.
+#if !defined(__x86_64__) || defined(DEVSEL_EMULATE_ISAS)
 #define DEVSEL_TARGET_AVX2
 #define DEVSEL_TARGET_AVX512
 #elif defined(__clang__)

@@ -114,7 +114,7 @@ DEVSEL_OPTIMIZED DEVSEL_TARGET_AVX512 void least_scores_with_avx512(const LeastS
 
 template <class T>
 void least_scores([[maybe_unused]] Isa isa, const LeastScore<T>& task) {
-#ifdef __x86_64__
+#ifdef DEVSEL_HAS_WIDE_KERNELS
   if (isa == Isa::avx512) return least_scores_with_avx512(task);
   if (isa == Isa::avx2) return least_scores_with_avx2(task);
 #endif

@@ -74,7 +74,7 @@ DEVSEL_VECTORIZER DEVSEL_TARGET_AVX512 void run_with_avx512(Body body) {
 /// Runs a copy of `body`, compiled for `isa`, which the CPU must support.
 template <class Body>
 void vectorized([[maybe_unused]] Isa isa, Body&& body) {
-#ifdef __x86_64__
+#ifdef DEVSEL_HAS_WIDE_KERNELS
   if (isa == Isa::avx512) return run_with_avx512(body);
   if (isa == Isa::avx2) return run_with_avx2(body);
 #endif

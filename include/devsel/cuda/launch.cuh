@@ -16,6 +16,13 @@ inline constexpr int block_size = 256;
 /// multiprocessor. This many leave each thread 80 registers.
 inline constexpr int resident_blocks = 3;
 
+/// The same for a kernel that spills only on Pascal and Volta. 0 leaves the choice to ptxas.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 750
+inline constexpr int resident_blocks_on_old_gpus = 4;
+#else
+inline constexpr int resident_blocks_on_old_gpus = 0;
+#endif
+
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// Queues `kernel` on the target's stream, in blocks of `block_size` threads. It may get fewer

@@ -62,7 +62,7 @@ __device__ State reduce_share(const Reduce<Reducer, T>& reduce, const ReducePass
 }
 
 template <class Kernel, class State = typename Kernel::State>
-__global__ void __launch_bounds__(block_size)
+__global__ void __launch_bounds__(block_size, resident_blocks_on_old_gpus)
     reduce_kernel(const Kernel reduce, const ReducePass<State> pass) {
   using Steps = typename Kernel::Steps;
   const std::int64_t results = reduce.outer * reduce.inner;

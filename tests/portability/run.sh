@@ -1,0 +1,116 @@
+#!/usr/bin/env bash
+# Tries each combination that docs/installing.md lists, or those named.
+set -euo pipefail
+
+all=(clang-14 clang-19 aarch64 cuda-12.4 cuda-12.9 cuda-13 other-systems)
+combinations=("${@:-${all[@]}}")
+for combination in "${combinations[@]}"; do
+  if [[ " ${all[*]} " != *" $combination "* ]]; then
+    echo "portability: \"$combination\" is not one of: ${all[*]}" >&2
+    exit 2
+  fi
+done
+
+here=$(realpath "$(dirname "$0")")
+root=$(realpath "$here/../..")
+work=$root/build/portability
+toolchains=$(realpath -m "${DEVSEL_TOOLCHAINS:-$work/toolchains}")
+newest=$toolchains/newest
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+unset DEVSEL_DEVICE DEVSEL_TEST_DEVICE DEVSEL_ISA CXXFLAGS
+
+# need_conda PREFIX PACKAGE...
+need_conda() {
+  [[ ! -e $1/complete ]] || return 0
+  micromamba create -y -q -c conda-forge -p "$@"
+  touch "$1/complete"
+}
+
+configure() {
+  cmake -S "$root" -B "$build" --preset default "$@"
+}
+
+# These libraries were built by a newer GCC, and need the libstdc++ that comes with them.
+configure_with_newest() {
+  need_conda "$newest" fmt catch2
+  configure -DCMAKE_PREFIX_PATH="$newest" -DCMAKE_EXE_LINKER_FLAGS="$newest/lib/libstdc++.so" "$@"
+}
+
+compile() {
+  cmake --build "$build" --parallel "$jobs" --target "$@"
+}
+
+check() {
+  ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$jobs" --timeout 900 "$@"
+}
+
+# Optimising takes most of the time, so it is kept for the folders that are named.
+cpu_flags=(-DDEVSEL_CUDA=OFF -DDEVSEL_BUILD_EXAMPLES=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0)
+
+try_clang_14() {
+  configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-14 \
+    -DCMAKE_CXX_FLAGS="-include $here/not_linux.hpp" -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu'
+  compile host_tests device_tests
+  check -R '^(host|cpu|api): '
+}
+
+# CI runs all the tests with this compiler, but at -O0.
+try_clang_19() {
+  configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-19 \
+    -DDEVSEL_TEST_FILTER='/tests/(kernels|cpu|ops|cluster)/' \
+    -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu;ops;cluster'
+  compile host_tests device_tests
+  check -R '^(host|cpu|api): |^isa: op'
+}
+
+try_aarch64() {
+  configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=OFF \
+    -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu'
+  compile host_tests device_tests
+  check -R '^(host|cpu): '
+}
+
+# The backend has no use for fmt, so custom_kernel is what takes that through nvcc.
+try_cuda_12() {
+  local toolkit=$toolchains/cuda-$1
+  need_conda "$toolkit" cuda-version="$1" cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static cuda-cccl
+  configure_with_newest -DDEVSEL_CUDA=ON -DCUDAToolkit_ROOT="$toolkit" \
+    -DCMAKE_CUDA_ARCHITECTURES='60-real;70'
+  compile custom_kernel local_memory_canary
+  check -R '^ptxas: |^cpu: custom_kernel '
+}
+
+# CI builds the backend with the toolkit on PATH, which leaves the newest fmt to try.
+try_cuda_13() {
+  nvcc --version | grep 'release 13\.' || { echo "this needs nvcc 13 on PATH" && false; }
+  configure_with_newest -DDEVSEL_CUDA=ON
+  compile custom_kernel_objects
+}
+
+mkdir -p "$work"
+failed=0
+for combination in "${combinations[@]}"; do
+  build=$work/$combination log=$work/$combination.log SECONDS=0
+
+  # Not as the condition of an `if`, which would turn -e off within it.
+  set +e
+  (
+    set -e
+    case $combination in
+      cuda-12.*) try_cuda_12 "${combination#cuda-}" ;;
+      *) "try_${combination//-/_}" ;;
+    esac
+  ) >"$log" 2>&1
+  status=$?
+  set -e
+
+  if ((status == 0)); then
+    echo "$combination: passed in $SECONDS s"
+  else
+    tail -n 40 "$log"
+    echo "$combination: FAILED; see $log"
+    failed=1
+  fi
+done
+exit $failed
