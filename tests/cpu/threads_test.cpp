@@ -131,12 +131,13 @@ TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][
   }
 
   SECTION("ranks under mpirun") {
-    const Variable crowd{"OMPI_COMM_WORLD_LOCAL_SIZE", "100000"};
+    const std::string ranks = GENERATE("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS");
+    const Variable crowd{ranks.c_str(), "100000"};
     CHECK(granted_cpus(root.path()) == 1);
 
     root.write("/proc/self/cgroup", "0::/");
     root.write("/sys/fs/cgroup/cpu.max", "300000 100000");
-    const Variable two{"OMPI_COMM_WORLD_LOCAL_SIZE", "2"};
+    const Variable two{ranks.c_str(), "2"};
     CHECK(granted_cpus(root.path()) == 1);
     CHECK(detail::cpu::share_under_mpirun(17) == 8);
   }

@@ -190,6 +190,17 @@ TEST_CASE("CSV floats round but do not overflow", "[io]") {
   CHECK(load<float>("0.1;1e-60\n").values.to_vector() == std::vector{0.1F, 0.0F});
   CHECK(std::isinf(load<float>("-inf\n").values.item()));
   check_refused<float>("1e39\n", "float32 cannot hold \"1e39\"");
+
+  const std::string zeros(400, '0');
+  for (const std::string& tiny :
+       {"1e-400"s, "12.5E-99999"s, "0." + zeros + "1e+9", "1e-1" + zeros}) {
+    CHECK(load<double>(tiny + "\n").values.item() == 0);
+    CHECK(std::signbit(load<double>("-" + tiny + "\n").values.item()));
+  }
+  for (const std::string& huge : {"0.01e+400"s, "1" + zeros, "-1" + zeros + "e-9", "1e1" + zeros}) {
+    check_refused<double>(huge + "\n", "float64 cannot hold");
+  }
+  CHECK(load<float>("1e-45\n").values.item() == 0x1p-149F);
 }
 
 TEST_CASE("a bad CSV file is rejected with its cause", "[io]") {

@@ -52,7 +52,7 @@ try_clang_14() {
   configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-14 \
     -DCMAKE_CXX_FLAGS="-include $here/not_linux.hpp" -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu'
   compile host_tests device_tests
-  check -R '^(host|cpu|api): '
+  check -R '^(host|cpu|api):'
 }
 
 # CI runs all the tests with this compiler, but at -O0.
@@ -61,14 +61,16 @@ try_clang_19() {
     -DDEVSEL_TEST_FILTER='/tests/(kernels|cpu|ops|cluster)/' \
     -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu;ops;cluster'
   compile host_tests device_tests
-  check -R '^(host|cpu|api): |^isa: op'
+  check -R '^(host|cpu|api):|^isa: op'
 }
 
 try_aarch64() {
   configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=OFF \
     -DDEVSEL_OPTIMIZED_TESTS='kernels;cpu'
   compile host_tests device_tests
-  check -R '^(host|cpu): '
+
+  # qemu 7.2 aborts on any program that forks while it has threads, and starts one in the child.
+  check -R '^(host|cpu):' -E 'a forked child starts workers|a child forked while another thread'
 }
 
 # The backend has no use for fmt, so custom_kernel is what takes that through nvcc.
@@ -86,6 +88,20 @@ try_cuda_13() {
   nvcc --version | grep 'release 13\.' || { echo "this needs nvcc 13 on PATH" && false; }
   configure_with_newest -DDEVSEL_CUDA=ON
   compile custom_kernel_objects
+}
+
+# Zig's Clang comes with libc++ and these systems' own headers. Nothing is linked or run.
+try_other_systems() {
+  need_conda "$toolchains/zig" zig=0.15
+  need_conda "$newest" fmt catch2
+  mkdir -p "$build"
+
+  local target
+  for target in aarch64-macos x86_64-freebsd; do
+    ZIG_GLOBAL_CACHE_DIR=$build python3 "$root/tests/api/compile.py" "$build/api.cpp" \
+      "$toolchains/zig/bin/zig" c++ -target $target -std=c++20 -I"$root/include" -I"$root/tests" \
+      -isystem "$newest/include" -I"$root/build/dlpack/include" -DHAS_DLPACK=1
+  done
 }
 
 mkdir -p "$work"

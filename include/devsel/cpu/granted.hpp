@@ -103,7 +103,8 @@ DEVSEL_COLD inline int cgroup_cpus(const std::string& root) {
 /// One rank's share of a machine's `cpus`. mpirun may bind many ranks to one socket, and unlike
 /// torchrun it does not set OMP_NUM_THREADS for them.
 inline std::int64_t share_under_mpirun(std::int64_t cpus) {
-  const std::int64_t ranks = integer_or_zero(environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
+  std::int64_t ranks = integer_or_zero(environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
+  if (ranks == 0) ranks = integer_or_zero(environment("MPI_LOCALNRANKS"));  // MPICH's.
   if (ranks <= 1) return cpus;
   return cpus > ranks ? cpus / ranks : 1;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -98,14 +97,29 @@ inline bool is_number(std::string_view cell) {
   return plain_spelling(cell, '.') || plain_spelling(cell, ',');
 }
 
+/// Whether a plain spelling that is out of a float's range is too small, and not too large.
+inline bool is_tiny(std::string_view plain) {
+  take_prefix(plain, "-");
+  const std::string_view digits = plain.substr(0, plain.find_first_of("eE"));
+  const auto point = static_cast<double>(std::min(digits.find('.'), digits.size()));
+  const auto leading = static_cast<double>(digits.find_first_not_of("0."));
+
+  plain.remove_prefix(std::min(digits.size() + 1, plain.size()));
+  take_prefix(plain, "+");
+  double exponent = 0;
+  if (parse_all(plain, exponent) == std::errc::result_out_of_range) return plain.starts_with('-');
+  return point - leading + exponent < 0;
+}
+
 /// The nearest T to a plain spelling. Nothing if it is too large.
 template <std::floating_point T>
 std::optional<T> value_of(std::string_view plain) {
-  if (T value{}; parse_all(plain, value) == std::errc{}) return value;
+  T value = plain.starts_with('-') ? -T{0} : T{0};
+  const std::errc error = parse_all(plain, value);
 
   // std::from_chars also reports underflow, which is only rounding.
-  long double wide = 0;
-  if (parse_all(plain, wide) == std::errc{} && std::abs(wide) < 1) return static_cast<T>(wide);
+  const bool underflows = error == std::errc::result_out_of_range && is_tiny(plain);
+  if (error == std::errc{} || underflows) return value;
   return {};
 }
 
