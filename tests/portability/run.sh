@@ -95,12 +95,13 @@ try_other_systems() {
   need_conda "$toolchains/zig" zig=0.15
   need_conda "$newest" fmt catch2
   mkdir -p "$build"
+  printf '#include "%s"\n' "$root"/tests/api/names/*.cpp >"$build/names.cpp"
 
   local target
   for target in aarch64-macos x86_64-freebsd; do
-    ZIG_GLOBAL_CACHE_DIR=$build python3 "$root/tests/api/compile.py" "$build/api.cpp" \
-      "$toolchains/zig/bin/zig" c++ -target $target -std=c++20 -I"$root/include" -I"$root/tests" \
-      -isystem "$newest/include" -I"$root/build/dlpack/include" -DHAS_DLPACK=1
+    ZIG_GLOBAL_CACHE_DIR=$build "$toolchains/zig/bin/zig" c++ -target $target -std=c++20 -g0 \
+      -fno-sanitize=all -I"$root/include" -I"$newest/include" -I"$root/build/dlpack/include" \
+      -DHAS_DLPACK=1 -c "$build/names.cpp" -o "$build/$target.o"
   done
 }
 
