@@ -116,4 +116,4 @@ if(MPI_FOUND AND DEVSEL_BUILD_EXAMPLES)
   include(mpi_tests.cmake)
 endif()
 
-include(stress/stress.cmake OPTIONAL)
+include(stress/stress.cmake)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <devsel/core/integer_math.hpp>
 #include <devsel/cuda/check.cuh>
 #include <devsel/cuda/current_device.cuh>
 #include <devsel/runtime/kernel_table.hpp>
@@ -22,8 +23,6 @@ inline constexpr int resident_blocks_on_old_gpus = 4;
 #else
 inline constexpr int resident_blocks_on_old_gpus = 0;
 #endif
-
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// Queues `kernel` on the target's stream, in blocks of `block_size` threads. It may get fewer
 /// blocks than it asks for, so it must loop over its work with block_stride or grid_stride.

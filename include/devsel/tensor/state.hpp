@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include <devsel/core/byte_count.hpp>
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/core/layout.hpp>
@@ -53,13 +54,11 @@ struct TensorState {
 
 /// Throws unless `shape` is one that a tensor of `dtype` can have.
 inline void check_shape(const char* op, const Shape& shape, DType dtype) {
-  auto bytes = static_cast<std::int64_t>(element_size(dtype));
   for (const std::int64_t size : shape) {
     if (size < 0) fail<ShapeError>("{}: shape {} has a negative size", op, shape);
-    // Zeros are passed over, since the other sizes still make up the strides.
-    if (size > 0 && __builtin_mul_overflow(bytes, size, &bytes)) {
-      fail<ShapeError>("{}: shape {} of {} overflows a 64-bit byte count", op, shape, dtype);
-    }
+  }
+  if (overflows_byte_count(shape, element_size(dtype))) {
+    fail<ShapeError>("{}: shape {} of {} overflows a 64-bit byte count", op, shape, dtype);
   }
 }
 
