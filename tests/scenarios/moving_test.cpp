@@ -63,7 +63,9 @@ TEST_CASE("the user's own cudaSetDevice is followed even after a return was put 
   CHECK(ones({1}, "cuda:1").item() == 1);
   CHECK(cuda::current_device() == 0);
   REQUIRE(cudaSetDevice(2) == cudaSuccess);
-  CHECK(ones({1}, "cuda").device() == "cuda:2");
+  CHECK(cuda::current_device() == 2);
+  REQUIRE(cudaSetDevice(1) == cudaSuccess);
+  CHECK(ones({1}, "cuda").device() == "cuda:1");
 }
 
 TEST_CASE("another thread's read does not cancel the ordering of a raw pointer") {

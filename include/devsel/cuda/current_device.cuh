@@ -17,8 +17,13 @@ struct Deferral {
   int meant = -1;
   int left_on = -1;
 
-  /// It lapses if the user has since called cudaSetDevice themselves.
-  int resolve(int actual) const { return actual == left_on ? meant : actual; }
+  /// It lapses once the user is seen to have called cudaSetDevice themselves. A call that names
+  /// `left_on` changes nothing, and so cannot be seen.
+  int resolve(int actual) {
+    if (actual == left_on) return meant;
+    *this = {};
+    return actual;
+  }
 };
 
 DEVSEL_EXPORT inline thread_local Deferral deferral;
