@@ -31,6 +31,9 @@ struct VisitingOrder {
 template <class T>
 void run_on_cuda(const RunningSum<T>& scan, const CudaTarget& target) {
   const std::int64_t count = scan.rows * scan.length;
+#if CUDART_VERSION < 13000
+  if (count > INT32_MAX) throw Error("cumsum: CUDA 12 cannot scan 2^31 elements or more");
+#endif
   const auto order = scan.from_end ? gpu::VisitingOrder{count - 1, -1} : gpu::VisitingOrder{0, 1};
 
   const thrust::counting_iterator<std::int64_t> steps{0};
