@@ -1,4 +1,5 @@
-# The library that the Python tests here load. ./dev interop builds it and runs them.
+# The library that the Python tests here load. ./dev interop builds it and runs them, and
+# the GPU bundle holds both.
 
 add_library(interop_bridge MODULE bridge.cpp)
 target_include_directories(interop_bridge SYSTEM PRIVATE ${DEVSEL_DLPACK_INCLUDE})

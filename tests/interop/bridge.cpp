@@ -53,6 +53,19 @@ const char* add_one(Managed* x) {
   return error_of([&] { ds::from_dlpack(x).as<float>() += 1; });
 }
 
+/// x + 1, on a stream of devsel's own and behind slow work. Both tensors cross on `stream`.
+const char* plus_one_elsewhere(Managed* x, CUstream_st* stream, Managed** out) {
+  return error_of([&] {
+    const auto in = ds::from_dlpack(x, stream).as<float>();
+    static const ds::Stream side{in.device()};
+    const ds::StreamGuard guard{side};
+
+    const auto busy = ds::zeros({1 << 24}, in.device());
+    for (int step = 0; step < 500; ++step) busy += 1;
+    *out = ds::to_dlpack(in + 1, stream);
+  });
+}
+
 const char* convert(Managed* x, const char* dtype, Managed** out) {
   return give_as(dtype, out, [&]<class T>() { return ds::from_dlpack(x).to<T>(); });
 }

@@ -32,23 +32,27 @@ class Exported:
     def __init__(self, pointer, versioned):
         self.capsule = new_capsule(pointer, NAMES[versioned][0], None)
 
+        # The device follows the data pointer, and in the versioned struct four words before that.
+        self.device = tuple((ctypes.c_int32 * 2).from_address(pointer.value + 8 + 32 * versioned))
+
     def __dlpack__(self, **_options):
         return self.capsule
 
     def __dlpack_device__(self):
-        return (1, 0)
+        return self.device
 
 
 def to_c(argument, versioned):
     if isinstance(argument, (str, os.PathLike)):
         return os.fsencode(argument)
-    if not hasattr(argument, "__dlpack__"):
+    if hasattr(argument, "__dlpack__"):
+        argument = argument.__dlpack__(max_version=(1, 0) if versioned else None)
+    if type(argument).__name__ != "PyCapsule":
         return argument
 
-    capsule = argument.__dlpack__(max_version=(1, 0) if versioned else None)
     name, used = NAMES[versioned]
-    pointer = pointer_in(capsule, name)
-    rename(capsule, used)
+    pointer = pointer_in(argument, name)
+    rename(argument, used)
     return ctypes.c_void_p(pointer)
 
 
