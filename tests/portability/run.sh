@@ -99,7 +99,7 @@ try_other_systems() {
 
   local target
   for target in aarch64-macos x86_64-freebsd; do
-    ZIG_GLOBAL_CACHE_DIR=$build "$toolchains/zig/bin/zig" c++ -target $target -std=c++20 -g0 \
+    ZIG_GLOBAL_CACHE_DIR=$build "$toolchains/zig/bin/zig" c++ -target "$target" -std=c++20 -g0 \
       -fno-sanitize=all -I"$root/include" -I"$newest/include" -I"$root/build/dlpack/include" \
       -DHAS_DLPACK=1 -c "$build/names.cpp" -o "$build/$target.o"
   done
@@ -115,8 +115,12 @@ for combination in "${combinations[@]}"; do
   (
     set -e
     case $combination in
+      clang-14) try_clang_14 ;;
+      clang-19) try_clang_19 ;;
+      aarch64) try_aarch64 ;;
       cuda-12.*) try_cuda_12 "${combination#cuda-}" ;;
-      *) "try_${combination//-/_}" ;;
+      cuda-13) try_cuda_13 ;;
+      other-systems) try_other_systems ;;
     esac
   ) >"$log" 2>&1
   status=$?
