@@ -16,6 +16,7 @@
 
 #include "cpu/fixtures.hpp"
 #include "support/catch.hpp"
+#include "support/eventually.hpp"
 
 // ThreadSanitizer refuses to start a thread in a child that was forked from several.
 #if defined(__SANITIZE_THREAD__)
@@ -30,17 +31,6 @@ namespace devsel::test::cpu_parallel {
 
 using detail::cpu::parallel_for;
 using Ranges = std::vector<std::pair<std::int64_t, std::int64_t>>;
-
-/// Gives up after long enough that only a fault, and no amount of load, explains it.
-template <class Condition>
-bool eventually(Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{30};
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::yield();
-  }
-  return true;
-}
 
 inline Ranges ranges_of(std::int64_t count, std::int64_t grain) {
   std::mutex mutex;

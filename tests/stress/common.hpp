@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <fstream>
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "support/device.hpp"
+#include "support/eventually.hpp"
 #include "support/process.hpp"
 
 namespace devsel::test::stress {
@@ -22,15 +22,6 @@ inline std::size_t process_figure(std::string_view name) {
   std::size_t figure = 0;
   if (!(status >> figure)) throw Error("/proc/self/status has no " + std::string{name});
   return figure;
-}
-
-/// Gives up after long enough that only a fault, and no amount of load, explains it.
-inline bool comes_true(const std::function<bool()>& condition) {
-  for (int milliseconds = 0; milliseconds < 30'000; ++milliseconds) {
-    if (condition()) return true;
-    std::this_thread::sleep_for(std::chrono::milliseconds{1});
-  }
-  return false;
 }
 
 /// A dataset of whatever `sample` gives.

@@ -67,11 +67,11 @@ TEST_CASE("a child does not wait for locks that its parent's threads held", "[fo
   std::atomic<bool> may_go_on = false;
   set_placement_callback([&](const Placement& placement) {
     if (placement.op != "add" || is_stopped.exchange(true)) return;
-    comes_true([&] { return may_go_on.load(); });
+    eventually([&] { return may_go_on.load(); });
   });
   std::thread other{[&] { sum(leaf).backward(); }};
 
-  CHECK(comes_true([&] { return is_stopped.load(); }));
+  CHECK(eventually([&] { return is_stopped.load(); }));
   CHECK(holds_in_child(cpu_computes));
   may_go_on = true;
   other.join();

@@ -54,7 +54,7 @@ TEST_CASE("a thousand abandoned loaders leave no thread or descriptor or memory"
   for (int number = 0; number < 1000; ++number) abandon_loader(number);
 
   // The system counts a thread for a moment after it has been joined.
-  CHECK(comes_true([&] { return process_figure("Threads:") <= threads; }));
+  CHECK(eventually([&] { return process_figure("Threads:") <= threads; }));
   CHECK(open_descriptors() == descriptors);
   CHECK(pinned_bytes() == pinned);
   CHECK(cuda::memory_allocated(device()) == in_tensors);

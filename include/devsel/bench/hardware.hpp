@@ -63,20 +63,6 @@ struct Hardware : detail::Printable {
 
 namespace devsel::detail::bench {
 
-/// The CPU, and each GPU that can run a kernel. DEVSEL_DEVICE or a launcher narrows that, as for
-/// "auto".
-inline std::vector<Device> available_devices() {
-  const Device chosen = select_device();
-  if (chosen.is_cpu()) return {chosen};
-  if (assigned_gpu(cuda::device_count())) return {Device{}, chosen};
-
-  std::vector<Device> devices{Device{}};
-  for (int index = 0; index < cuda::device_count(); ++index) {
-    if (gpus().probe(index).usable) devices.emplace_back(DeviceType::cuda, index);
-  }
-  return devices;
-}
-
 /// The faults that have been found so far. Looking for more would create contexts.
 inline std::vector<cuda::Status> known_faults() {
   if (cuda::device_count() == 0) return {cuda::status()};

@@ -12,7 +12,26 @@
 #include <devsel/bench/report.hpp>
 #include <devsel/bench/timing.hpp>
 #include <devsel/bench/workload.hpp>
+#include <devsel/runtime/cuda_devices.hpp>
 #include <devsel/tensor/random.hpp>
+
+namespace devsel::detail::bench {
+
+/// The CPU, and each GPU that can run a kernel. DEVSEL_DEVICE or a launcher narrows that, as for
+/// "auto".
+inline std::vector<Device> available_devices() {
+  const Device chosen = select_device();
+  if (chosen.is_cpu()) return {chosen};
+  if (assigned_gpu(cuda::device_count())) return {Device{}, chosen};
+
+  std::vector<Device> devices{Device{}};
+  for (int index = 0; index < cuda::device_count(); ++index) {
+    if (gpus().probe(index).usable) devices.emplace_back(DeviceType::cuda, index);
+  }
+  return devices;
+}
+
+}  // namespace devsel::detail::bench
 
 namespace devsel::bench {
 
