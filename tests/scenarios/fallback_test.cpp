@@ -154,4 +154,16 @@ TEST_CASE("a forked child says why CUDA is unusable and still computes on the CP
   CHECK(sum(on_gpu).item() == 4);
 }
 
+TEST_CASE("a child that is forked while CUDA is starting does not wait for it") {
+  static const auto start_cuda = detail::backend_factory;
+  static bool child_fell_back = false;
+  detail::backend_factory = [] {
+    child_fell_back = holds_in_child([] { return falls_back(Reason::forked, "fork"); });
+    return start_cuda();
+  };
+
+  CHECK(select_device() == "cuda:0");
+  CHECK(child_fell_back);
+}
+
 }  // namespace devsel::test::fallback_test

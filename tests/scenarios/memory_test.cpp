@@ -63,6 +63,18 @@ TEST_CASE("the cache is released when cuBLAS or a kernel has no memory to start"
   }
 }
 
+TEST_CASE("the ordinary host cache is released before pinning gives up", "[caching]") {
+  const auto x = ones({1000});
+  (void)megabytes(100, "cpu");
+  REQUIRE(detail::host_allocator().stats().reserved >= 100 * mib);
+  {
+    const sim::Injection full{{.call = "cudaHostAlloc", .error = 2, .times = sim::Fault::always}};
+    CHECK_ERROR(OutOfMemory, "the host (pinned)", x.pin_memory());
+  }
+  CHECK(detail::host_allocator().stats().reserved == 0);
+  CHECK(x.pin_memory().is_pinned());
+}
+
 struct Survivors {
   Tensor<float> on_gpu;
   Tensor<float> pinned;
