@@ -70,8 +70,8 @@ TEST_CASE("each dtype has its DLPack code in both directions", "[io]") {
 
   for (const auto& [x, code, bits] : cases) {
     auto* managed = to_dlpack<DLManagedTensor>(x);
-    CHECK(managed->dl_tensor.dtype.code == code);
-    CHECK(managed->dl_tensor.dtype.bits == bits);
+    CHECK(int{managed->dl_tensor.dtype.code} == code);
+    CHECK(int{managed->dl_tensor.dtype.bits} == bits);
     check_close(from_dlpack(managed), x, {});
   }
 }

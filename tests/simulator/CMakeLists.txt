@@ -2,6 +2,9 @@
 
 find_package(Threads REQUIRED)
 
+# clang-tidy looks for its settings above the unity files, which are in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 # Adds a library that the loader takes for NVIDIA's lib<name>.so.<major>.
 function(devsel_add_stand_in target name major exported)
   add_library(${target} SHARED ${ARGN})

@@ -38,7 +38,8 @@ struct Scaled {
 inline Scaled scaled(double value) {
   constexpr const char* prefixes[] = {"n", "u", "m", "", "k", "M", "G", "T", "P"};
   std::size_t prefix = 0;
-  for (value *= 1e9; value >= 999.5 && prefix + 1 < std::size(prefixes); value /= 1000) ++prefix;
+  value *= 1e9;
+  for (; value >= 999.5 && prefix + 1 < std::size(prefixes); ++prefix) value /= 1000;
   return {value, prefixes[prefix]};
 }
 

@@ -45,7 +45,7 @@ struct SampleForm {
 };
 
 template <template <class...> class Tuple, class... Parts>
-  requires requires { std::tuple_size<Tuple<Parts...>>::value; }
+  requires requires { typename std::tuple_size<Tuple<Parts...>>::type; }
 struct SampleForm<Tuple<Parts...>> {
   using Batch = Tuple<Tensor<typename ColumnOf<std::remove_cvref_t<Parts>>::T>...>;
 

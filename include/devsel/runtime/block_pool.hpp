@@ -51,8 +51,11 @@ struct Block {
   FreeBlocks::node_type entry{};  ///< Its place in a pool, kept so that freeing needs no memory.
 
   static std::unique_ptr<Block> make(std::size_t size, SizeClass size_class, Timeline* stream) {
-    std::unique_ptr<Block> block{
-        new Block{.size = size, .size_class = size_class, .stream = stream}};
+    auto block = std::make_unique<Block>();
+    block->size = size;
+    block->size_class = size_class;
+    block->stream = stream;
+
     FreeBlocks alone{block.get()};
     block->entry = alone.extract(alone.begin());
     return block;

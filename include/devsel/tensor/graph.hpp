@@ -126,6 +126,7 @@ inline const Handle& root_of(const Handle& tensor) {
   const bool is_view = tensor->base && tensor->base->storage == tensor->storage;
   return is_view ? tensor->base : tensor;
 }
+const Handle& root_of(Handle&&) = delete;
 
 inline bool requires_grad(const Handle& tensor) {
   const TensorState& root = *root_of(tensor);

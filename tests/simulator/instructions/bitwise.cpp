@@ -108,7 +108,8 @@ Handler bitwise_handler(Statement& statement, Instruction& instruction) {
   if (statement.is("bfi")) return on_bits([](Inputs in) { return insert_field(in); });
   if (statement.is("popc")) return on_bits([](Inputs in) { return std::popcount(unsigned_a(in)); });
   if (statement.is("clz")) {
-    return on_bits([](Inputs in) { return in.width() - Bits(std::bit_width(unsigned_a(in))); });
+    return on_bits(
+        [](Inputs in) { return in.width() - static_cast<Bits>(std::bit_width(unsigned_a(in))); });
   }
   if (statement.is("shl")) {
     return on_bits([](Inputs in) { return shift_left(in.a, low_word(in.b)); });

@@ -112,7 +112,9 @@ Handler decode_set(Statement& statement, Instruction& instruction) {
   statement.require(instruction.variant != 0);
 
   const auto combination = statement.take_one_of({"and", "or", "xor"});
-  if (combination) instruction.variant |= unsigned(*combination + 1) << combination_shift;
+  if (combination) {
+    instruction.variant |= static_cast<unsigned>(*combination + 1) << combination_shift;
+  }
   instruction.flush_subnormals = statement.take("ftz");
 
   const Type type = instruction.type = statement.take_type();

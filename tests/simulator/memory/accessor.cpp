@@ -6,8 +6,6 @@
 namespace devsel::sim {
 namespace {
 
-constexpr Allocation no_allocation;
-
 std::string describe_range(Address address, std::size_t size, const Allocation& allocation) {
   return text(size, " bytes at offset ", address - allocation.base, " of ", allocation.describe());
 }
@@ -24,8 +22,7 @@ Accessor::Accessor(const Operation& operation, Engine engine)
       device_(operation.device),
       engine_(engine),
       clock_(operation.clock),
-      records_(scheduler().records()),
-      allocation_(&no_allocation) {}
+      records_(scheduler().records()) {}
 
 void Accessor::locate(Address address, std::size_t size) {
   const Allocation* found = address_space().find(address);

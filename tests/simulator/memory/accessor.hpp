@@ -115,12 +115,14 @@ class Accessor {
   [[noreturn]] void report_race(Access access, Address word, const char* verb,
                                 OperationId other) const;
 
+  static constexpr Allocation no_allocation{};
+
   OperationId id_;
   int device_;
   Engine engine_;
   const VectorClock& clock_;
   const OperationRecord* records_;
-  const Allocation* allocation_;
+  const Allocation* allocation_ = &no_allocation;
 };
 
 }  // namespace devsel::sim
