@@ -1,5 +1,5 @@
-# Each folder of tests is compiled once, in unity batches, so that the templates which its files
-# share are too. Helpers therefore go in a namespace named for their file.
+# Each group of folders is compiled as one unit, so that the templates which its files share are
+# compiled once. Helpers therefore go in a namespace named for their file.
 #
 #   host_tests       what has no device
 #   device_tests     one body for every device: DEVSEL_TEST_DEVICE names the one to use
@@ -13,7 +13,7 @@ find_package(Catch2 REQUIRED)
 include(Catch)
 
 set(DEVSEL_TEST_FILTER "" CACHE STRING "Build only the test files that match this expression")
-set(DEVSEL_OPTIMIZED_TESTS "" CACHE STRING "The folders of tests that get -O2 in any build")
+set(DEVSEL_OPTIMIZED_TESTS "" CACHE STRING "The groups of tests that get -O2 in any build")
 
 # By its header, since conda-forge's DLPack 1.3 tells find_package that it is 0.6.
 find_path(DEVSEL_DLPACK_INCLUDE dlpack/dlpack.h
@@ -36,15 +36,20 @@ function(devsel_add_test_objects name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC devsel_core devsel_test_main PRIVATE devsel_warnings)
   target_compile_definitions(${name} PRIVATE DEVSEL_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# Sets `result` to an archive for each of the folders that has tests.
+# Sets `result` to an archive for each group that has tests. A group is a folder, or several joined
+# by "+", and takes the name of its first.
 function(devsel_add_test_folders result)
   set(archives)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-    file(GLOB cuda_sources CONFIGURE_DEPENDS ${folder}/*_test.cu)
+  foreach(group IN LISTS ARGN)
+    string(REPLACE "+" ";" folders ${group})
+    list(GET folders 0 name)
+    list(TRANSFORM folders APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+    list(TRANSFORM folders APPEND /*_test.cu OUTPUT_VARIABLE cuda_patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    file(GLOB cuda_sources CONFIGURE_DEPENDS ${cuda_patterns})
     list(FILTER sources INCLUDE REGEX "${DEVSEL_TEST_FILTER}.*")
     list(FILTER cuda_sources INCLUDE REGEX "${DEVSEL_TEST_FILTER}.*")
     if(NOT DEVSEL_DLPACK_INCLUDE)
@@ -54,16 +59,16 @@ function(devsel_add_test_folders result)
       continue()
     endif()
 
-    devsel_add_test_objects(${folder}_tests_objects ${sources})
+    devsel_add_test_objects(${name}_tests_objects ${sources})
     if(cuda_sources AND DEVSEL_HAS_CUDA)
-      devsel_cuda_sources(${folder}_tests_objects ${cuda_sources})
+      devsel_cuda_sources(${name}_tests_objects ${cuda_sources})
     endif()
-    if(folder IN_LIST DEVSEL_OPTIMIZED_TESTS)
+    if(name IN_LIST DEVSEL_OPTIMIZED_TESTS)
       # First, since the linker keeps the first copy of each template.
-      target_compile_options(${folder}_tests_objects PRIVATE -O2)
-      list(PREPEND archives ${folder}_tests_objects)
+      target_compile_options(${name}_tests_objects PRIVATE -O2)
+      list(PREPEND archives ${name}_tests_objects)
     else()
-      list(APPEND archives ${folder}_tests_objects)
+      list(APPEND archives ${name}_tests_objects)
     endif()
   endforeach()
   set(${result} ${archives} PARENT_SCOPE)
@@ -73,8 +78,8 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 list(FILTER support_sources EXCLUDE REGEX "/main.cpp$")
 devsel_add_test_objects(test_support ${support_sources})
 
-devsel_add_test_folders(host_archives core kernels cpu)
-devsel_add_test_folders(device_archives runtime tensor ops nn optim data io bench cluster)
+devsel_add_test_folders(host_archives cpu+kernels+core)
+devsel_add_test_folders(device_archives ops tensor+runtime+io+bench nn+optim+data+cluster)
 devsel_link_program(host_tests devsel::devsel ${host_archives} test_support)
 devsel_link_program(device_tests devsel::devsel ${device_archives} test_support)
 

@@ -49,6 +49,8 @@ devsel_add_simulated_test("all device tests on cuda:0 with no cache" device_test
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_NO_CACHE=1)
 devsel_add_simulated_test("op tables one lane at a time" device_tests_simulated
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_ONE_LANE=1 ARGS [table])
+# The slowest test, which would otherwise end alone.
+set_tests_properties("simulator: op tables one lane at a time" PROPERTIES COST 100)
 devsel_add_simulated_test("matrix products with cuBLAS hidden" device_tests_simulated
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_HIDE=cublas ARGS "matrix products*")
 devsel_add_simulated_test("status with cuBLAS and NVML hidden" scenario_tests_simulated
