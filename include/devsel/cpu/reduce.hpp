@@ -75,12 +75,20 @@ template <class Kernel>
 void reduce_columns(const Kernel& reduce, std::int64_t outer, std::int64_t first,
                     std::int64_t width) {
   using Steps = typename Kernel::Steps;
+
+  // The hardware does not foresee the jump from one row to the next.
+  constexpr std::int64_t rows_ahead = 8;
+  const std::int64_t bytes = reduce.length * reduce.inner * std::int64_t{sizeof(*reduce.in)};
+  const bool jumps = width < reduce.inner && bytes > level2_cache_bytes();
+  const std::int64_t prefetching_rows = jumps ? reduce.length - rows_ahead : 0;
+
   vectorized([=] {
     typename Kernel::State states[column_tile];
     for (std::int64_t c = 0; c < width; ++c) states[c] = Steps::identity();
 
     for (std::int64_t i = 0; i < reduce.length; ++i) {
       const auto* row = reduce.in + (((outer * reduce.length) + i) * reduce.inner) + first;
+      if (i < prefetching_rows) prefetch(row + (rows_ahead * reduce.inner), width);
       for (std::int64_t c = 0; c < width; ++c) {
         states[c] = Steps::combine(states[c], Steps::lift(row[c], i));
       }
