@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "support/op_table.hpp"
@@ -80,6 +81,34 @@ TEST_CASE("a long sort is stable") {
     return values[static_cast<std::size_t>(a)] > values[static_cast<std::size_t>(b)];
   });
   CHECK(argsort(from_vector(values, {-1}, device()), 0, true).to_vector() == expected);
+}
+
+TEST_CASE("topk finds the first of the greatest wherever they lie") {
+  constexpr int length = 299;
+  const std::pair<const char*, int (*)(int)> rows[] = {
+      {"scattered, with ties", [](int i) { return i * 7919 % 61; }},
+      {"rising", [](int i) { return i; }},
+      {"falling", [](int i) { return -i; }},
+      {"level", [](int) { return 7; }}};
+
+  for (const auto& row : rows) {
+    std::vector<Long> order(length);
+    std::iota(order.begin(), order.end(), 0);
+    const auto value_at = [&](Long i) {
+      return static_cast<float>(row.second(static_cast<int>(i)));
+    };
+
+    std::vector<float> values(length);
+    std::transform(order.begin(), order.end(), values.begin(), value_at);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Long a, Long b) { return value_at(a) > value_at(b); });
+
+    const auto x = from_vector(values, {-1}, device());
+    for (const int k : {1, 5, 100, 150, length}) {
+      INFO(row.first << ", k = " << k);
+      CHECK(topk(x, k).indices.to_vector() == std::vector<Long>(order.begin(), order.begin() + k));
+    }
+  }
 }
 
 TEST_CASE("max along a dimension gives a tie's gradient to the first") {

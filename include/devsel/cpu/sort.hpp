@@ -6,6 +6,7 @@
 #include <devsel/cpu/grain.hpp>
 #include <devsel/cpu/parallel.hpp>
 #include <devsel/cpu/scratch.hpp>
+#include <devsel/cpu/vectorized.hpp>
 #include <devsel/kernels/sort.hpp>
 
 namespace devsel::detail {
@@ -21,6 +22,46 @@ struct SortEntry {
   }
 };
 
+/// A key that at least `sort.kept` of the row's do not exceed: the row is cut into that many
+/// pieces, and this is the greatest of their least keys.
+template <class T>
+DEVSEL_ALWAYS_INLINE SortKey<T> bound_on_kept(const Argsort<T>& sort, const T* row) {
+  using Key = SortKey<T>;
+  const std::int64_t piece = sort.length / sort.kept;
+
+  Key bound = 0;
+  for (std::int64_t p = 0; p < sort.kept; ++p) {
+    Key least = math::highest<Key>;
+    for (std::int64_t i = p * piece; i < (p + 1) * piece; ++i) {
+      least = std::min(least, sort_key(row[i], sort.descending));
+    }
+    bound = std::max(bound, least);
+  }
+  return bound;
+}
+
+/// Lists the row's elements, less those that a cheap bound shows will not be kept, and counts them.
+template <class T>
+std::int64_t list_candidates(SortEntry* entries, const Argsort<T>& sort, const T* row) {
+  constexpr std::int64_t chunk = 256;
+  std::int64_t count = 0;
+  vectorized([=, &count] {
+    const SortKey<T> bound = bound_on_kept(sort, row);
+    std::int64_t listed = 0;
+    for (std::int64_t first = 0; first < sort.length; first += chunk) {
+      const std::int64_t width = smaller(chunk, sort.length - first);
+      SortKey<T> keys[chunk];
+      for (std::int64_t i = 0; i < width; ++i) keys[i] = sort_key(row[first + i], sort.descending);
+      for (std::int64_t i = 0; i < width; ++i) {
+        entries[listed] = {keys[i], first + i};
+        listed += keys[i] <= bound;  // A branch would be mispredicted at every candidate.
+      }
+    }
+    count = listed;
+  });
+  return count;
+}
+
 /// Writes the indices of the least `kept` entries, in order.
 inline void write_least(std::int64_t* out, SortEntry* entries, std::int64_t length,
                         std::int64_t kept) {
@@ -28,7 +69,8 @@ inline void write_least(std::int64_t* out, SortEntry* entries, std::int64_t leng
   if (kept <= length / 16) {
     std::partial_sort(entries, entries + kept, entries + length);
   } else {
-    std::sort(entries, entries + length);
+    std::nth_element(entries, entries + kept, entries + length);
+    std::sort(entries, entries + kept);
   }
   for (std::int64_t i = 0; i < kept; ++i) out[i] = entries[i].index;
 }
@@ -37,6 +79,8 @@ inline void write_least(std::int64_t* out, SortEntry* entries, std::int64_t leng
 
 template <class T>
 void run_on_cpu(const Argsort<T>& sort) {
+  if (sort.kept == 0) return;
+
   constexpr std::int64_t cost_per_element = 16;
   const std::int64_t grain = cpu::grain_for(sort.length * cost_per_element);
 
@@ -45,11 +89,8 @@ void run_on_cpu(const Argsort<T>& sort) {
     cpu::SortEntry* entries = buffer.data();
 
     for (std::int64_t row = begin; row < end; ++row) {
-      const T* in = sort.in + (row * sort.length);
-      for (std::int64_t i = 0; i < sort.length; ++i) {
-        entries[i] = {sort_key(in[i], sort.descending), i};
-      }
-      cpu::write_least(sort.out + (row * sort.kept), entries, sort.length, sort.kept);
+      const std::int64_t count = cpu::list_candidates(entries, sort, sort.in + (row * sort.length));
+      cpu::write_least(sort.out + (row * sort.kept), entries, count, sort.kept);
     }
   });
 }
