@@ -77,6 +77,12 @@ MISTAKES = {
     ],
     "an integer tensor cannot take a fractional scalar": ["i64 * 0.5"],
     "an integer tensor cannot hold a fractional value": ["i32.fill_(0.5)"],
+    "name each option, as in {.stride = {2, 1}}": [
+        "nn::Conv2d<float>{1, 2, 3, {2, 1}}",
+        "nn::MaxPool2d{5, {2L, 2L}}",
+        "conv2d(f32, f32, {}, {{2, 1}})",
+        "avg_pool2d(f32, 2, {Size2d{2, 1}})",
+    ],
     "this module takes tensors of another element type": [
         "model(f64)",
         "nn::Embedding<float>{9, 4}(i32)",

@@ -11,6 +11,7 @@
 namespace devsel::nn {
 
 struct Conv2dOptions {
+  detail::ByNameOnly by_name_only = {};
   Size2d stride = 1;
   Size2d padding = 0;
   Size2d dilation = 1;
@@ -27,7 +28,10 @@ struct Conv2d : Module<Conv2d<T>> {
 
   Conv2d(detail::Integer in_channels, detail::Integer out_channels, Size2d kernel_size,
          const Conv2dOptions& settings = {})
-      : options{settings.stride, settings.padding, settings.dilation, settings.groups} {
+      : options{.stride = settings.stride,
+                .padding = settings.padding,
+                .dilation = settings.dilation,
+                .groups = settings.groups} {
     const detail::WindowSettings window{kernel_size, options.stride, options.padding,
                                         options.dilation};
     window.check("Conv2d");

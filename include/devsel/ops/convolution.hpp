@@ -13,6 +13,7 @@
 namespace devsel {
 
 struct ConvolutionOptions {
+  detail::ByNameOnly by_name_only = {};
   Size2d stride = 1;
   Size2d padding = 0;  ///< Zeros, on both sides.
   Size2d dilation = 1;

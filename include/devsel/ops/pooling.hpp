@@ -33,6 +33,7 @@ class PoolStride {
 }  // namespace detail
 
 struct MaxPoolOptions {
+  detail::ByNameOnly by_name_only = {};
   detail::PoolStride stride = {};  ///< A Size2d. By default, the kernel's.
   Size2d padding = 0;
   Size2d dilation = 1;
@@ -40,6 +41,7 @@ struct MaxPoolOptions {
 };
 
 struct AvgPoolOptions {
+  detail::ByNameOnly by_name_only = {};
   detail::PoolStride stride = {};  ///< A Size2d. By default, the kernel's.
   Size2d padding = 0;
   bool ceil_mode = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <devsel/core/format.hpp>
@@ -10,6 +11,17 @@
 // The checks and the geometry that convolution and pooling share.
 
 namespace devsel::detail {
+
+/// The first member of options that would otherwise start with a stride. Without it, a stride given
+/// by position as in PyTorch, `{2, 1}`, would compile as a stride of 2 and a padding of 1.
+struct ByNameOnly {
+  ByNameOnly() = default;
+
+  template <std::convertible_to<Size2d> First, class... Rest>
+  ByNameOnly(First /*first*/, Rest... /*rest*/) {
+    static_assert(sizeof(First) == 0, "devsel: name each option, as in {.stride = {2, 1}}");
+  }
+};
 
 /// The upper bound keeps the arithmetic of windows from overflowing.
 inline void check_size2d(const char* op, const char* name, Size2d size, std::int64_t least) {
