@@ -67,6 +67,13 @@ class StateDict {
     return tensor.as<T>();
   }
 
+  /// A snapshot, on the same devices, that later changes to these tensors do not reach.
+  [[nodiscard]] StateDict clone() const {
+    StateDict snapshot = *this;
+    for (auto& [name, tensor] : snapshot.entries_) tensor = tensor.detach().clone();
+    return snapshot;
+  }
+
   std::vector<std::string> keys() const {
     std::vector<std::string> names;
     names.reserve(size());

@@ -100,6 +100,7 @@ void states(const Floats& x) {
   state.erase("y");
   are<bool>(state.contains("x"), ds::StateDict{}.empty());
   are<std::size_t>(state.size());
+  are<ds::StateDict>(state.clone());
   are<std::vector<std::string>>(state.keys());
   are<Floats>(state.get<float>("x"));
   are<ds::StateDict::Entry>(*state.begin());
