@@ -154,9 +154,9 @@ TEST_CASE("a state that does not fit is listed in full and changes nothing") {
   state.erase("2.linear.bias");
   CHECK_ERROR(
       ShapeError,
-      R"(load_state_dict: "1.0.weight" has shape [2, 5] in the file and [2, 4] in the model; )"
-      R"("2.calls" is float32 in the file and int64 in the model; )"
-      R"("2.linear.bias" is missing from the file; "extra" is not in the model)",
+      R"(load_state_dict: "1.0.weight" has shape [2, 5] in the state dict )"
+      R"(and [2, 4] in the model; "2.calls" is float32 in the state dict and int64 in the model; )"
+      R"("2.linear.bias" is missing from the state dict; "extra" is not in the model)",
       model.load_state_dict(state));
   check_close(model.state_dict().at("1.0.bias"), before, {});
 }

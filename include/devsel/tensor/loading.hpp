@@ -40,17 +40,17 @@ inline IncompatibleKeys check_loadable(const StateDict& own, const StateDict& st
     const bool both_floats = is_floating_point(source.dtype()) && is_floating_point(target.dtype());
 
     if (source.shape() != target.shape()) {
-      add(name, fmt::format("has shape {} in the file and {} in {}", source.shape(), target.shape(),
-                            owner));
+      add(name, fmt::format("has shape {} in the state dict and {} in {}", source.shape(),
+                            target.shape(), owner));
     } else if (source.dtype() != target.dtype() && !both_floats) {
-      add(name,
-          fmt::format("is {} in the file and {} in {}", source.dtype(), target.dtype(), owner));
+      add(name, fmt::format("is {} in the state dict and {} in {}", source.dtype(), target.dtype(),
+                            owner));
     }
   }
 
   IncompatibleKeys keys{keys_only_in(own, state), keys_only_in(state, own)};
   if (strict) {
-    for (const auto& name : keys.missing_keys) add(name, "is missing from the file");
+    for (const auto& name : keys.missing_keys) add(name, "is missing from the state dict");
     for (const auto& name : keys.unexpected_keys) add(name, fmt::format("is not in {}", owner));
   }
   if (!problems.empty()) fail<ShapeError>("load_state_dict: {}", problems);
