@@ -83,8 +83,7 @@ function(devsel_prepare_nvcc)
   # Global, since devsel_cuda_sources is also called from other directories.
   set_property(GLOBAL PROPERTY DEVSEL_NVCC
     ${CMAKE_CUDA_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin=${host_compiler}
-    -std=c++20 -O2 -Xcompiler=-fPIC -DFMT_USE_CONSTEXPR=1 -Wno-deprecated-gpu-targets
-    ${architecture_flags} ${user_flags})
+    -std=c++20 -O2 -Xcompiler=-fPIC -DFMT_USE_CONSTEXPR=1 ${architecture_flags} ${user_flags})
 endfunction()
 
 # devsel_cuda_sources(target file.cu...) compiles the files as the backend is compiled, with the

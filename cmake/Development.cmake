@@ -18,7 +18,7 @@ option(DEVSEL_COMPRESS_KERNELS "Make smaller programs, which the simulator canno
 if(DEVSEL_HAS_CUDA)
   set_property(GLOBAL APPEND PROPERTY DEVSEL_NVCC
     $<IF:$<BOOL:${DEVSEL_COMPRESS_KERNELS}>,-Xfatbin=-compress-all,--no-compress>
-    -Werror=all-warnings -Xcompiler=-Wall,-Wextra,-Wconversion)
+    -Werror=all-warnings -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra,-Wconversion)
 
   # For tests/local_memory.cmake, which then has nothing to compile.
   get_property(nvcc GLOBAL PROPERTY DEVSEL_NVCC)
