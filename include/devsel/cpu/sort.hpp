@@ -27,8 +27,9 @@ struct SortEntry {
 template <class T>
 DEVSEL_ALWAYS_INLINE SortKey<T> bound_on_kept(const Argsort<T>& sort, const T* row) {
   using Key = SortKey<T>;
-  const std::int64_t piece = sort.length / sort.kept;
+  if (sort.kept == sort.length) return math::highest<Key>;
 
+  const std::int64_t piece = sort.length / sort.kept;
   Key bound = 0;
   for (std::int64_t p = 0; p < sort.kept; ++p) {
     Key least = math::highest<Key>;

@@ -40,7 +40,7 @@ DEVSEL_HOST_DEVICE SortKey<T> sort_key(T x, bool descending) {
   } else {
     key = static_cast<Key>(x) ^ sign;
   }
-  return key ^ (Key{0} - descending);  // A select would keep the CPU from vectorising this.
+  return key ^ (Key{0} - descending);  // GCC does not vectorise a select here.
 }
 
 }  // namespace devsel::detail
