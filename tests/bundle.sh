@@ -31,22 +31,22 @@ step() {
 }
 
 # Without importing it, which can take many seconds.
-has_pytorch() {
-  "${python[@]}" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' 2>/dev/null
-}
+has_pytorch=true
+if ! "${python[@]}" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("torch"))' 2>/dev/null; then
+  has_pytorch=false
+  note "PyTorch: not installed for ${PYTHON:-python3}, so its steps are not run"
+fi
 
 # benchmark PROGRAM SECONDS ARGS...
 benchmark() {
   local figures=$results/$1
   rm -f "$figures".json "$figures"_pytorch.*
   step "$1" "$2" "$here/bin/$1" --json "$figures.json" "${@:3}"
-  if has_pytorch; then
+  if $has_pytorch; then
     step "$1_pytorch" 120 "${python[@]}" "$here/report_pytorch.py" "$figures.json" \
       --json "${figures}_pytorch.json"
   fi
 }
-
-has_pytorch || note "PyTorch: not installed for ${PYTHON:-python3}, so its steps are not run"
 
 # The first start may compile PTX for this GPU, which the driver then keeps.
 step device_info 20 "$here/bin/device_info" --json
@@ -74,7 +74,7 @@ fi
 
 # The simulated bundle has neither the bridge nor op_report.
 bridge=$here/lib/libinterop_bridge.so
-if [[ -e $bridge ]] && has_pytorch; then
+if [[ -e $bridge ]] && $has_pytorch; then
   step dlpack 60 env DEVSEL_BRIDGE="$bridge" LD_PRELOAD="$(echo "$here"/lib/libfmt.so*)" \
     "${python[@]}" -m unittest discover --verbose -s "$here/tests/interop" -p 'test_dlpack*.py'
 fi

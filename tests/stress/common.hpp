@@ -6,7 +6,6 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "support/device.hpp"
 #include "support/eventually.hpp"
