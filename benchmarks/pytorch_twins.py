@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import torch
 from torch import nn
@@ -14,31 +15,49 @@ from torch.utils.data import DataLoader, TensorDataset
 Call = Callable[[], object]
 
 
-def matmul(device: str, n: int) -> Call:
+@dataclass
+class WithBackward:
+    """A case in two parts, since autocast is meant for the forward pass alone."""
+
+    forward: Callable[[], torch.Tensor]
+    backward: Callable[[torch.Tensor], object]
+
+
+@dataclass
+class Transfer:
+    """A case with no arithmetic, which no setting of precision changes."""
+
+    call: Call
+
+
+Twin = Call | WithBackward | Transfer
+
+
+def matmul(device: str, n: int) -> Twin:
     a, b = torch.randn(n, n, device=device), torch.randn(n, n, device=device)
     return lambda: a @ b
 
 
-def linear(device: str, batch: int, features: str) -> Call:
+def linear(device: str, batch: int, features: str) -> Twin:
     width = int(features)
     x = torch.randn(batch, width, device=device)
     weight, bias = torch.randn(width, width, device=device), torch.randn(width, device=device)
     return lambda: functional.linear(x, weight, bias)
 
 
-def training_step(model: nn.Module, x: torch.Tensor, classes: int) -> Call:
+def training_step(model: nn.Module, x: torch.Tensor, classes: int) -> Twin:
     optimizer = torch.optim.Adam(model.to(x.device).parameters(), fused=True)
     labels = torch.arange(len(x), device=x.device) % classes
 
-    def step() -> None:
+    def update(loss: torch.Tensor) -> None:
         optimizer.zero_grad()
-        functional.cross_entropy(model(x), labels).backward()
+        loss.backward()
         optimizer.step()
 
-    return step
+    return WithBackward(lambda: functional.cross_entropy(model(x), labels), update)
 
 
-def mlp_step(device: str, batch: int, layers: str) -> Call:
+def mlp_step(device: str, batch: int, layers: str) -> Twin:
     features, first, second, classes = map(int, layers.split("-"))
     model = nn.Sequential(
         nn.Linear(features, first),
@@ -50,7 +69,7 @@ def mlp_step(device: str, batch: int, layers: str) -> Call:
     return training_step(model, torch.randn(batch, features, device=device), classes)
 
 
-def cnn_step(device: str, batch: int) -> Call:
+def cnn_step(device: str, batch: int) -> Twin:
     def block(inputs: int, outputs: int) -> nn.Module:
         convolution = nn.Conv2d(inputs, outputs, 3, padding=1)
         return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(), nn.MaxPool2d(2))
@@ -59,12 +78,12 @@ def cnn_step(device: str, batch: int) -> Call:
     return training_step(model, torch.randn(batch, 1, 28, 28, device=device), 10)
 
 
-def add(device: str, count: int) -> Call:
+def add(device: str, count: int) -> Twin:
     a, b = torch.randn(count, device=device), torch.randn(count, device=device)
     return lambda: a + b
 
 
-def gelu(device: str, count: int) -> Call:
+def gelu(device: str, count: int) -> Twin:
     x = torch.randn(count, device=device)
     return lambda: functional.gelu(x)
 
@@ -73,38 +92,40 @@ def host_floats(device: str, size: int, memory: str) -> torch.Tensor:
     return torch.randn(size // 4, pin_memory=memory == "pinned" and device != "cpu")
 
 
-def upload(device: str, size: int, memory: str = "pageable") -> Call:
+def upload(device: str, size: int, memory: str = "pageable") -> Twin:
     host = host_floats(device, size, memory)
-    return lambda: torch.empty(host.shape, device=device).copy_(host)
+    return Transfer(lambda: torch.empty(host.shape, device=device).copy_(host))
 
 
-def download(device: str, size: int, memory: str) -> Call:
+def download(device: str, size: int, memory: str) -> Twin:
     host = host_floats(device, size, memory)
     source = torch.randn(host.shape, device=device)
-    return lambda: host.copy_(source)
+    return Transfer(lambda: host.copy_(source))
 
 
-def loader(device: str, batch: int, samples: str, features: str) -> Call:
+def loader(device: str, batch: int, samples: str, features: str) -> Twin:
     dataset = TensorDataset(torch.rand(int(samples), int(features)))
 
     def epoch() -> None:
         for (x,) in DataLoader(dataset, batch, shuffle=True, pin_memory=device != "cpu"):
             x.to(device, non_blocking=True)
 
-    return epoch
+    return Transfer(epoch)
 
 
-def gradients(y: torch.Tensor, seed: torch.Tensor | None, *leaves: torch.Tensor) -> object:
-    return torch.autograd.grad(y, leaves, seed)
+def gradients(
+    forward: Callable[[], torch.Tensor], seed: torch.Tensor | None, *leaves: torch.Tensor
+) -> Twin:
+    return WithBackward(forward, lambda y: torch.autograd.grad(y, leaves, seed))
 
 
-def matrix_op(device: str, rows: int, name: str) -> Call:
+def matrix_op(device: str, rows: int, name: str) -> Twin:
     columns = 1024
     x, row = torch.randn(rows, columns, device=device), torch.randn(columns, device=device)
     x_leaf, weight, bias = (each.clone().requires_grad_() for each in (x, row, row))
     labels = torch.randint(columns, (rows,), device=device)
     shuffled = torch.randperm(rows, device=device)
-    calls: dict[str, Call] = {
+    calls: dict[str, Twin] = {
         "add a row": lambda: x + row,
         "transposing copy": lambda: x.t().contiguous(),
         "cat": lambda: torch.cat((x, x), 1),
@@ -121,24 +142,24 @@ def matrix_op(device: str, rows: int, name: str) -> Call:
         "dropout": lambda: functional.dropout(x, 0.1),
         "softmax": lambda: x.softmax(1),
         "layer_norm": lambda: functional.layer_norm(x, (columns,), row, row),
-        "layer_norm and gradients": lambda: gradients(
-            functional.layer_norm(x_leaf, (columns,), weight, bias), x, x_leaf, weight, bias
+        "layer_norm and gradients": gradients(
+            lambda: functional.layer_norm(x_leaf, (columns,), weight, bias), x, x_leaf, weight, bias
         ),
-        "cross_entropy and gradient": lambda: gradients(
-            functional.cross_entropy(x_leaf, labels), None, x_leaf
+        "cross_entropy and gradient": gradients(
+            lambda: functional.cross_entropy(x_leaf, labels), None, x_leaf
         ),
     }
     return calls[name]
 
 
-def image_op(device: str, batch: int, name: str) -> Call:
+def image_op(device: str, batch: int, name: str) -> Twin:
     x = torch.randn(batch, 64, 56, 56, device=device)
     filters, scale = torch.randn(64, 64, 3, 3, device=device), torch.randn(64, device=device)
     x_leaf, filters_leaf = (each.clone().requires_grad_() for each in (x, filters))
-    calls: dict[str, Call] = {
+    calls: dict[str, Twin] = {
         "conv2d": lambda: functional.conv2d(x, filters, padding=1),
-        "conv2d and gradients": lambda: gradients(
-            functional.conv2d(x_leaf, filters_leaf, padding=1), x, x_leaf, filters_leaf
+        "conv2d and gradients": gradients(
+            lambda: functional.conv2d(x_leaf, filters_leaf, padding=1), x, x_leaf, filters_leaf
         ),
         "batch_norm": lambda: functional.batch_norm(x, None, None, scale, scale, training=True),
         "max_pool2d": lambda: functional.max_pool2d(x, 2),
@@ -147,13 +168,13 @@ def image_op(device: str, batch: int, name: str) -> Call:
     return calls[name]
 
 
-def attention(device: str, batch: int) -> Call:
+def attention(device: str, batch: int) -> Twin:
     x = torch.randn(batch, 12, 128, 64, device=device)
     return lambda: functional.scaled_dot_product_attention(x, x, x)
 
 
 # By the name of the series. A twin is given the device, the size and what the pattern captures.
-TWINS: dict[str, Callable[..., Call]] = {
+TWINS: dict[str, Callable[..., Twin]] = {
     r"matmul, float32 \[n, n\]": matmul,
     r"linear, (\d+) to \1 features": linear,
     r"training step, ([\d-]+) with Adam": mlp_step,
@@ -170,7 +191,7 @@ TWINS: dict[str, Callable[..., Call]] = {
 }
 
 
-def twin_of(name: str, device: str, size: int) -> Call:
+def twin_of(name: str, device: str, size: int) -> Twin:
     for pattern, twin in TWINS.items():
         if match := re.fullmatch(pattern, name):
             return twin(device, size, *match.groups())

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from pytorch_settings import SETTINGS, emulates_bfloat16, settings_for, under
 from pytorch_twins import Call, twin_of
 
 # As in devsel::bench::Sampling.
@@ -70,11 +71,37 @@ def choose_device(request: str | None, measured: list[str]) -> str:
     return device
 
 
+def compare(name: str, size: int, ours: Timing, device: str) -> dict[str, Any]:
+    """Times a case's twin under each setting, and prints its row."""
+    twin = twin_of(name, device, size)
+    row = f"{name:40}{size:10} {ours}"
+    pytorch: dict[str, Any] = dict.fromkeys(SETTINGS)
+    for setting in settings_for(twin, device, ours.median):
+        with under(setting, twin, device) as call:
+            theirs = measure(device, call)
+        ratio = theirs.median / ours.median
+        pytorch[setting] = {**asdict(theirs), "ratio": ratio}
+        row += f" {theirs}{ratio:7.2f}"
+
+    print(row, flush=True)
+    return {"name": name, "size": size, "devsel": asdict(ours), "pytorch": pytorch}
+
+
+def save(figures: dict[str, Any], path: Path) -> None:
+    """Replaces the file whole, so that a run which is killed leaves its last complete state."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_text(json.dumps(figures, indent=2) + "\n")
+        partial.replace(path)
+    except OSError as error:
+        sys.exit(f"cannot write {path}: {error.strerror}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", type=Path, help="what a report's --json wrote here")
     parser.add_argument("--device", help="by default the report's first GPU, or else the CPU")
-    parser.add_argument("--json", type=Path, help="also write the figures here")
+    parser.add_argument("--json", type=Path, help="also save the figures here, after each case")
     arguments = parser.parse_args()
 
     try:
@@ -87,22 +114,20 @@ def main() -> None:
     model = hardware["cpu"]["model"] if device == "cpu" else torch.cuda.get_device_name(device)
     torch.manual_seed(0)
     torch.set_num_threads(hardware["cpu"]["threads"])
-    torch.set_float32_matmul_precision("highest")
-    torch.backends.cudnn.allow_tf32 = False
 
-    print(f"PyTorch {torch.__version__} on {device} ({model}). Above 1, devsel is faster.")
-    print(f"{'case':40}{'size':>10}{'devsel, spread':>22}{'PyTorch, spread':>22}{'ratio':>8}")
-    rows = []
+    print(f"PyTorch {torch.__version__} on {device} ({model}).")
+    print("Each time has its spread, and then its ratio to devsel's. Above 1, devsel is faster.")
+    if emulates_bfloat16(device):
+        print("This CPU has no bfloat16 kernels, so only the short cases run under autocast.")
+    headings = "".join(f"{heading:>29}" for heading in SETTINGS.values())
+    print(f"{'case':40}{'size':>10}{'devsel':>22}{headings}", flush=True)
+
+    cases: list[dict[str, Any]] = []
+    figures = {"pytorch": torch.__version__, "device": device, "model": model, "cases": cases}
     for name, size, ours in devsel_timings(report, device):
-        theirs = measure(device, twin_of(name, device, size))
-        ratio = theirs.median / ours.median
-        print(f"{name:40}{size:10} {ours} {theirs}{ratio:8.2f}", flush=True)
-        timings = {"devsel": asdict(ours), "pytorch": asdict(theirs)}
-        rows.append({"name": name, "size": size, **timings, "ratio": ratio})
-
-    if arguments.json:
-        figures = {"pytorch": torch.__version__, "device": device, "model": model, "cases": rows}
-        arguments.json.write_text(json.dumps(figures, indent=2) + "\n")
+        cases.append(compare(name, size, ours, device))
+        if arguments.json:
+            save(figures, arguments.json)
 
 
 if __name__ == "__main__":
