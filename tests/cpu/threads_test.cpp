@@ -42,6 +42,13 @@ class FakeRoot {
     write("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_period_us", "50000");
   }
 
+  /// We are process 30, under a script that leads our group, under mpirun.
+  void write_launcher(const std::string& cpu_list) const {
+    write("/proc/self/status", "Name:\tapp\nPPid:\t20\nNSpgid:\t20\t1");
+    write("/proc/20/status", "Name:\tsh\nPPid:\t10\nCpus_allowed_list:\t0");
+    write("/proc/10/status", "Cpus_allowed:\tff\nCpus_allowed_list:\t" + cpu_list);
+  }
+
  private:
   std::string path_ = std::filesystem::temp_directory_path() / "devsel-cgroup-XXXXXX";
 };
@@ -139,7 +146,9 @@ TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][
     root.write("/sys/fs/cgroup/cpu.max", "300000 100000");
     const Variable two{ranks.c_str(), "2"};
     CHECK(granted_cpus(root.path()) == 1);
-    CHECK(detail::cpu::share_under_mpirun(17) == 8);
+    root.write("/sys/fs/cgroup/cpu.max", "1700000 100000");
+    root.write_launcher("0-63");
+    CHECK(granted_cpus(root.path(), 64) == 8);
   }
 
   SECTION("Slurm") {
@@ -148,6 +157,18 @@ TEST_CASE("the CPUs granted are the least of affinity, quota and Slurm", "[cpu][
     const Variable more_than_there_are{"SLURM_CPUS_PER_TASK", "100000"};
     CHECK(granted_cpus(root.path()) == all);
   }
+}
+
+TEST_CASE("ranks divide the CPUs that mpirun was given", "[cpu][threads]") {
+  const Variable no_slurm{"SLURM_CPUS_PER_TASK", nullptr};
+  const Variable ranks{"OMPI_COMM_WORLD_LOCAL_SIZE", "4"};
+  const FakeRoot root;
+  root.write_launcher("0-5,8,10,32-39");
+
+  CHECK(granted_cpus(root.path(), 16) == 4);  // All four ranks have the same 16.
+  CHECK(granted_cpus(root.path(), 8) == 4);   // Two are bound to each socket.
+  CHECK(granted_cpus(root.path(), 4) == 4);   // Each has four of its own.
+  CHECK(granted_cpus(root.path(), 1) == 1);   // Each is bound to a core.
 }
 
 TEST_CASE("OMP_NUM_THREADS can only lower the default number of threads", "[cpu][threads]") {

@@ -47,6 +47,13 @@ void train(nn::Sequential<float>& model, const data::LoaderOptions& options, Aft
   }
 }
 
+TEST_CASE("unbound ranks find the CPUs of their launcher and divide them") {
+  join();
+  const std::int64_t shared = detail::cpu::affinity_cpus();
+  CHECK(detail::cpu::launcher_cpus("") == shared);
+  CHECK(detail::cpu::granted_cpus() <= std::max<std::int64_t>(shared / dist::get_world_size(), 1));
+}
+
 TEST_CASE("each rank has a GPU of its own", "[cuda]") {
   const Device own = join();
   CHECK(own == Device{DeviceType::cuda, dist::get_rank()});

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -100,22 +101,60 @@ DEVSEL_COLD inline int cgroup_cpus(const std::string& root) {
   return limit.cpus();
 }
 
-/// One rank's share of a machine's `cpus`. mpirun may bind many ranks to one socket, and unlike
-/// torchrun it does not set OMP_NUM_THREADS for them.
-inline std::int64_t share_under_mpirun(std::int64_t cpus) {
+/// The first word after "`name`:" in a process's status file; empty if there is none.
+inline std::string process_status(const std::string& root, const std::string& process,
+                                  const std::string& name) {
+  const std::string status = read_system_file(root + "/proc/" + process + "/status");
+  for (std::string_view lines = status; !lines.empty();) {
+    std::string_view line = take_until('\n', lines);
+    if (take_until(':', line) != name) continue;
+    line = trim(line);
+    return std::string{take_until('\t', line)};
+  }
+  return {};
+}
+
+/// The CPUs that mpirun had to divide among its ranks, or 0 if that cannot be told. Each rank leads
+/// a process group, so mpirun is the leader's parent even if the rank is a script that runs us.
+DEVSEL_COLD inline std::int64_t launcher_cpus(const std::string& root) {
+  const std::string leader = process_status(root, "self", "NSpgid");
+  const std::string launcher = process_status(root, leader, "PPid");
+  const std::string list = process_status(root, launcher, "Cpus_allowed_list");
+
+  std::int64_t cpus = 0;
+  for (std::string_view ranges = list; !ranges.empty();) {  // As in "0-3,8".
+    std::string_view last = take_until(',', ranges);
+    const std::int64_t first = integer_or_zero(take_until('-', last));
+    cpus += last.empty() ? 1 : integer_or_zero(last) - first + 1;
+  }
+  return cpus;
+}
+
+/// How many ranks mpirun has started on this machine; 1 without it.
+inline std::int64_t local_mpi_ranks() {
   std::int64_t ranks = integer_or_zero(environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
   if (ranks == 0) ranks = integer_or_zero(environment("MPI_LOCALNRANKS"));  // MPICH's.
-  if (ranks <= 1) return cpus;
-  return cpus > ranks ? cpus / ranks : 1;
+  return std::max<std::int64_t>(ranks, 1);
 }
 
 /// The least of the affinity mask, the cgroup quota, Slurm's allocation and a share under mpirun.
-DEVSEL_COLD inline int granted_cpus(const std::string& root = {}) {
+DEVSEL_COLD inline int granted_cpus(const std::string& root = {},
+                                    std::int64_t own_cpus = affinity_cpus()) {
+  const std::int64_t ranks = local_mpi_ranks();
+  const auto share_of = [ranks](std::int64_t cpus) {
+    return std::max<std::int64_t>(cpus / ranks, 1);
+  };
+
   CpuLimit limit;
-  limit.lower_to(affinity_cpus());
-  limit.lower_to(share_under_mpirun(cgroup_cpus(root)));
-  limit.lower_to(share_under_mpirun(sysconf(_SC_NPROCESSORS_ONLN)));
+  limit.lower_to(own_cpus);
+  limit.lower_to(share_of(cgroup_cpus(root)));
   limit.lower_to(integer_or_zero(environment("SLURM_CPUS_PER_TASK")));
+  if (ranks > 1) {
+    // Ranks may have CPUs of their own or all have the same ones, and unlike torchrun, mpirun does
+    // not set OMP_NUM_THREADS. A launcher with fewer CPUs than its rank says nothing of the rest.
+    const std::int64_t shared = launcher_cpus(root);
+    limit.lower_to(share_of(shared >= own_cpus ? shared : sysconf(_SC_NPROCESSORS_ONLN)));
+  }
   return limit.cpus();
 }
 
