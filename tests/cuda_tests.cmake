@@ -55,6 +55,8 @@ devsel_add_simulated_test("matrix products with cuBLAS hidden" device_tests_simu
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_HIDE=cublas ARGS "matrix products*")
 devsel_add_simulated_test("status with cuBLAS and NVML hidden" scenario_tests_simulated
   ENV "DEVSEL_SIM_HIDE=cublas nvml" ARGS [hidden-libraries])
+devsel_add_simulated_test("cuBLAS in a Python environment" scenario_tests_simulated
+  ENV DEVSEL_SIM_HIDE=cublas ARGS [cublas-off-the-path])
 
 add_test(NAME "simulator: forget earlier launches"
   COMMAND ${CMAKE_COMMAND} -E rm -f ${coverage}/registered.txt ${coverage}/launched.txt)

@@ -53,13 +53,58 @@ TEST_CASE("empty_cache returns everything on every GPU and in pinned memory") {
 
 TEST_CASE("the cache is released when cuBLAS or a kernel has no memory to start", "[caching]") {
   const auto x = ones({2, 2}, "cuda");
-  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 1},
+  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 3},
+                                  sim::Fault{.call = "cublasSgemmStridedBatched", .error = 3},
                                   sim::Fault{.call = "cudaLaunchKernel", .error = 2}}) {
     (void)megabytes(100);
     const sim::Injection no_memory{fault};
     CHECK(sum(matmul(x, x)).item() == 8);
     CHECK(no_memory.fired());
     CHECK(cuda::memory_reserved() < 100 * mib);
+  }
+}
+
+TEST_CASE("on a full GPU cuBLAS's vaguer errors count as a lack of memory", "[caching]") {
+  sim::configure(&sim::Settings::memory_bytes, 400 * mib);
+  const auto x = ones({2, 2}, "cuda");
+  const auto bias = full({2}, 5, "cuda");
+  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 1},
+                                  sim::Fault{.call = "cublasSgemmStridedBatched", .error = 13}}) {
+    (void)megabytes(300);
+    const sim::Injection no_memory{fault};
+    check_values(linear(x, x, bias), {7, 7, 7, 7});
+    CHECK(no_memory.fired());
+    CHECK(cuda::memory_reserved() < 100 * mib);
+  }
+  CHECK(sim::counters().gemms == 2);
+}
+
+TEST_CASE("a lack of memory for cuBLAS is an error that passes") {
+  const auto x = ones({2, 2}, "cuda");
+  {
+    const sim::Injection full{{.call = "cublasCreate", .error = 3, .times = sim::Fault::always}};
+    CHECK_ERROR(OutOfMemory, "cublasCreate failed", matmul(x, x));
+    CHECK_FALSE(cuda::status().cublas_path.empty());
+  }
+  CHECK(sum(matmul(x, x)).item() == 8);
+  CHECK(sim::counters().gemms == 1);
+}
+
+TEST_CASE("the cache is released when any launch of a sort or a scan has no memory", "[caching]") {
+  const bool sorts = GENERATE(true, false);
+  const auto run = [&](const Tensor<double>& x) { return sorts ? sort(x).values : cumsum(x, 1); };
+  const auto x = (arange<std::int64_t>(260) * 37 % 101).to<double>().reshape({2, 130});
+  const auto on_gpu = x.to("cuda");
+
+  for (int skip = 0;; ++skip) {
+    (void)megabytes(10);
+    const sim::Injection no_memory{{.call = "cudaLaunchKernel", .error = 2, .skip = skip}};
+    check_close(run(on_gpu), run(x));
+    if (!no_memory.fired()) {
+      CHECK(skip >= 2);
+      break;
+    }
+    CHECK(cuda::memory_reserved() < 10 * mib);
   }
 }
 

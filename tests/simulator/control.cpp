@@ -1,5 +1,6 @@
 #include "control.hpp"
 
+#include "cudart/call.hpp"
 #include "cudart/handles.hpp"
 #include "machine/diagnosis.hpp"
 #include "machine/machine.hpp"
@@ -51,5 +52,15 @@ Census census() {
   census.queued_operations = scheduler().queued_work();
   return census;
 }
+
+OwnContext::OwnContext(int device) : context_{new Context{device, false}} {
+  current_context() = context_.get();
+}
+
+OwnContext::~OwnContext() {
+  if (is_current()) current_context() = nullptr;
+}
+
+bool OwnContext::is_current() const { return current_context() == context_.get(); }
 
 }  // namespace devsel::sim

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -124,6 +125,7 @@ struct Counters {
   std::int64_t host_waits = 0;    ///< Synchronisations of any kind, blocking copies and cudaFree.
   std::int64_t device_waits = 0;  ///< The host waits for a whole device, cudaFree among them.
   std::int64_t contexts_created = 0;
+  std::int64_t uses_of_own_contexts = 0;  ///< Calls that worked in an `OwnContext`.
 
   std::int64_t copied_bytes = 0;  ///< By copies of every kind.
   std::int64_t gemm_bytes = 0;    ///< The sizes of each product's two operands and its result.
@@ -154,6 +156,21 @@ struct Census {
 };
 
 Census census();
+
+/// A context other than the device's primary one, as `cuCtxCreate` makes. It starts out as this
+/// thread's current context.
+class OwnContext {
+ public:
+  explicit OwnContext(int device);
+  OwnContext(const OwnContext&) = delete;
+  OwnContext& operator=(const OwnContext&) = delete;
+  ~OwnContext();
+
+  bool is_current() const;
+
+ private:
+  std::unique_ptr<const struct Context> context_;
+};
 
 // Kernel coverage needs no call. With DEVSEL_SIM_COVERAGE_DIR naming a folder, each process appends
 // demangled kernel names, one to a line, to `registered.txt` and `launched.txt` in it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -26,6 +27,7 @@ struct Hardware : detail::Printable {
   std::vector<cuda::DeviceProperties> gpus;  ///< All that are visible, by index.
   cuda::Version driver_version;
   cuda::Version runtime_version;
+  std::string cublas_path;  ///< Empty unless a GPU in use has cuBLAS.
 
   std::optional<Launcher> launcher;
 
@@ -45,7 +47,7 @@ struct Hardware : detail::Printable {
                        detail::readable_bytes(gpu.total_memory), gpu.pci_bus_id);
   }
 
-  /// A line for each device, one for CUDA's versions, one for a launcher, and the notes.
+  /// A line for each device, for CUDA's versions, for cuBLAS and for a launcher, and the notes.
   std::string str() const {
     std::string text = fmt::format("{:<8}{}", "cpu", describe(DeviceType::cpu));
     for (int index = 0; std::cmp_less(index, gpus.size()); ++index) {
@@ -53,6 +55,7 @@ struct Hardware : detail::Printable {
       text += fmt::format("\n{:<8}{}", gpu, describe(gpu));
     }
     text += fmt::format("\n{:<8}driver {}, runtime {}", "CUDA", driver_version, runtime_version);
+    if (!cublas_path.empty()) text += fmt::format("\n{:<8}{}", "cuBLAS", cublas_path);
     if (launcher) text += fmt::format("\n{:<8}{}", "job", *launcher);
     for (const std::string& note : notes) text += "\n" + note;
     return text;
@@ -72,6 +75,20 @@ inline std::vector<cuda::Status> known_faults() {
     if (gpus().has_failed_probe(index)) faults.push_back(gpus().probe(index));
   }
   return faults;
+}
+
+inline void describe_cublas(devsel::bench::Hardware& machine) {
+  for (const Device device : machine.devices) {
+    if (device.is_cpu()) continue;
+
+    const LibraryStatus cublas = cublas_status(device);
+    if (cublas.failure.empty()) {
+      machine.cublas_path = cublas.path;
+    } else if (const std::string note = missing_cublas_note(cublas);
+               std::ranges::find(machine.notes, note) == machine.notes.end()) {
+      machine.notes.push_back(note);
+    }
+  }
 }
 
 }  // namespace devsel::detail::bench
@@ -103,8 +120,7 @@ inline Hardware hardware(std::vector<Device> devices) {
   for (const cuda::Status& fault : faults) machine.notes.push_back(fault.message);
 
   if (uses_gpu) {
-    const std::string note = detail::missing_blas_note();
-    if (!note.empty()) machine.notes.push_back(note);
+    detail::bench::describe_cublas(machine);
   } else if (faults.empty()) {
     machine.notes.emplace_back("No GPU was asked for");
   } else {

@@ -31,8 +31,10 @@ inline Json json_of(const std::optional<Launcher>& launcher) {
 inline Json json_of(const Hardware& hardware) {
   const Json cpu =
       Json::object({{"model", hardware.cpu}, {"isa", hardware.isa}, {"threads", hardware.threads}});
+  const Json cublas = hardware.cublas_path.empty() ? Json{} : Json{hardware.cublas_path};
   const Json cuda = Json::object({{"driver_version", json_of(hardware.driver_version)},
                                   {"runtime_version", json_of(hardware.runtime_version)},
+                                  {"cublas", cublas},
                                   {"reason", std::string{to_string(hardware.reason)}}});
 
   return Json::object({

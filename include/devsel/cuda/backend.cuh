@@ -41,11 +41,11 @@ class CudaBackend final : public Backend {
   cuda::Status probe(int device) override {
     int actual = 0;
     cudaError_t error = cudaGetDevice(&actual);
-    const int outer = deferral.resolve(actual);
-    if (error == cudaSuccess) error = cudaSetDevice(device);
+    const ThreadPlace outer = gpu::thread_place(actual);
+    if (error == cudaSuccess) error = try_set_device(device);
     if (error == cudaSuccess) {
       error = run_probe();
-      gpu::restore_device(outer, device);
+      gpu::restore_place(outer, device);
     }
     if (handled(error) == cudaSuccess) return {};
 
@@ -73,15 +73,15 @@ class CudaBackend final : public Backend {
   }
 
   cuda::Version runtime_version() override { return decode(CUDART_VERSION); }
-  std::string blas_failure() override { return Cublas::instance().failure(); }
+  LibraryStatus cublas_status(Gpu& gpu) override { return Cublas::instance().status(gpu); }
 
   std::optional<int> utilization(int device) override {
     return Nvml::instance().utilization(pci_bus_id(device));
   }
 
-  int current_device() override { return gpu::current_device(); }
+  ThreadPlace thread_place() override { return gpu::thread_place(actual_device()); }
   void set_device(int device) override { gpu::set_device(device); }
-  void restore_device(int device) override { gpu::restore_device(device, actual_device()); }
+  void restore_place(ThreadPlace place) override { gpu::restore_place(place, actual_device()); }
 
   void synchronize_device(int device) override {
     const OnDevice on_device{device};

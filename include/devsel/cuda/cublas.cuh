@@ -2,12 +2,18 @@
 
 #include <cuda_runtime.h>
 #include <concepts>
+#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <string>
+#include <utility>
 
+#include <devsel/core/byte_size.hpp>
+#include <devsel/core/integer_math.hpp>
+#include <devsel/cuda/cublas_api.cuh>
 #include <devsel/cuda/current_device.cuh>
-#include <devsel/cuda/shared_library.cuh>
+#include <devsel/cuda/scratch.cuh>
 #include <devsel/runtime/kernel_table.hpp>
 #include <devsel/runtime/precision.hpp>
 
@@ -25,15 +31,15 @@ struct BlasOperand {
 /// c[m, n] = a[m, k] x b[k, n] + beta * c, column-major, for `batch` contiguous results.
 template <class T>
 struct BlasProduct {
-  int m, n, k, batch;
+  int m, n, k;
+  std::int64_t batch;
   BlasOperand<T> a;
   BlasOperand<T> b;
   T beta;
   T* c;
 };
 
-/// cuBLAS, loaded on first use: linking it would slow every start, and stop those where it is
-/// absent. Its functions are declared here, so that a toolkit without it can build devsel too.
+/// cuBLAS, with a handle for each stream that has used it.
 class Cublas {
  public:
   DEVSEL_EXPORT static Cublas& instance() {
@@ -41,121 +47,149 @@ class Cublas {
     return *cublas;
   }
 
-  /// Why it cannot be loaded; empty if it can.
-  const std::string& failure() const { return library_.failure(); }
+  /// Whether products on the target's stream can use cuBLAS. The first call makes a handle, and
+  /// throws OutOfMemory if there is no room for one.
+  bool start(const CudaTarget& target) {
+    return api_.library.failure().empty() && context_for(target) != nullptr;
+  }
 
-  /// Returns false if cuBLAS does not support these sizes.
+  /// Which file cuBLAS came from, or why this GPU does without it.
+  LibraryStatus status(Gpu& gpu) {
+    if (!api_.library.failure().empty()) {
+      return {.failure = "could not be loaded (" + api_.library.failure() + ")"};
+    }
+
+    // A shortage of memory is no reason to do without it: the next product tries again.
+    const CudaTarget target{gpu, gpu.default_stream()};
+    best_effort([&] { reclaiming_cache(target, [&] { start(target); }); });
+
+    const std::lock_guard lock{mutex_};
+    const auto failure = start_failures_.find(gpu.index());
+    if (failure != start_failures_.end()) return {.failure = failure->second};
+    return {.path = api_.library.path()};
+  }
+
+  /// Returns false if cuBLAS cannot start, or does not support these sizes.
   template <std::floating_point T>
   bool multiply(const BlasProduct<T>& p, const CudaTarget& target) {
-    const OnDevice on_device{target.gpu.index()};
-    // cuBLAS calls the driver directly, and a new thread has no context there until this.
-    gpu::check(cudaSetDevice(target.gpu.index()), "cudaSetDevice");
+    Context* const context = context_for(target);
+    if (context == nullptr) return false;
 
-    Context& context = context_for(target);
-    const std::lock_guard lock{context.mutex};
-    if constexpr (std::same_as<T, float>) follow_precision_setting(context);
+    const OnDevice on_device{target.gpu.index()};
+    const std::lock_guard lock{context->mutex};
+    if constexpr (std::same_as<T, float>) follow_precision_setting(*context);
+
+    // Lent for this call alone, so that it counts as cache and not as a tensor, and can be
+    // released.
+    const Scratch<std::byte> workspace{static_cast<std::int64_t>(context->workspace_bytes), target};
+    check(api_.set_workspace(context->handle, workspace.data(), context->workspace_bytes),
+          "cublasSetWorkspace");
 
     const T alpha = 1;
-    const Status status =
-        gemm<T>()(context.handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha, p.a.data,
-                  p.a.pitch, p.a.batch_stride, p.b.data, p.b.pitch, p.b.batch_stride, &p.beta, p.c,
-                  p.m, static_cast<long long>(p.m) * p.n, p.batch);
-    if (status != not_supported) check(status, "cublasGemmStridedBatched");
-    return status != not_supported;
+    const long long result_size = static_cast<long long>(p.m) * p.n;
+    for (std::int64_t first = 0; first < p.batch; first += largest_batch) {
+      const Status status =
+          api_.gemm<T>()(context->handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha,
+                         p.a.data + (first * p.a.batch_stride), p.a.pitch, p.a.batch_stride,
+                         p.b.data + (first * p.b.batch_stride), p.b.pitch, p.b.batch_stride,
+                         &p.beta, p.c + (first * result_size), p.m, result_size,
+                         static_cast<int>(smaller(p.batch - first, largest_batch)));
+      if (status == Status::not_supported) return false;
+      check(status, "cublasGemmStridedBatched");
+    }
+    return true;
   }
 
  private:
-  using Status = int;
-  static constexpr Status not_initialized = 1;
-  static constexpr Status allocation_failed = 3;
-  static constexpr Status not_supported = 15;
+  using Status = CublasApi::Status;
+  using MathMode = CublasApi::MathMode;
 
-  using MathMode = int;
-  static constexpr MathMode default_math = 0;
-  static constexpr MathMode tf32_math = 3;
+  /// cuBLAS documents no limit, but some of its kernels have failed above 65,535, the most that a
+  /// grid's third dimension holds. A round number keeps each part as aligned as the first.
+  static constexpr std::int64_t largest_batch = 63 * 1024;
 
-  template <class T>
-  using BatchedGemm = Status (*)(void* handle, int transpose_a, int transpose_b, int m, int n,
-                                 int k, const T* alpha, const T* a, int lda, long long stride_a,
-                                 const T* b, int ldb, long long stride_b, const T* beta, T* c,
-                                 int ldc, long long stride_c, int batch);
+  /// With less than this free, cuBLAS's vaguer errors are taken to mean that memory ran out.
+  static constexpr std::size_t little_memory = 256 * mib;
 
-  /// A handle for each stream, since a handle's workspace cannot serve two streams at once.
   struct Context {
-    void* handle = nullptr;
-    bool is_bound = false;
-    MathMode math_mode = default_math;
+    CublasApi::Handle handle = nullptr;
+    std::size_t workspace_bytes = 0;  ///< Zero until the handle is bound to its stream.
+    MathMode math_mode = MathMode::full_precision;
     std::mutex mutex;
   };
 
-  Cublas() : library_{"libcublas.so." + std::to_string(CUDART_VERSION / 1000)} {
-    library_.bind(create_, "cublasCreate_v2");
-    library_.bind(set_stream_, "cublasSetStream_v2");
-    library_.bind(set_math_mode_, "cublasSetMathMode");
-    library_.bind(describe_, "cublasGetStatusString");
-    library_.bind(sgemm_, "cublasSgemmStridedBatched");
-    library_.bind(dgemm_, "cublasDgemmStridedBatched");
-  }
-
-  template <class T>
-  BatchedGemm<T> gemm() const {
-    if constexpr (std::same_as<T, float>) {
-      return sgemm_;
-    } else {
-      return dgemm_;
-    }
-  }
-
-  void* create_handle(Gpu& gpu) const {
-    void* handle = nullptr;
-    Status status = create_(&handle);
-
-    // Either can mean that there is no memory for it, which our cache may be holding.
-    if (status == not_initialized || status == allocation_failed) {
-      (void)cudaGetLastError();
-      gpu.allocator().empty_cache();
-      status = create_(&handle);
-    }
-    check(status, "cublasCreate");
-    return handle;
-  }
-
-  Context& context_for(const CudaTarget& target) {
+  /// Null if no handle can be made on the target's GPU.
+  Context* context_for(const CudaTarget& target) {
     const NativeStream stream = target.stream.native();
     const std::lock_guard lock{mutex_};
+    if (start_failures_.contains(stream.device)) return nullptr;
+
     Context& context = contexts_[{stream.device, stream.handle}];
-    if (context.handle == nullptr) context.handle = create_handle(target.gpu);
-    if (!context.is_bound) check(set_stream_(context.handle, stream.handle), "cublasSetStream");
-    context.is_bound = true;
-    return context;
+    if (context.workspace_bytes > 0) return &context;
+
+    const OnDevice on_device{stream.device};
+    if (context.handle == nullptr) context.handle = create_handle(stream.device);
+    if (context.handle == nullptr) return nullptr;
+
+    check(api_.set_stream(context.handle, stream.handle), "cublasSetStream");
+    context.workspace_bytes = recommended_workspace(stream.device);
+    return &context;
+  }
+
+  /// Null, with the reason kept, unless it works or fails for want of memory.
+  CublasApi::Handle create_handle(int device) {
+    CublasApi::Handle handle = nullptr;
+    const Status status = api_.create(&handle);
+    if (status == Status::success) return handle;
+
+    throw_if_out_of_memory(status, "cublasCreate");
+    start_failures_[device] = "could not be started from " + api_.library.path() + " (" +
+                              failure_message(status, "cublasCreate") + ")";
+    return nullptr;
+  }
+
+  /// The sizes in cuBLAS's manual.
+  static std::size_t recommended_workspace(int device) {
+    int major = 0;
+    gpu::check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
+               "cudaDeviceGetAttribute");
+    return major >= 9 ? 32 * mib : 4 * mib;
   }
 
   void follow_precision_setting(Context& context) const {
-    const MathMode wanted = allows_tf32() ? tf32_math : default_math;
+    const MathMode wanted = allows_tf32() ? MathMode::tf32 : MathMode::full_precision;
     if (context.math_mode == wanted) return;
-    check(set_math_mode_(context.handle, wanted), "cublasSetMathMode");
+    check(api_.set_math_mode(context.handle, wanted), "cublasSetMathMode");
     context.math_mode = wanted;
   }
 
-  void check(Status status, const char* call) const {
-    if (status == 0) return;
-
-    (void)cudaGetLastError();
-    const std::string message = std::string{call} + " failed: " + describe_(status);
-    if (status == allocation_failed) throw OutOfMemory(message);
-    throw DeviceError(message);
+  std::string failure_message(Status status, const char* call) const {
+    return std::string{call} + " failed: " + api_.describe(status);
   }
 
-  SharedLibrary library_;
-  Status (*create_)(void** handle) = nullptr;
-  Status (*set_stream_)(void* handle, cudaStream_t stream) = nullptr;
-  Status (*set_math_mode_)(void* handle, MathMode mode) = nullptr;
-  const char* (*describe_)(Status status) = nullptr;
-  BatchedGemm<float> sgemm_ = nullptr;
-  BatchedGemm<double> dgemm_ = nullptr;
+  /// With no room for a handle or for a kernel's code, cuBLAS may say only that it is not
+  /// initialised, or that a launch failed.
+  void throw_if_out_of_memory(Status status, const char* call) const {
+    (void)cudaGetLastError();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (status == Status::allocation_failed ||
+        (handled(cudaMemGetInfo(&free, &total)) == cudaSuccess && free < little_memory)) {
+      throw OutOfMemory("out of memory for cuBLAS: " + failure_message(status, call));
+    }
+  }
+
+  void check(Status status, const char* call) const {
+    if (status == Status::success) return;
+    throw_if_out_of_memory(status, call);
+    throw DeviceError(failure_message(status, call));
+  }
+
+  CublasApi api_;
 
   std::mutex mutex_;
   std::map<std::pair<int, cudaStream_t>, Context> contexts_;
+  std::map<int, std::string> start_failures_;  ///< By GPU.
 };
 
 }  // namespace devsel::detail::gpu

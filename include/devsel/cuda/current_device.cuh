@@ -2,9 +2,12 @@
 
 #include <cuda_runtime.h>
 #include <atomic>
+#include <optional>
 
 #include <devsel/core/device.hpp>
 #include <devsel/cuda/check.cuh>
+#include <devsel/cuda/driver.cuh>
+#include <devsel/runtime/backend.hpp>
 
 // Since CUDA 12, cudaSetDevice creates a context, which takes hundreds of megabytes. A thread
 // starts on GPU 0, so a guard that went back there would waste that on a GPU that nobody uses.
@@ -28,27 +31,9 @@ struct Deferral {
 
 DEVSEL_EXPORT inline thread_local Deferral deferral;
 
-/// Asks the driver, since the user's own CUDA code may have made the context.
-inline bool has_context(int device) {
-  static std::atomic<bool> known[Device::max_index + 1] = {};
-  if (known[device]) return true;
-
-  using GetState = int (*)(int device, unsigned* flags, int* active);
-  void* entry = nullptr;
-#if CUDART_VERSION >= 12050
-  handled(cudaGetDriverEntryPointByVersion("cuDevicePrimaryCtxGetState", &entry, 12000,
-                                           cudaEnableDefault, nullptr));
-#else
-  handled(
-      cudaGetDriverEntryPoint("cuDevicePrimaryCtxGetState", &entry, cudaEnableDefault, nullptr));
-#endif
-  unsigned flags = 0;
-  int active = 0;
-  if (entry != nullptr && reinterpret_cast<GetState>(entry)(device, &flags, &active) == 0) {
-    known[device] = active != 0;
-  }
-  return known[device];
-}
+/// Each GPU's primary context, which is the one that the CUDA runtime and devsel use. It is null
+/// until devsel has been on that GPU.
+DEVSEL_EXPORT inline std::atomic<void*> primary_contexts[Device::max_index + 1] = {};
 
 inline int actual_device() {
   int device = 0;
@@ -56,33 +41,47 @@ inline int actual_device() {
   return device;
 }
 
-inline int current_device() { return deferral.resolve(actual_device()); }
+/// Where this thread is, when CUDA says that it is on `actual`.
+inline ThreadPlace thread_place(int actual) {
+  void* const context = current_context();
+  return {deferral.resolve(actual), context == primary_contexts[actual] ? nullptr : context};
+}
 
-inline void set_device(int device) {
-  check(cudaSetDevice(device), "cudaSetDevice");
+inline cudaError_t try_set_device(int device) {
+  const cudaError_t error = cudaSetDevice(device);
+  if (error != cudaSuccess) return error;
+
   deferral = {};
+  if (primary_contexts[device] == nullptr) primary_contexts[device] = current_context();
+  return cudaSuccess;
 }
 
-/// Goes back to `device` from `from`, where CUDA now is.
-inline void restore_device(int device, int from) noexcept {
-  const bool restored = has_context(device) && handled(cudaSetDevice(device)) == cudaSuccess;
-  deferral = restored ? Deferral{} : Deferral{device, from};
+inline void set_device(int device) { check(try_set_device(device), "cudaSetDevice"); }
+
+/// Goes back to `place` from the GPU `from`, where CUDA now is.
+inline void restore_place(ThreadPlace place, int from) noexcept {
+  const bool restored =
+      has_context(place.device) && handled(try_set_device(place.device)) == cudaSuccess;
+  if (!restored) deferral = {place.device, from};
+  if (place.own_context != nullptr) make_context_current(place.own_context);
 }
 
-/// Puts CUDA on a GPU for the length of a call.
+/// Puts this thread in a GPU's primary context for the length of a call.
 class OnDevice {
  public:
   explicit OnDevice(int device) : device_{device} {
-    const int actual = actual_device();
-    if (actual == device) return;
+    // Not the runtime's current device: a new thread is on GPU 0 with no context, which cuBLAS
+    // cannot work with, and a caller's own context may be on the right GPU.
+    void* const context = current_context();
+    if (context != nullptr && context == primary_contexts[device]) return;
 
-    const int outer = deferral.resolve(actual);
+    const ThreadPlace outer = thread_place(actual_device());
     set_device(device);
     outer_ = outer;
   }
 
   ~OnDevice() {
-    if (outer_ >= 0) restore_device(outer_, device_);
+    if (outer_) restore_place(*outer_, device_);
   }
 
   OnDevice(const OnDevice&) = delete;
@@ -90,7 +89,7 @@ class OnDevice {
 
  private:
   int device_;
-  int outer_ = -1;
+  std::optional<ThreadPlace> outer_;
 };
 
 }  // namespace devsel::detail::gpu

@@ -8,16 +8,27 @@
 
 #include <devsel/cuda/cublas.cuh>
 #include <devsel/cuda/launch.cuh>
+#include <devsel/cuda/scratch.cuh>
 #include <devsel/cuda/tiled_gemm.cuh>
 #include <devsel/kernels/gemm.hpp>
 
 namespace devsel::detail {
 namespace gpu {
 
+/// Copies `in` to a contiguous `out` of a shape that it broadcasts to. Through the table, so that
+/// the copy is compiled only once.
+template <class T>
+void copy_to_contiguous(T* out, const Shape& shape, const T* in, const Layout& layout,
+                        const CudaTarget& target) {
+  const Layout contiguous = Layout::contiguous(shape);
+  const StridedCopy copy{out, in, sizeof(T), Walk<2>::over(shape, {&contiguous, &layout})};
+  target.gpu.backend().kernels().get<StridedCopy>()(copy, target);
+}
+
 /// A row-major matrix as cuBLAS sees it, which is as its transpose, if cuBLAS can take its strides.
 template <class T>
-std::optional<BlasOperand<T>> blas_operand(const Matrices<T>& x, std::int64_t rows,
-                                           std::int64_t columns) {
+std::optional<BlasOperand<T>> blas_view(const Matrices<T>& x, std::int64_t rows,
+                                        std::int64_t columns) {
   // The stride of a dimension of size 1 means nothing, but cuBLAS checks it all the same.
   const std::int64_t row_pitch = rows == 1 ? columns : x.row_stride;
   const std::int64_t column_pitch = columns == 1 ? rows : x.column_stride;
@@ -31,32 +42,54 @@ std::optional<BlasOperand<T>> blas_operand(const Matrices<T>& x, std::int64_t ro
   return std::nullopt;
 }
 
-/// Copies the bias into each row. Through the table, so that the copy is compiled only once.
+/// The same for any strides, through a `copy` where need be. Empty if there is no room for that,
+/// since a broadcast operand can be far larger than the memory behind it.
 template <class T>
-void spread_bias(const Gemm<T>& gemm, const CudaTarget& target) {
-  const Layout out = Layout::contiguous(Shape{gemm.batch * gemm.m, gemm.n});
-  const Layout bias = Layout::contiguous(Shape{gemm.n});
-  const StridedCopy copy{gemm.out, gemm.bias, sizeof(T), Walk<2>::over(out.shape, {&out, &bias})};
-  target.gpu.backend().kernels().get<StridedCopy>()(copy, target);
+std::optional<BlasOperand<T>> blas_operand(const Matrices<T>& x, Shape shape,
+                                           std::optional<Scratch<T>>& copy,
+                                           const CudaTarget& target) {
+  const std::int64_t rows = shape[1];
+  const std::int64_t columns = shape[2];
+  if (const auto view = blas_view(x, rows, columns)) return view;
+
+  if (x.batch_stride == 0) shape[0] = 1;
+  try {
+    copy.emplace(shape.numel(), target);
+  } catch (const OutOfMemory&) {
+    return std::nullopt;
+  }
+
+  const Layout layout{shape, Shape{x.batch_stride, x.row_stride, x.column_stride}};
+  copy_to_contiguous(copy->data(), shape, x.data, layout, target);
+  return BlasOperand<T>{copy->data(), false, static_cast<int>(columns),
+                        shape[0] == 1 ? 0 : rows * columns};
 }
 
 /// Returns false if cuBLAS cannot do it.
 template <class T>
 bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
-  if (gemm.k == 0 || std::max({gemm.batch, gemm.m, gemm.n, gemm.k}) > INT_MAX) return false;
+  const bool sizes_fit = std::min({gemm.batch, gemm.m, gemm.n, gemm.k}) > 0 &&
+                         std::max({gemm.m, gemm.n, gemm.k}) <= INT_MAX;
+  if (!sizes_fit || !Cublas::instance().start(target)) return false;
 
-  const auto a = blas_operand(gemm.a, gemm.m, gemm.k);
-  const auto b = blas_operand(gemm.b, gemm.k, gemm.n);
-  if (!a || !b || !Cublas::instance().failure().empty()) return false;
+  std::optional<Scratch<T>> copy_of_a;
+  std::optional<Scratch<T>> copy_of_b;
+  const auto a = blas_operand(gemm.a, Shape{gemm.batch, gemm.m, gemm.k}, copy_of_a, target);
+  if (!a) return false;
+  const auto b = blas_operand(gemm.b, Shape{gemm.batch, gemm.k, gemm.n}, copy_of_b, target);
+  if (!b) return false;
 
   const bool has_bias = gemm.bias != nullptr;
-  if (has_bias) spread_bias(gemm, target);
+  if (has_bias) {
+    copy_to_contiguous(gemm.out, Shape{gemm.batch * gemm.m, gemm.n}, gemm.bias,
+                       Layout::contiguous(Shape{gemm.n}), target);
+  }
 
   // Read as column-major, our row-major a x b is b x a.
   return Cublas::instance().multiply<T>({.m = static_cast<int>(gemm.n),
                                          .n = static_cast<int>(gemm.m),
                                          .k = static_cast<int>(gemm.k),
-                                         .batch = static_cast<int>(gemm.batch),
+                                         .batch = gemm.batch,
                                          .a = *b,
                                          .b = *a,
                                          .beta = has_bias ? T{1} : T{0},
@@ -69,7 +102,7 @@ bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
 template <class T>
 void run_on_cuda(const Gemm<T>& gemm, const CudaTarget& target) {
   if constexpr (std::floating_point<T>) {
-    if (gpu::try_cublas(gemm, target)) return;
+    if (gpu::reclaiming_cache(target, [&] { return gpu::try_cublas(gemm, target); })) return;
   }
   gpu::tiled_gemm(gemm, target);
 }

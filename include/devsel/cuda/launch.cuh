@@ -7,6 +7,7 @@
 #include <devsel/core/integer_math.hpp>
 #include <devsel/cuda/check.cuh>
 #include <devsel/cuda/current_device.cuh>
+#include <devsel/cuda/scratch.cuh>
 #include <devsel/runtime/kernel_table.hpp>
 
 namespace devsel::detail::gpu {
@@ -38,18 +39,11 @@ void launch_blocks(void (*kernel)(Parameters...), std::int64_t blocks, const Cud
 
   // Unlike <<<>>>, this returns its own error, and not one that the user's code left behind.
   const OnDevice on_device{target.gpu.index()};
-  const auto attempt = [&] {
-    return handled(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, dim3{block_size},
-                                    pointers, 0, target.stream.native().handle));
-  };
-
-  // A kernel's first launch loads its code, which needs memory that our cache may be holding.
-  cudaError_t error = attempt();
-  if (error == cudaErrorMemoryAllocation) {
-    target.gpu.allocator().empty_cache();
-    error = attempt();
-  }
-  check(error, "cudaLaunchKernel");
+  reclaiming_cache(target, [&] {
+    check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, dim3{block_size}, pointers,
+                           0, target.stream.native().handle),
+          "cudaLaunchKernel");
+  });
 }
 
 /// Queues `kernel` with a thread for each of `count` items.

@@ -41,8 +41,11 @@ void run_on_cuda(const RunningSum<T>& scan, const CudaTarget& target) {
   const auto values =
       thrust::make_permutation_iterator(scan.data, thrust::make_transform_iterator(steps, order));
 
-  gpu::with_thrust("thrust::inclusive_scan_by_key", target, [&](const auto& policy) {
-    thrust::inclusive_scan_by_key(policy, rows, rows + count, values, values);
+  // One kernel does all the writing, so a launch that fails has left the values as they were.
+  gpu::reclaiming_cache(target, [&] {
+    gpu::with_thrust("thrust::inclusive_scan_by_key", target, [&](const auto& policy) {
+      thrust::inclusive_scan_by_key(policy, rows, rows + count, values, values);
+    });
   });
 }
 

@@ -36,4 +36,17 @@ class Scratch {
   std::unique_ptr<Block, Release> block_;
 };
 
+/// Returns `attempt()`, which must be safe to repeat. CUDA and its libraries take memory of their
+/// own, as for a kernel's code at its first launch. If there is none, our cache may be holding it,
+/// so that is emptied for a second try.
+template <class Attempt>
+auto reclaiming_cache(const CudaTarget& target, Attempt attempt) {
+  try {
+    return attempt();
+  } catch (const OutOfMemory&) {
+    target.gpu.allocator().empty_cache();
+  }
+  return attempt();
+}
+
 }  // namespace devsel::detail::gpu

@@ -100,12 +100,16 @@ void run_on_cuda(const Argsort<T>& sort, const CudaTarget& target) {
   const gpu::Scratch<std::uint64_t> positions{count, target};
   const SortEntries entries{keys.data(), positions.data(), count};
 
-  gpu::launch(gpu::key_by_value_kernel<T>, count, target, sort, entries);
-  gpu::sort_entries(entries, target);
-  if (!gpu::row_fits_in_key<T> && sort.rows > 1) {
-    gpu::launch(gpu::key_by_row_kernel<SortEntries>, count, target, entries, sort.length);
+  // A sort that fails may have moved the keys and not the positions, so a second try makes both
+  // anew.
+  gpu::reclaiming_cache(target, [&] {
+    gpu::launch(gpu::key_by_value_kernel<T>, count, target, sort, entries);
     gpu::sort_entries(entries, target);
-  }
+    if (!gpu::row_fits_in_key<T> && sort.rows > 1) {
+      gpu::launch(gpu::key_by_row_kernel<SortEntries>, count, target, entries, sort.length);
+      gpu::sort_entries(entries, target);
+    }
+  });
   gpu::launch(gpu::keep_indices_kernel<SortEntries>, count, target, sort.out, entries, sort.length,
               sort.kept);
 }

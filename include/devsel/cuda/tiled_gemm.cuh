@@ -6,7 +6,7 @@
 #include <devsel/kernels/arithmetic.hpp>
 #include <devsel/kernels/gemm.hpp>
 
-// The product for what cuBLAS cannot do: integers, odd strides, and machines that lack it.
+// The product for what cuBLAS cannot do: integers, and machines that lack it.
 
 namespace devsel::detail::gpu {
 

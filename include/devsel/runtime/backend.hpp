@@ -14,6 +14,7 @@ struct CUevent_st;   // NOLINT(readability-identifier-naming)
 
 namespace devsel::detail {
 
+class Gpu;
 class KernelTable;
 
 /// A CUDA stream and the GPU it belongs to. A null handle is that GPU's default stream.
@@ -42,6 +43,18 @@ struct Census {
   cuda::Status status;
 };
 
+/// Where a thread's CUDA calls go.
+struct ThreadPlace {
+  int device = 0;
+  void* own_context = nullptr;  ///< A context that the caller made with the driver API, or null.
+};
+
+/// A library that is loaded when the program runs. One of the two is empty.
+struct LibraryStatus {
+  std::string path{};
+  std::string failure{};  ///< As in "could not be loaded (...)".
+};
+
 /// Everything that devsel asks of the CUDA runtime, apart from running kernels. Calls name their
 /// GPU and leave the thread's current one as it was. Failures throw DeviceError.
 class Backend {
@@ -54,14 +67,14 @@ class Backend {
   virtual cuda::DeviceProperties properties(int device) = 0;
   virtual cuda::Version driver_version() = 0;
   virtual cuda::Version runtime_version() = 0;
-  /// Why cuBLAS cannot be loaded; empty if it can.
-  virtual std::string blas_failure() = 0;
+  /// Loads cuBLAS and starts it on the GPU, if that has not been done.
+  virtual LibraryStatus cublas_status(Gpu& gpu) = 0;
   virtual std::optional<int> utilization(int device) = 0;
 
-  virtual int current_device() = 0;
+  virtual ThreadPlace thread_place() = 0;
   virtual void set_device(int device) = 0;
-  /// Like set_device, but creates no context on a GPU that has none.
-  virtual void restore_device(int device) = 0;
+  /// Unlike set_device, it creates no context on a GPU that has none.
+  virtual void restore_place(ThreadPlace place) = 0;
   virtual void synchronize_device(int device) = 0;
 
   /// Both allocations give null when memory has run out.

@@ -47,11 +47,14 @@ inline Backend* backend_if_allowed() {
   return !gpus().has_started() && cuda_is_switched_off() ? nullptr : gpus().backend();
 }
 
-/// The sentence that says why matmul is slow on a GPU; empty if cuBLAS is there.
-inline std::string missing_blas_note() {
-  const std::string failure = gpus().backend()->blas_failure();
-  if (failure.empty()) return {};
-  return "cuBLAS could not be loaded (" + failure + "), so matmul uses a slower built-in kernel";
+inline LibraryStatus cublas_status(Device device) {
+  Gpu& gpu = gpu_of(device);
+  return gpu.backend().cublas_status(gpu);
+}
+
+/// The sentence that says why matmul is slow on a GPU.
+inline std::string missing_cublas_note(const LibraryStatus& cublas) {
+  return "cuBLAS " + cublas.failure + ", so matmul uses a slower built-in kernel";
 }
 
 }  // namespace detail
@@ -80,9 +83,11 @@ inline Status status() {
   auto [device, status] = detail::choose_automatically();
   if (!status.usable) return status;
 
-  status.message = fmt::format("CUDA is available: {} is {}", device, get_device_name(device));
-  const std::string note = detail::missing_blas_note();
-  if (!note.empty()) status.message += "; " + note;
+  const detail::LibraryStatus cublas = detail::cublas_status(device);
+  status.cublas_path = cublas.path;
+  status.message = fmt::format(
+      "CUDA is available: {} is {}; {}", device, get_device_name(device),
+      cublas.failure.empty() ? "cuBLAS is " + cublas.path : detail::missing_cublas_note(cublas));
   return status;
 }
 

@@ -17,13 +17,13 @@ class DeviceGuard {
 
     const detail::Gpu& gpu = detail::gpu_of(device);
     backend_ = &gpu.backend();
-    outer_ = backend_->current_device();
+    outer_ = backend_->thread_place();
     backend_->set_device(gpu.index());
   }
 
   ~DeviceGuard() {
     if (backend_ == nullptr || detail::cuda_lost_to_fork) return;
-    detail::best_effort([this] { backend_->restore_device(outer_); });
+    detail::best_effort([this] { backend_->restore_place(outer_); });
   }
 
   DeviceGuard(const DeviceGuard&) = delete;
@@ -31,7 +31,7 @@ class DeviceGuard {
 
  private:
   detail::Backend* backend_ = nullptr;
-  int outer_ = 0;
+  detail::ThreadPlace outer_;
 };
 
 }  // namespace devsel

@@ -71,7 +71,7 @@ inline int current_gpu_index() {
   if (!census.status.usable) throw DeviceError(census.status.message);
 
   // After is_available() has said yes, "cuda" must work even if GPU 0 is the one that does not.
-  const int current = gpus().backend()->current_device();
+  const int current = gpus().backend()->thread_place().device;
   if (gpus().find(current) != nullptr || !gpus().has_failed_probe(current)) return current;
   const auto working = gpus().in_use();
   return working.empty() ? current : working.front()->index();

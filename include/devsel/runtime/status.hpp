@@ -71,6 +71,7 @@ struct Status : detail::Printable {
   bool usable = true;
   Reason reason = Reason::none;
   std::string message;
+  std::string cublas_path{};  ///< The file that was loaded; empty if products do without cuBLAS.
 
   const std::string& str() const { return message; }
 };

@@ -82,7 +82,8 @@ void gpus(ds::Device device) {
   are<cuda::Version>(cuda::runtime_version());
   are<bool>(cuda::is_available(), status.usable, static_cast<bool>(version));
   are<int>(cuda::device_count(), cuda::current_device(), version.major, version.minor);
-  are<std::string_view>(status.message, status.str(), version.str(), to_string(status.reason));
+  are<std::string_view>(status.message, status.cublas_path, status.str(), version.str(),
+                        to_string(status.reason));
 
   using enum cuda::Reason;
   are<cuda::Reason>(none, disabled, built_without_cuda, no_driver, old_driver, stub_library,

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <cstdlib>
 #include <utility>
 
@@ -106,9 +107,19 @@ cudaError_t with_runtime(Body body) {
   });
 }
 
-int& current_device() {
-  thread_local int device = 0;
-  return device;
+const Context*& current_context() {
+  thread_local const Context* context = nullptr;
+  return context;
+}
+
+const Context* primary_context(int ordinal) {
+  static constexpr auto contexts = [] {
+    std::array<Context, max_devices> all{};
+    int device = 0;
+    for (Context& context : all) context = {device++, true};
+    return all;
+  }();
+  return &contexts.at(static_cast<std::size_t>(ordinal));
 }
 
 void require_device(int ordinal) {
@@ -123,6 +134,13 @@ void require_healthy(int ordinal) {
 int use_device(int ordinal) {
   require_device(ordinal);
   require_healthy(ordinal);
+
+  const Context*& context = current_context();
+  if (context == nullptr && ordinal == 0) context = primary_context(0);
+  if (context != nullptr && context->device == ordinal && !context->is_primary) {
+    ++machine().counters.uses_of_own_contexts;
+    return ordinal;
+  }
   if (!std::exchange(device_at(ordinal).has_context, true)) ++machine().counters.contexts_created;
   return ordinal;
 }

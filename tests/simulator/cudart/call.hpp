@@ -70,15 +70,27 @@ cudaError_t driverless_call(std::string_view name, Body body);
 /// function: the thread's last error is left alone.
 cudaError_t with_runtime(Body body);
 
-/// This thread's, initially 0.
-int& current_device();
+/// What a CUcontext points to.
+struct Context {
+  int device;
+  bool is_primary;
+};
+
+/// This thread's: null until a call needs one.
+const Context*& current_context();
+
+const Context* primary_context(int ordinal);
+
+/// That of this thread's context, or else 0.
+inline int current_device() { return current_context() != nullptr ? current_context()->device : 0; }
 
 void require_device(int ordinal);
 
 /// Fails with the device's sticky error, if it has one.
 void require_healthy(int ordinal);
 
-/// Gives a healthy device a context, if it has none.
+/// Gives a healthy device a context, if it has none. A thread with no context gets that of device
+/// 0.
 int use_device(int ordinal = current_device());
 
 }  // namespace devsel::sim

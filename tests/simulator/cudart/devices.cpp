@@ -1,4 +1,4 @@
-// Choosing, waiting for and resetting devices, peer access, and the one driver function on offer.
+// Choosing, waiting for and resetting devices, peer access, and the driver's context functions.
 
 #include <cuda.h>
 
@@ -45,12 +45,28 @@ CUresult get_primary_context_state(CUdevice device, unsigned* flags, int* active
   }));
 }
 
-void find_entry_point(std::string_view symbol, void** function,
-                      cudaDriverEntryPointQueryResult* status) {
+CUresult get_current_context(const Context** context) {
+  *context = current_context();
+  return CUDA_SUCCESS;
+}
+
+CUresult set_current_context(const Context* context) {
+  current_context() = context;
+  return CUDA_SUCCESS;
+}
+
+void* driver_function(std::string_view symbol) {
+  if (symbol == "cuCtxGetCurrent") return reinterpret_cast<void*>(get_current_context);
+  if (symbol == "cuCtxSetCurrent") return reinterpret_cast<void*>(set_current_context);
   if (symbol != "cuDevicePrimaryCtxGetState") {
     diagnose("unsupported driver function `", symbol, "`");
   }
-  output(function) = reinterpret_cast<void*>(get_primary_context_state);
+  return reinterpret_cast<void*>(get_primary_context_state);
+}
+
+void find_entry_point(std::string_view symbol, void** function,
+                      cudaDriverEntryPointQueryResult* status) {
+  output(function) = driver_function(symbol);
   if (status != nullptr) *status = cudaDriverEntryPointSuccess;
 }
 
@@ -75,8 +91,8 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaSetDevice(int device) {
   return api_call(__func__, device, [&] {
     require_device(device);
+    current_context() = primary_context(device);
     if (!device_at(device).has_context) use_device(device);
-    current_device() = device;
   });
 }
 
