@@ -127,6 +127,48 @@ TEST_CASE("a pending download is finished before it is exported") {
   managed->deleter(managed);
 }
 
+TEST_CASE("exported pinned memory is not reused while its consumer's upload is pending") {
+  const Peer peer;
+  auto* managed = to_dlpack(filled(7).to("cpu", non_blocking), peer.stream);
+  REQUIRE(cudaMemcpyAsync(peer.buffer, managed->dl_tensor.data, count, cudaMemcpyHostToDevice,
+                          peer.stream) == cudaSuccess);
+  managed->deleter(managed);
+
+  CHECK(filled(9).to("cpu", non_blocking).to_vector() == Bytes(count, 9));
+  CHECK(peer.contents() == Bytes(count, 7));
+}
+
+TEST_CASE("an import of pinned memory waits for its producer's download") {
+  const Peer peer;
+  void* pinned = nullptr;
+  REQUIRE(cudaHostAlloc(&pinned, count, cudaHostAllocPortable) == cudaSuccess);
+  peer.fill(peer.buffer, 7);
+  REQUIRE(cudaMemcpyAsync(pinned, peer.buffer, count, cudaMemcpyDeviceToHost, peer.stream) ==
+          cudaSuccess);
+
+  std::int64_t size = count;
+  DLManagedTensor managed{};
+  managed.dl_tensor = {pinned, {GENERATE(kDLCUDAHost, kDLCPU), 0}, 1, {kDLUInt, 8, 1}, &size, {},
+                       0};
+  CHECK(from_dlpack(&managed, peer.stream).as<std::uint8_t>().to_vector() == Bytes(count, 7));
+}
+
+TEST_CASE("ordinary host memory crosses with no CUDA call") {
+  CHECK(from_dlpack(to_dlpack(ones({3}), nullptr), nullptr).numel() == 3);
+  CHECK(sim::counters().api_calls == 0);
+}
+
+TEST_CASE("an import of pinned memory is refused if its stream cannot be waited for") {
+  sim::configure(&sim::Settings::driver_version, 0);
+  const auto pinned = [] {
+    auto* managed = to_dlpack(ones({3}));
+    managed->dl_tensor.device.device_type = kDLCUDAHost;
+    return managed;
+  };
+  CHECK_ERROR(DeviceError, "synchronise that stream yourself", from_dlpack(pinned(), nullptr));
+  CHECK(from_dlpack(pinned()).numel() == 3);
+}
+
 TEST_CASE("an import waits for its producer and is given back only when our work is done") {
   Peer peer;
   const Stream side{gpu};

@@ -16,13 +16,15 @@
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/runtime/backend.hpp>
+#include <devsel/runtime/stream.hpp>
 
 // What exporting and importing have in common.
 
 namespace devsel {
 
 /// The cudaStream_t on which the other library works, where null is the legacy default stream. If
-/// it is left out, that is our own current stream. It means nothing for a CPU tensor.
+/// it is left out, that is our own current stream. For host memory it matters only if the memory
+/// is pinned, since only then can a copy still be running.
 using ForeignStream = std::optional<CUstream_st*>;
 
 namespace detail::dlpack {
@@ -52,6 +54,18 @@ inline void follow(Backend& backend, NativeStream follower, NativeStream leader)
 
   backend.record(event, leader);
   backend.wait(follower, event);
+}
+
+/// Host memory belongs to no GPU, so a stream for it is taken to be on the only GPU in use, or else
+/// on the current one. That matters only to a default stream.
+inline Gpu& gpu_for_host_memory() {
+  const auto in_use = gpus().in_use();
+  return in_use.size() == 1 ? *in_use.front() : gpu_of(DeviceType::cuda);
+}
+
+/// The other library's stream on a GPU.
+inline NativeStream their_stream(Gpu& gpu, ForeignStream stream) {
+  return {gpu.index(), stream.value_or(current_timeline(gpu).native().handle)};
 }
 
 }  // namespace detail::dlpack

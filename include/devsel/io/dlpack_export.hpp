@@ -17,24 +17,33 @@ namespace detail::dlpack {
 class Loan {
  public:
   Loan(std::shared_ptr<Storage> storage, ForeignStream consumer) : storage_{std::move(storage)} {
-    const Device device = storage_->device();
-    if (device.is_cpu()) storage_->wait_for_host(Access::write);
-    if (device.is_cpu() || storage_->pending() == nullptr) return;
+    if (storage_->pending() == nullptr) return;
+    Gpu& gpu = storage_->is_pinned() ? gpu_for_host_memory() : gpu_of(storage_->device());
 
     // The consumer may be working on this very stream, so it must not be leased out again.
-    stream_ = current_stream(device);
-    ours_ = &current_timeline(gpu_of(device));
-    theirs_ = {*device.index(), consumer.value_or(ours_->native().handle)};
+    stream_ = current_stream(gpu.device());
+    ours_ = &current_timeline(gpu);
+    theirs_ = their_stream(gpu, consumer);
 
-    storage_->pending()->lend(*ours_);
-    follow(ours_->backend(), theirs_, ours_->native());
+    if (storage_->is_pinned()) {
+      storage_->wait_for_host(Access::write);
+    } else {
+      storage_->pending()->lend(*ours_);
+      follow(ours_->backend(), theirs_, ours_->native());
+    }
   }
 
   /// A consumer lets go once its work is queued, which is long before that work has run.
   ~Loan() {
     if (ours_ == nullptr || cuda_lost_to_fork) return;
-    best_effort([&] { follow(ours_->backend(), ours_->native(), theirs_); });
-    storage_->pending()->note(*ours_, ours_->advance(), Access::write);
+
+    if (storage_->is_pinned()) {
+      // The stream may be any GPU's, and an event can be recorded only on its own GPU's.
+      best_effort([&] { ours_->backend().synchronize(theirs_); });
+    } else {
+      best_effort([&] { follow(ours_->backend(), ours_->native(), theirs_); });
+      storage_->pending()->note(*ours_, ours_->advance(), Access::write);
+    }
   }
 
   Loan(const Loan&) = delete;

@@ -89,6 +89,23 @@ inline std::byte* first_element(const DLTensor& tensor, DType dtype) {
   return first;
 }
 
+/// Blocks until the producer's copies to and from host memory have ended, if there can be any.
+inline void wait_for_host_copies(const DLTensor& tensor, ForeignStream producer) {
+  // PyTorch calls its pinned memory kDLCPU, and Python passes the default stream with any tensor.
+  const bool is_pinned = tensor.device.device_type == kDLCUDAHost;
+  if (!is_pinned && producer.value_or(nullptr) == nullptr) return;
+
+  if (const cuda::Status status = choose_automatically().status; !status.usable) {
+    if (!is_pinned || !producer) return;
+    fail<DeviceError>(
+        "from_dlpack: cannot wait for the stream of a pinned tensor ({}); synchronise that stream "
+        "yourself, and leave the argument out",
+        status.message);
+  }
+  Gpu& gpu = gpu_for_host_memory();
+  gpu.backend().synchronize(their_stream(gpu, producer));
+}
+
 inline Handle adopt(const DLTensor& tensor, bool is_read_only, std::shared_ptr<void> loan,
                     ForeignStream producer) {
   const DType dtype = dtype_in(tensor);
@@ -97,7 +114,9 @@ inline Handle adopt(const DLTensor& tensor, bool is_read_only, std::shared_ptr<v
   const std::size_t bytes = static_cast<std::size_t>(layout.span()) * element_size(dtype);
   std::byte* data = bytes == 0 ? nullptr : first_element(tensor, dtype);
 
-  if (device.is_cuda() && producer) {
+  if (device.is_cpu()) {
+    wait_for_host_copies(tensor, producer);
+  } else if (producer) {
     const Timeline& ours = current_timeline(gpu_of(device));
     follow(ours.backend(), ours.native(), {*device.index(), *producer});
   }
@@ -113,7 +132,7 @@ inline Handle adopt(const DLTensor& tensor, bool is_read_only, std::shared_ptr<v
 
 /// A tensor over another library's memory. It takes `managed` over, even if it throws, and calls
 /// the deleter once the tensor and its views are gone and their work has finished. On a GPU, work
-/// on the tensor waits for what is now in `producer`.
+/// on the tensor waits for what is now in `producer`; for pinned memory, this call does.
 template <detail::dlpack::Managed Struct>
 AnyTensor from_dlpack(Struct* managed, ForeignStream producer = {}) {
   if (managed == nullptr) throw Error("from_dlpack: the pointer is null");
