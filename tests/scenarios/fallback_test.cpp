@@ -1,3 +1,4 @@
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -152,6 +153,26 @@ TEST_CASE("a forked child says why CUDA is unusable and still computes on the CP
     return refuses && falls_back(Reason::forked, "fork") && sum(ones({1 << 20})).item() == 1 << 20;
   }));
   CHECK(sum(on_gpu).item() == 4);
+}
+
+TEST_CASE("a forked child drops all that it inherited from a GPU with no CUDA call") {
+  struct Inherited {
+    Stream stream{"cuda:1"};
+    StreamGuard guard{stream};
+    Tensor<float> on_gpu = ones({4, 2}, "cuda:1");
+    Tensor<float> pinned = on_gpu.to("cpu", non_blocking);
+    Event event = stream.record_event();
+    data::DataLoader<data::TensorDataset<float>> loader{data::TensorDataset{ones({4, 2})},
+                                                        {.pin_memory = true, .device = "cuda:1"}};
+    decltype(loader.begin()) pass = loader.begin();
+  };
+  auto inherited = std::make_unique<Inherited>();
+
+  CHECK(holds_in_child([&] {
+    sim::reset_counters();
+    inherited.reset();
+    return sim::counters().api_calls == 0;
+  }));
 }
 
 TEST_CASE("a child that is forked while CUDA is starting does not wait for it") {

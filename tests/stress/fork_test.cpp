@@ -1,8 +1,6 @@
 // A child cannot use its parent's GPU, so whatever the device under test, it computes on the CPU.
 
 #include <atomic>
-#include <cstdio>
-#include <cstdlib>
 #include <optional>
 #include <thread>
 
@@ -90,16 +88,6 @@ TEST_CASE("a child can finish or drop a pass whose workers stayed with its paren
   CHECK(holds_in_child(rest_adds_up));
   CHECK(holds_in_child([&] { return (*++pass.emplace(loader.begin())).item() == 1; }));
   CHECK(rest_adds_up());
-}
-
-TEST_CASE("a child can exit from inside a loop and destroy its parent's globals", "[fork]") {
-  std::fflush(nullptr);
-  CHECK(holds_in_child([] {
-    for (const auto& batch : Loader{{1000}, {.num_workers = 2, .prefetch = 500}}) {
-      if (batch.item() == 1) std::exit(EXIT_SUCCESS);
-    }
-    return false;
-  }));
 }
 
 }  // namespace devsel::test::stress::fork_test

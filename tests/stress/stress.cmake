@@ -19,11 +19,18 @@ endfunction()
 
 devsel_add_stress_test("threads, loaders and globals" "[threads],[loaders],[globals]")
 
+devsel_add_test_folders(outside_main_archives outside_main)
+devsel_link_program(outside_main_tests devsel::devsel ${outside_main_archives} test_support)
+add_test(NAME "stress: before main" COMMAND outside_main_tests [globals])
+set_tests_properties("stress: before main" PROPERTIES LABELS cpu)
+
 # A sanitizer has its own operator new, needs the address space, and restricts a forked child.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_definitions(${stress_archives} PRIVATE DEVSEL_TEST_SANITIZED)
 else()
   devsel_add_stress_test("fork" [fork])
+  add_test(NAME "stress: exit in a forked child" COMMAND outside_main_tests [fork])
+  set_tests_properties("stress: exit in a forked child" PROPERTIES LABELS cpu)
   devsel_add_stress_test("running out of memory" [memory])
   devsel_add_stress_test("more than 2^31 elements" [huge])
 endif()
@@ -37,4 +44,9 @@ if(DEVSEL_HAS_CUDA)
   devsel_link_simulated_program(stress_tests ${stress_archives} test_support)
   devsel_add_simulated_test("stress" stress_tests_simulated
     ENV DEVSEL_TEST_DEVICE=cuda:1 ARGS "[threads],[loaders],[globals],[fork]")
+
+  # CUDA promises nothing here, but our own part must be in order: see cuda/registration.cuh.
+  devsel_link_simulated_program(outside_main_tests ${outside_main_archives} test_support)
+  devsel_add_simulated_test("outside main" outside_main_tests_simulated
+    ENV DEVSEL_TEST_DEVICE=cuda:1)
 endif()
