@@ -3,7 +3,7 @@
 // The one place where the version is written: CMake reads it from here. Macros, for use in #if.
 // NOLINTBEGIN(modernize-macro-to-enum)
 #define DEVSEL_VERSION_MAJOR 0
-#define DEVSEL_VERSION_MINOR 1
+#define DEVSEL_VERSION_MINOR 2
 #define DEVSEL_VERSION_PATCH 0
 // NOLINTEND(modernize-macro-to-enum)
 
