@@ -30,21 +30,21 @@ auto measurer(Suite& suite, std::string_view kind, std::int64_t size, const Oper
 }
 
 struct Matrix {
-  static constexpr std::int64_t rows = 16384;
   static constexpr std::int64_t columns = 1024;
 
+  std::int64_t rows;
   Floats x = ds::randn({rows, columns});
   Floats row = ds::randn({columns});
   Indices labels = ds::randint(0, columns, {rows});
   Indices shuffled = ds::randperm(rows);
 
   Matrix to(ds::Device device) const {
-    return {x.to(device), row.to(device), labels.to(device), shuffled.to(device)};
+    return {rows, x.to(device), row.to(device), labels.to(device), shuffled.to(device)};
   }
 };
 
-void measure_matrix_ops(Suite& suite) {
-  const auto measure = measurer(suite, "matrix", Matrix::rows, Matrix{});
+void measure_matrix_ops(Suite& suite, std::int64_t rows) {
+  const auto measure = measurer(suite, "matrix", rows, Matrix{rows});
 
   measure("add a row", [](const Matrix& m) { return m.x + m.row; });
   measure("transposing copy", [](const Matrix& m) { return m.x.t().contiguous(); });
@@ -78,19 +78,18 @@ void measure_matrix_ops(Suite& suite) {
 
 /// As in the first stage of a ResNet.
 struct Images {
-  static constexpr std::int64_t batch = 64;
-
+  std::int64_t batch;
   Floats x = ds::randn({batch, 64, 56, 56});
   Floats filters = ds::randn({64, 64, 3, 3});
   Floats scale = ds::randn({64});
 
   Images to(ds::Device device) const {
-    return {x.to(device), filters.to(device), scale.to(device)};
+    return {batch, x.to(device), filters.to(device), scale.to(device)};
   }
 };
 
-void measure_image_ops(Suite& suite) {
-  const auto measure = measurer(suite, "images", Images::batch, Images{});
+void measure_image_ops(Suite& suite, std::int64_t batch) {
+  const auto measure = measurer(suite, "images", batch, Images{batch});
 
   measure("conv2d", [](const Images& i) { return ds::conv2d(i.x, i.filters, {}, {.padding = 1}); });
   measure("conv2d and gradients", [](const Images& i) {
@@ -105,16 +104,14 @@ void measure_image_ops(Suite& suite) {
   measure("adaptive_avg_pool2d", [](const Images& i) { return ds::adaptive_avg_pool2d(i.x, 1); });
 }
 
-void measure_attention(Suite& suite) {
-  constexpr std::int64_t batch = 32;
+void measure_attention(Suite& suite, std::int64_t batch) {
   const auto attend = [](ds::Device, const Floats& x) {
     return ds::scaled_dot_product_attention(x, x, x);
   };
   suite.measure({"attention", batch}, attend, ds::randn({batch, 12, 128, 64}));
 }
 
-void measure_cnn(Suite& suite) {
-  constexpr std::int64_t batch = 128;
+void measure_cnn(Suite& suite, std::int64_t batch) {
   auto trainees = Trainee::on_each(suite, example::cnn);
   const auto step = [&](ds::Device device, const Floats& x, const Indices& labels) {
     return trainees.at(device).step(x, labels);
@@ -123,11 +120,17 @@ void measure_cnn(Suite& suite) {
                 ds::arange<std::int64_t>(batch) % 10);
 }
 
-void measure_all(Suite& suite) {
-  measure_matrix_ops(suite);
-  measure_image_ops(suite);
-  measure_attention(suite);
-  measure_cnn(suite);
+void report(bool smoke, const Reporting& reporting) {
+  using ds::bench::Sampling;
+  const Sampling sampling = smoke ? Sampling{.warmup = 0, .min_samples = 1, .min_seconds = 0}
+                                  : Sampling{.min_seconds = 0.1};
+
+  reporting.run(sampling, [&](Suite& suite) {
+    measure_matrix_ops(suite, smoke ? 4 : 16384);
+    measure_image_ops(suite, smoke ? 1 : 64);
+    measure_attention(suite, smoke ? 1 : 32);
+    measure_cnn(suite, smoke ? 2 : 128);
+  });
 }
 
 }  // namespace
@@ -138,6 +141,8 @@ int main(int argc, char** argv) {
   benchmark::Reporting reporting;
   reporting.add_options(arguments);
 
-  return arguments.run(argc, argv,
-                       [&] { reporting.run({.min_seconds = 0.1}, benchmark::measure_all); });
+  bool smoke = false;
+  arguments.flag("--smoke", smoke, "use small sizes, only to show that everything runs");
+
+  return arguments.run(argc, argv, [&] { benchmark::report(smoke, reporting); });
 }

@@ -5,20 +5,40 @@
 #include <devsel/bench.hpp>
 
 #include <cstdint>
-#include <fstream>
 #include <functional>
-#include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "arguments.hpp"
+#include "figure_file.hpp"
 
 namespace benchmark {
 
-using devsel::bench::Suite;
 using Floats = devsel::Tensor<float>;
+
+/// A bench::Suite that saves its report after each case, so that a killed run keeps its figures.
+class Suite {
+ public:
+  using Save = std::function<void(const devsel::bench::Report&)>;
+
+  Suite(devsel::bench::Options options, Save save)
+      : suite_{std::move(options)}, save_{std::move(save)} {}
+
+  const std::vector<devsel::Device>& devices() const { return suite_.devices(); }
+  const devsel::bench::Report& report() const { return suite_.report(); }
+
+  template <class Function, class... Inputs>
+  void measure(const devsel::bench::Case& what, Function function, const Inputs&... inputs) {
+    suite_.measure(what, std::move(function), inputs...);
+    save_(report());
+  }
+
+ private:
+  devsel::bench::Suite suite_;
+  Save save_;
+};
 
 /// A value for each device, made ahead so that making it is not timed.
 template <class Make>
@@ -69,17 +89,19 @@ class Reporting {
 
   void run(const devsel::bench::Sampling& sampling,
            const std::function<void(Suite&)>& measure) const {
-    Suite suite{{devices(), sampling}};
-
-    // Better to learn of a bad path now than after the run.
-    write(json_, "", std::ios::app);
-    write(svg_, "", std::ios::app);
+    const FigureFile json{"--json", json_};
+    const FigureFile svg{"--svg", svg_};
+    const auto save = [&](const devsel::bench::Report& report) {
+      json.save(to_json(report) + "\n");
+      svg.save(to_svg(report) + "\n");
+    };
+    Suite suite{{devices(), sampling}, save};
 
     devsel::manual_seed(0);
     measure(suite);
     if (json_ != "-" && svg_ != "-") fmt::print("{}\n", to_table(suite.report()));
-    write(json_, to_json(suite.report()) + "\n", std::ios::trunc);
-    write(svg_, to_svg(suite.report()) + "\n", std::ios::trunc);
+    json.finish(to_json(suite.report()) + "\n");
+    svg.finish(to_svg(suite.report()) + "\n");
   }
 
  private:
@@ -88,15 +110,6 @@ class Reporting {
     const devsel::Device device = devsel::select_device(device_);
     if (device.is_cpu()) return {device};
     return {devsel::DeviceType::cpu, device};
-  }
-
-  /// "-" is standard output, and no name is nowhere.
-  static void write(const std::string& path, const std::string& text, std::ios::openmode mode) {
-    if (path.empty()) return;
-    if (path == "-") return fmt::print("{}", text);
-
-    std::ofstream file{path, mode};
-    if (!(file << text << std::flush)) throw std::runtime_error("cannot write \"" + path + "\"");
   }
 
   std::string device_ = "auto";
