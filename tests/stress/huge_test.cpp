@@ -1,8 +1,11 @@
 // Tensors of more than 2^31 elements; on a GPU, which has the speed, of more than 2^32. Most hold
 // ones, since fresh pages hold zeros, and differ only where a 32-bit index would not reach.
+// DEVSEL_TEST_EDGE_BITS, of at least 16, shrinks them so that the simulator can take a GPU's path.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "stress/common.hpp"
@@ -12,10 +15,16 @@ namespace devsel::test::stress::huge_test {
 using Byte = std::uint8_t;
 using Integers = std::vector<std::int64_t>;
 
+int edge_bits() {
+  const std::string bits{detail::environment("DEVSEL_TEST_EDGE_BITS")};
+  if (!bits.empty()) return std::stoi(bits);
+  return device().is_cuda() ? 32 : 31;
+}
+
 /// A matrix whose last two rows lie past the edge.
 struct Size {
-  std::int64_t edge = std::int64_t{1} << (device().is_cuda() ? 32 : 31);
-  std::int64_t columns = 1 << 15;
+  std::int64_t edge = std::int64_t{1} << edge_bits();
+  std::int64_t columns = std::min<std::int64_t>(1 << 15, edge / 256);
   std::int64_t rows = (edge / columns) + 2;
   std::int64_t count = rows * columns;
 };
@@ -27,6 +36,7 @@ Tensor<T> marked(const Size& size) {
   x[size.edge - 1].fill_(7);
   x[size.edge + 5].fill_(9);
   x[-1].fill_(4);
+  REQUIRE(x.device() == device());
   return x;
 }
 
@@ -137,13 +147,14 @@ TEST_CASE("a huge matrix of floats is multiplied and averaged and pooled", "[.][
                {width, width + 6, width + 8, width + 3});
   check_values(matmul(ones({1, size.rows}, device()), matrix).slice(1, 4, 7),
                {height, height + 8, height});
-  CHECK(mean(matrix).item() == 1);
+  const auto count = static_cast<double>(size.count);
+  CHECK(mean(matrix).item() == static_cast<float>((count + marks_add) / count));
   CHECK(argmax(matrix).item() == size.edge + 5);
 
   const auto image = matrix.view(1, 1, size.rows, size.columns);
   check_values(max_pool2d(image, 2)[0][0][-1].slice(0, 1, 4), {1, 9, 1});
 
-  const auto images = matrix.view(size.rows, 1, 128, 256);
+  const auto images = matrix.view(size.rows, 1, size.columns / 64, 64);
   const auto sums = conv2d(images, ones({1, 1, 4, 4}, device()), {}, {.stride = 4});
   check_values(sums[-2].flatten().slice(0, 0, 3), {16, 24, 16});
 }
