@@ -122,3 +122,4 @@ if(MPI_FOUND AND DEVSEL_BUILD_EXAMPLES)
 endif()
 
 include(stress/stress.cmake)
+include(bundle/bundle.cmake)

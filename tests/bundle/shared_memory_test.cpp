@@ -1,0 +1,110 @@
+// A launch or two of each kernel that uses shared memory, since racecheck is too slow for the op
+// tables. Every row is long enough for several warps to share it. Run it with cuBLAS hidden.
+
+#include <concepts>
+#include <cstdint>
+
+#include "support/op_table.hpp"
+
+namespace devsel::test::shared_memory_test {
+
+/// Small whole numbers in no order, the same on each device.
+template <class T>
+Tensor<T> digits(const Shape& shape, Device where) {
+  manual_seed(static_cast<std::uint64_t>(shape.numel()));
+  return randint(std::same_as<T, bool> ? 2 : 10, shape, "cpu").template to<T>().to(where);
+}
+
+template <class Function>
+void check_against_cpu(const char* op, Function function) {
+  INFO(op);
+  const auto actual = function(device());
+  CHECK(actual.device() == device());
+  check_close(actual, function(Device{}));
+}
+
+TEST_CASE("reductions combine their teams' results") {
+  AllTypes::for_each([]<class T>() {
+    const auto rows = [](Device where) { return digits<T>({3, 700}, where); };
+    check_against_cpu("sum", [&](Device where) { return sum(rows(where), 1); });
+    check_against_cpu("amax", [&](Device where) { return amax(rows(where), 1); });
+    check_against_cpu("amin", [&](Device where) { return amin(rows(where), 1); });
+    check_against_cpu("argmax", [&](Device where) { return argmax(rows(where), 1); });
+    check_against_cpu("argmin", [&](Device where) { return argmin(rows(where), 1); });
+    check_values(prod(ones<T>({3, 700}, device()), 1), {1, 1, 1});
+  });
+  Floats::for_each([]<class T>() {
+    check_against_cpu("mean", [](Device where) { return mean(digits<T>({3, 700}, where), 1); });
+    check_against_cpu("columns", [](Device where) { return sum(digits<T>({90, 40}, where), 0); });
+  });
+}
+
+TEST_CASE("softmax and cross_entropy combine a peak and then a total") {
+  Floats::for_each([]<class T>() {
+    const auto rows = [](Device where) { return digits<T>({3, 300}, where); };
+    check_against_cpu("softmax", [&](Device where) { return softmax(rows(where), 1); });
+    check_against_cpu("cross_entropy", [&](Device where) {
+      return cross_entropy(rows(where), digits<std::int64_t>({3}, where));
+    });
+  });
+}
+
+/// The result and the gradients of `normalize(x, weight, bias)`, end to end.
+template <class T, class Normalize>
+Tensor<T> with_gradients(const Shape& shape, Device where, Normalize normalize) {
+  const auto x = digits<T>(shape, where).requires_grad_();
+  const auto weight = digits<T>({shape[1]}, where).requires_grad_();
+  const auto bias = zeros<T>({shape[1]}, where).requires_grad_();
+
+  const Tensor<T> y = normalize(x, weight, bias);
+  y.backward(digits<T>(shape, where).t().contiguous().view(shape) / 64);
+  return cat({y.detach().flatten(), x.grad().flatten(), weight.grad(), bias.grad()});
+}
+
+TEST_CASE("normalisation and its gradients sum each group") {
+  Floats::for_each([]<class T>() {
+    check_against_cpu("layer_norm", [](Device where) {
+      return with_gradients<T>({12, 200}, where, [](auto& x, auto& weight, auto& bias) {
+        return layer_norm(x, {200}, weight, bias);
+      });
+    });
+    check_against_cpu("batch_norm", [](Device where) {
+      return with_gradients<T>({200, 3}, where, [](auto& x, auto& weight, auto& bias) {
+        return batch_norm(x, {}, {}, weight, bias, /*training=*/true);
+      });
+    });
+  });
+}
+
+TEST_CASE("clipping sums the squares of a gradient") {
+  Floats::for_each([]<class T>() {
+    const auto parameter = zeros<T>({1600}, device()).requires_grad_();
+    parameter.backward(full<T>({1600}, 2, device()));
+    check_values(nn::utils::clip_grad_norm_({parameter}, 100), {80});
+  });
+}
+
+TEST_CASE("a product and a transposing copy work through several tiles") {
+  Numbers::for_each([]<class T>() {
+    check_against_cpu("matmul", [](Device where) {
+      return matmul(digits<T>({19, 37}, where), digits<T>({37, 18}, where));
+    });
+  });
+  Floats::for_each([]<class T>() {
+    check_against_cpu("t",
+                      [](Device where) { return digits<T>({33, 40}, where).t().contiguous(); });
+  });
+}
+
+TEST_CASE("Thrust sorts and scans within one block and across several") {
+  for (const std::int64_t length : {200, 6000}) {
+    check_against_cpu("argsort",
+                      [&](Device where) { return argsort(digits<float>({length}, where)); });
+    check_against_cpu("cumsum",
+                      [&](Device where) { return cumsum(digits<double>({length}, where), 0); });
+    check_against_cpu(
+        "cumsum", [&](Device where) { return cumsum(digits<std::int64_t>({length}, where), 0); });
+  }
+}
+
+}  // namespace devsel::test::shared_memory_test
