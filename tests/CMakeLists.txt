@@ -8,6 +8,7 @@
 #   scenario_tests   what needs the simulator to be steered or questioned
 #   mpi_tests        what needs several processes
 #   stress_tests     threads, fork, globals, exhausted memory and huge tensors
+#   outside_main_tests   ops before main, and exit in a forked child
 
 find_package(Catch2 REQUIRED)
 include(Catch)

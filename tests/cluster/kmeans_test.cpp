@@ -138,12 +138,18 @@ TEST_CASE("a GPU never holds a score for every point and centre", "[cuda]") {
   const auto x = counting({512, 1}).expand({512, 2});
   const detail::cluster::GpuPoints<float> points{x, zeros({2}), 1024};
   const auto centers = x.slice(0, 0, 64).cpu().contiguous();
-  (void)points.nearest(centers);  // cuBLAS takes its workspace.
+
+  // Every product borrows a workspace for cuBLAS, which counts towards the peak.
+  cuda::reset_peak_memory_stats(device());
+  const auto one = ones({1, 1}, device());
+  const auto product = matmul(one, one);
+  const std::size_t workspace =
+      cuda::max_memory_allocated(device()) - cuda::memory_allocated(device());
 
   cuda::reset_peak_memory_stats(device());
   const std::size_t before = cuda::memory_allocated(device());
   (void)points.nearest(centers);
-  CHECK(cuda::max_memory_allocated(device()) - before < sizeof(float) * 512 * 64 / 4);
+  CHECK(cuda::max_memory_allocated(device()) - before < workspace + (sizeof(float) * 512 * 64 / 4));
 }
 
 TEST_CASE("k-means names what is wrong with its arguments") {
