@@ -42,10 +42,15 @@ class FakeRoot {
     write("/sys/fs/cgroup/cpu" + group + "/cpu.cfs_period_us", "50000");
   }
 
-  /// We are process 30, under a script that leads our group, under mpirun.
+  /// Our parent is `timeout`, under a script that is bound to one CPU, under mpirun.
   void write_launcher(const std::string& cpu_list) const {
-    write("/proc/self/status", "Name:\tapp\nPPid:\t20\nNSpgid:\t20\t1");
+    write("/proc/self/status", "Name:\tapp\nPPid:\t30");
+    write("/proc/30/status", "Name:\ttimeout\nPPid:\t20\nCpus_allowed_list:\t0");
     write("/proc/20/status", "Name:\tsh\nPPid:\t10\nCpus_allowed_list:\t0");
+    for (const char* wrapper : {"/proc/30/environ", "/proc/20/environ"}) {
+      write(wrapper, "PADDING=" + std::string(20000, 'x') + '\0' + "OMPI_COMM_WORLD_LOCAL_SIZE=4");
+    }
+    write("/proc/10/environ", "HOME=/");
     write("/proc/10/status", "Cpus_allowed:\tff\nCpus_allowed_list:\t" + cpu_list);
   }
 

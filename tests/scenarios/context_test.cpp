@@ -1,5 +1,6 @@
 // Programs that also use the driver API, as video decoders do, may have a context of their own.
 
+#include <cuda_runtime_api.h>
 #include <set>
 #include <thread>
 
@@ -30,6 +31,13 @@ TEST_CASE("a caller's own context is never used and stays current") {
   CHECK(cuda::current_device() == own_gpu);
   CHECK(sim::counters().uses_of_own_contexts == 0);
   CHECK(sim::census().contexts == std::set{0});
+}
+
+TEST_CASE("a caller who leaves their own context for another GPU is followed there") {
+  const sim::OwnContext own{0};
+  CHECK(sum(ones({3}, "cuda:1")).item() == 3);
+  REQUIRE(cudaSetDevice(1) == cudaSuccess);
+  CHECK(cuda::current_device() == 1);
 }
 
 TEST_CASE("a thread switches context only for its first call") {

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "simulator/control.hpp"
@@ -151,6 +152,17 @@ TEST_CASE("an import of pinned memory waits for its producer's download") {
   managed.dl_tensor = {pinned, {GENERATE(kDLCUDAHost, kDLCPU), 0}, 1, {kDLUInt, 8, 1}, &size, {},
                        0};
   CHECK(from_dlpack(&managed, peer.stream).as<std::uint8_t>().to_vector() == Bytes(count, 7));
+}
+
+TEST_CASE("an import of pinned memory waits on the GPU in use and starts no other") {
+  const auto download = filled(7).to("cpu", non_blocking);
+  std::int64_t size = count;
+  DLManagedTensor managed{};
+  managed.dl_tensor = {
+      handle_of(download)->data(), {kDLCUDAHost, 0}, 1, {kDLUInt, 8, 1}, &size, {}, 0};
+
+  CHECK(from_dlpack(&managed).as<std::uint8_t>().to_vector() == Bytes(count, 7));
+  CHECK(sim::census().contexts == std::set{1});
 }
 
 TEST_CASE("ordinary host memory crosses with no CUDA call") {

@@ -73,7 +73,8 @@ TEST_CASE("sizes that cuBLAS does not support go to the built-in kernel") {
 }
 
 TEST_CASE("a GPU on which cuBLAS will not start uses the built-in kernel and says so") {
-  const sim::Injection broken{{.call = "cublasCreate", .error = 1, .device = 0}};
+  const sim::Injection broken{
+      {.call = "cublasCreate", .error = 1, .device = 0, .times = sim::Fault::always}};
   check_values(matmul(ones({1, 40}, "cuda:0"), ones({40, 2}, "cuda:0")), {40, 40});
   CHECK(sim::counters().gemms == 0);
   check_contains(cuda::status().message, "cuBLAS could not be started");
@@ -117,6 +118,12 @@ TEST_CASE("a broadcast operand that is too large to copy is read where it lies")
   sim::configure(&sim::Settings::memory_bytes, 8192);
   const auto column = full({64, 1}, 2, "cuda");
   check_values(sum(matmul(ones({1, 1}, "cuda").expand({64, 64}), column)), {64 * 64 * 2});
+}
+
+TEST_CASE("cuBLAS makes do with a small workspace on a full GPU") {
+  sim::configure(&sim::Settings::memory_bytes, 3 * detail::mib);
+  check_values(matmul(ones({1, 40}, "cuda"), ones({40, 2}, "cuda")), {40, 40});
+  CHECK(sim::counters().gemms == 1);
 }
 
 TEST_CASE("a batch of more than 65535 products goes to cuBLAS in parts") {

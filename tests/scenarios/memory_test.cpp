@@ -53,7 +53,7 @@ TEST_CASE("empty_cache returns everything on every GPU and in pinned memory") {
 
 TEST_CASE("the cache is released when cuBLAS or a kernel has no memory to start", "[caching]") {
   const auto x = ones({2, 2}, "cuda");
-  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 3},
+  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 1},
                                   sim::Fault{.call = "cublasSgemmStridedBatched", .error = 3},
                                   sim::Fault{.call = "cudaLaunchKernel", .error = 2}}) {
     (void)megabytes(100);
@@ -68,15 +68,21 @@ TEST_CASE("on a full GPU cuBLAS's vaguer errors count as a lack of memory", "[ca
   sim::configure(&sim::Settings::memory_bytes, 400 * mib);
   const auto x = ones({2, 2}, "cuda");
   const auto bias = full({2}, 5, "cuda");
-  for (const sim::Fault& fault : {sim::Fault{.call = "cublasCreate", .error = 1},
-                                  sim::Fault{.call = "cublasSgemmStridedBatched", .error = 13}}) {
-    (void)megabytes(300);
-    const sim::Injection no_memory{fault};
-    check_values(linear(x, x, bias), {7, 7, 7, 7});
-    CHECK(no_memory.fired());
-    CHECK(cuda::memory_reserved() < 100 * mib);
-  }
+  (void)linear(x, x, bias);
+  (void)megabytes(300);
+
+  const sim::Injection no_memory{{.call = "cublasSgemmStridedBatched", .error = 13}};
+  check_values(linear(x, x, bias), {7, 7, 7, 7});
+  CHECK(no_memory.fired());
+  CHECK(cuda::memory_reserved() < 100 * mib);
   CHECK(sim::counters().gemms == 2);
+}
+
+TEST_CASE("Thrust does not remember that its first use had no memory") {
+  const auto x = ones({4}, "cuda");
+  const sim::Injection no_memory{{.call = "cudaFuncGetAttributes", .error = 2}};
+  check_values(cumsum(x, 0), {1, 2, 3, 4});
+  CHECK(no_memory.fired());
 }
 
 TEST_CASE("a lack of memory for cuBLAS is an error that passes") {

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include <devsel/core/byte_size.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/environment.hpp>
 #include <devsel/cpu/system_file.hpp>
@@ -101,24 +102,34 @@ DEVSEL_COLD inline int cgroup_cpus(const std::string& root) {
   return limit.cpus();
 }
 
-/// The first word after "`name`:" in a process's status file; empty if there is none.
+/// Open MPI's and MPICH's names for the number of ranks on this machine.
+inline constexpr const char* local_rank_counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE",
+                                                    "MPI_LOCALNRANKS"};
+
+/// A field of a process's status file; empty if there is none.
 inline std::string process_status(const std::string& root, const std::string& process,
-                                  const std::string& name) {
+                                  std::string_view name) {
   const std::string status = read_system_file(root + "/proc/" + process + "/status");
   for (std::string_view lines = status; !lines.empty();) {
     std::string_view line = take_until('\n', lines);
-    if (take_until(':', line) != name) continue;
-    line = trim(line);
-    return std::string{take_until('\t', line)};
+    if (take_until(':', line) == name) return std::string{trim(line)};
   }
   return {};
 }
 
-/// The CPUs that mpirun had to divide among its ranks, or 0 if that cannot be told. Each rank leads
-/// a process group, so mpirun is the leader's parent even if the rank is a script that runs us.
+/// Whether mpirun started this process, or one of its ancestors, as a rank.
+inline bool is_part_of_rank(const std::string& root, const std::string& process) {
+  const std::string variables = read_system_file(root + "/proc/" + process + "/environ", mib);
+  return std::ranges::any_of(local_rank_counts, [&](const char* name) {
+    return variables.find(std::string{name} + "=") != std::string::npos;
+  });
+}
+
+/// The CPUs that mpirun had to divide among its ranks, or 0 if that cannot be told.
 DEVSEL_COLD inline std::int64_t launcher_cpus(const std::string& root) {
-  const std::string leader = process_status(root, "self", "NSpgid");
-  const std::string launcher = process_status(root, leader, "PPid");
+  // The rank may be a script that runs us.
+  std::string launcher = process_status(root, "self", "PPid");
+  while (is_part_of_rank(root, launcher)) launcher = process_status(root, launcher, "PPid");
   const std::string list = process_status(root, launcher, "Cpus_allowed_list");
 
   std::int64_t cpus = 0;
@@ -132,9 +143,10 @@ DEVSEL_COLD inline std::int64_t launcher_cpus(const std::string& root) {
 
 /// How many ranks mpirun has started on this machine; 1 without it.
 inline std::int64_t local_mpi_ranks() {
-  std::int64_t ranks = integer_or_zero(environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
-  if (ranks == 0) ranks = integer_or_zero(environment("MPI_LOCALNRANKS"));  // MPICH's.
-  return std::max<std::int64_t>(ranks, 1);
+  for (const char* name : local_rank_counts) {
+    if (const std::int64_t ranks = integer_or_zero(environment(name)); ranks > 0) return ranks;
+  }
+  return 1;
 }
 
 /// The least of the affinity mask, the cgroup quota, Slurm's allocation and a share under mpirun.

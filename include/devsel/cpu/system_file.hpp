@@ -7,16 +7,16 @@
 
 namespace devsel::detail::cpu {
 
-/// The start of a file under /proc or /sys; empty when it cannot be read.
-inline std::string read_system_file(const std::string& path) {
+/// The start of a file under /proc or /sys; empty when it cannot be read. The whole of
+/// /proc/cpuinfo is slow to read on a large machine.
+inline std::string read_system_file(const std::string& path, std::size_t most_bytes = 16384) {
   std::FILE* file = std::fopen(path.c_str(), "re");
   if (file == nullptr) return {};
 
-  // All that we look for comes early, and the whole of /proc/cpuinfo is slow on a large machine.
-  char text[16384];
-  const std::size_t size = std::fread(text, 1, sizeof text, file);
+  std::string text(most_bytes, '\0');
+  text.resize(std::fread(text.data(), 1, most_bytes, file));
   std::fclose(file);
-  return {text, size};
+  return text;
 }
 
 /// Removes from `text` everything up to and including the first `separator`, and returns what

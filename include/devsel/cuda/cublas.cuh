@@ -60,8 +60,7 @@ class Cublas {
     }
 
     // A shortage of memory is no reason to do without it: the next product tries again.
-    const CudaTarget target{gpu, gpu.default_stream()};
-    best_effort([&] { reclaiming_cache(target, [&] { start(target); }); });
+    best_effort([&] { start({gpu, gpu.default_stream()}); });
 
     const std::lock_guard lock{mutex_};
     const auto failure = start_failures_.find(gpu.index());
@@ -79,11 +78,7 @@ class Cublas {
     const std::lock_guard lock{context->mutex};
     if constexpr (std::same_as<T, float>) follow_precision_setting(*context);
 
-    // Lent for this call alone, so that it counts as cache and not as a tensor, and can be
-    // released.
-    const Scratch<std::byte> workspace{static_cast<std::int64_t>(context->workspace_bytes), target};
-    check(api_.set_workspace(context->handle, workspace.data(), context->workspace_bytes),
-          "cublasSetWorkspace");
+    const Scratch<std::byte> workspace = lend_workspace(*context, target);
 
     const T alpha = 1;
     const long long result_size = static_cast<long long>(p.m) * p.n;
@@ -111,6 +106,9 @@ class Cublas {
   /// With less than this free, cuBLAS's vaguer errors are taken to mean that memory ran out.
   static constexpr std::size_t little_memory = 256 * mib;
 
+  /// By cuBLAS's manual, this much is enough for any call, if not for its full speed.
+  static constexpr std::size_t least_workspace = 16 * kib;
+
   struct Context {
     CublasApi::Handle handle = nullptr;
     std::size_t workspace_bytes = 0;  ///< Zero until the handle is bound to its stream.
@@ -128,7 +126,7 @@ class Cublas {
     if (context.workspace_bytes > 0) return &context;
 
     const OnDevice on_device{stream.device};
-    if (context.handle == nullptr) context.handle = create_handle(stream.device);
+    if (context.handle == nullptr) context.handle = create_handle(target.gpu);
     if (context.handle == nullptr) return nullptr;
 
     check(api_.set_stream(context.handle, stream.handle), "cublasSetStream");
@@ -137,15 +135,35 @@ class Cublas {
   }
 
   /// Null, with the reason kept, unless it works or fails for want of memory.
-  CublasApi::Handle create_handle(int device) {
+  CublasApi::Handle create_handle(Gpu& gpu) {
     CublasApi::Handle handle = nullptr;
-    const Status status = api_.create(&handle);
+    Status status = api_.create(&handle);
+
+    // The status does not always tell whether memory was short, and giving up is for good.
+    if (status != Status::success) {
+      gpu.allocator().empty_cache();
+      status = api_.create(&handle);
+    }
     if (status == Status::success) return handle;
 
     throw_if_out_of_memory(status, "cublasCreate");
-    start_failures_[device] = "could not be started from " + api_.library.path() + " (" +
-                              failure_message(status, "cublasCreate") + ")";
+    start_failures_[gpu.index()] = "could not be started from " + api_.library.path() + " (" +
+                                   failure_message(status, "cublasCreate") + ")";
     return nullptr;
+  }
+
+  /// Lent for one call, so that it counts as cache and not as a tensor, and can be released.
+  Scratch<std::byte> lend_workspace(const Context& context, const CudaTarget& target) const {
+    const auto lend = [&](std::size_t bytes) {
+      Scratch<std::byte> workspace{static_cast<std::int64_t>(bytes), target};
+      check(api_.set_workspace(context.handle, workspace.data(), bytes), "cublasSetWorkspace");
+      return workspace;
+    };
+    try {
+      return lend(context.workspace_bytes);
+    } catch (const OutOfMemory&) {
+      return lend(least_workspace);
+    }
   }
 
   /// The sizes in cuBLAS's manual.

@@ -62,8 +62,11 @@ inline void set_device(int device) { check(try_set_device(device), "cudaSetDevic
 inline void restore_place(ThreadPlace place, int from) noexcept {
   const bool restored =
       has_context(place.device) && handled(try_set_device(place.device)) == cudaSuccess;
-  if (!restored) deferral = {place.device, from};
-  if (place.own_context != nullptr) make_context_current(place.own_context);
+  if (place.own_context != nullptr) {
+    make_context_current(place.own_context);
+  } else if (!restored) {
+    deferral = {place.device, from};
+  }
 }
 
 /// Puts this thread in a GPU's primary context for the length of a call.

@@ -3,6 +3,7 @@
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 #include <cstddef>
+#include <cub/util_device.cuh>
 #include <vector>
 
 #include <devsel/cuda/check.cuh>
@@ -36,6 +37,10 @@ void with_thrust(const char* name, const CudaTarget& target, Algorithm algorithm
 
   // Thrust would take an error that the user's code left behind for one of its own.
   (void)cudaGetLastError();
+
+  // CUB asks this once and remembers even a failure. Asked here first, a lack of memory can pass.
+  int ptx_version = 0;
+  check(cub::PtxVersionUncached(ptx_version), name);
   try {
     algorithm(thrust::cuda::par_nosync(allocator).on(target.stream.native().handle));
   } catch (const thrust::system_error& error) {

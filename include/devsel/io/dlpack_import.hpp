@@ -95,7 +95,9 @@ inline void wait_for_host_copies(const DLTensor& tensor, ForeignStream producer)
   const bool is_pinned = tensor.device.device_type == kDLCUDAHost;
   if (!is_pinned && producer.value_or(nullptr) == nullptr) return;
 
-  if (const cuda::Status status = choose_automatically().status; !status.usable) {
+  const cuda::Status status =
+      gpus().in_use().empty() ? choose_automatically().status : cuda::Status{};
+  if (!status.usable) {
     if (!is_pinned || !producer) return;
     fail<DeviceError>(
         "from_dlpack: cannot wait for the stream of a pinned tensor ({}); synchronise that stream "
