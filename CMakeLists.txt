@@ -9,7 +9,7 @@ project(devsel VERSION ${devsel_version} LANGUAGES CXX
   DESCRIPTION "torch.device's way of working, as a header-only C++20 library")
 
 option(DEVSEL_BUILD_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
-option(DEVSEL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DEVSEL_BUILD_TESTS "Build the tests" OFF)
 option(DEVSEL_INSTALL "Let cmake --install install devsel" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT TARGET fmt::fmt)

@@ -1,3 +1,5 @@
+set_directory_properties(PROPERTIES LABELS benchmarks)
+
 devsel_add_program(report report.cpp)
 target_include_directories(report_objects PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
@@ -29,6 +31,6 @@ foreach(target op_report op_report_objects op_report_simulated)
 endforeach()
 
 add_executable(time_file EXCLUDE_FROM_ALL files/time_file.cpp)
-target_link_libraries(time_file PRIVATE devsel::devsel devsel_warnings)
+target_link_libraries(time_file PRIVATE devsel_library devsel::devsel devsel_warnings)
 
 add_subdirectory(peers EXCLUDE_FROM_ALL)

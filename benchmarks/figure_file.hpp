@@ -1,6 +1,6 @@
 #pragma once
 
-#include <devsel/io/atomic_file.hpp>
+#include <devsel/io/common/atomic_file.hpp>
 
 #include <filesystem>
 #include <fstream>

@@ -106,7 +106,7 @@ function(devsel_cuda_sources target)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${target}.${stem}.${tag}.o)
 
     add_custom_command(OUTPUT ${object}
-      COMMAND ${nvcc} --extended-lambda
+      COMMAND ${nvcc} --extended-lambda "$<TARGET_PROPERTY:${target},DEVSEL_NVCC_OPTIONS>"
         "$<$<BOOL:${includes}>:-I$<JOIN:${includes},;-I>>"
         "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>"
         -MD -MF ${object}.d -c ${source} -o ${object}

@@ -4,7 +4,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(devsel_warnings INTERFACE)
-target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion -Werror)
+target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion)
+target_link_libraries(devsel_library PRIVATE devsel_warnings)
+
+# In the library's units, and in their unity file, an -inl file's definitions are rightly not inline.
+foreach(folder devsel_units CMakeFiles/devsel_library.dir)
+  file(CONFIGURE OUTPUT ${folder}/.clang-tidy
+    CONTENT "InheritParentConfig: true\nChecks: -misc-definitions-in-headers\n")
+endforeach()
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
@@ -18,49 +25,69 @@ option(DEVSEL_COMPRESS_KERNELS "Make smaller programs, which the simulator canno
 if(DEVSEL_HAS_CUDA)
   set_property(GLOBAL APPEND PROPERTY DEVSEL_NVCC
     $<IF:$<BOOL:${DEVSEL_COMPRESS_KERNELS}>,-Xfatbin=-compress-all,--no-compress>
-    -Werror=all-warnings -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra,-Wconversion)
+    -Wno-deprecated-gpu-targets -Xcompiler=-Wall,-Wextra,-Wconversion)
+  if(CMAKE_COMPILE_WARNING_AS_ERROR)
+    set_property(GLOBAL APPEND PROPERTY DEVSEL_NVCC -Werror=all-warnings)
+  endif()
 
   # For tests/local_memory.cmake, which then has nothing to compile.
   get_property(nvcc GLOBAL PROPERTY DEVSEL_NVCC)
   set_property(GLOBAL PROPERTY DEVSEL_NVCC ${CMAKE_CURRENT_LIST_DIR}/keep_ptxas_report.sh ${nvcc})
 endif()
 
-# devsel_add_program(name source...) builds bin/<name>. With the tests and CUDA, the same objects
-# are also linked against the simulator, as bin/simulated/<name>.
+set(devsel_no_source ${PROJECT_BINARY_DIR}/no_source.cpp)
+file(CONFIGURE OUTPUT ${devsel_no_source} CONTENT "")
+
+# Our programs share one precompiled header, where devsel::compiled would give each its own.
+add_library(devsel_precompiled OBJECT EXCLUDE_FROM_ALL ${devsel_no_source})
+target_link_libraries(devsel_precompiled PRIVATE devsel_library devsel_warnings)
+target_precompile_headers(devsel_precompiled PRIVATE <devsel/device.hpp>)
+
+# devsel_add_program(name [HEADER_ONLY] source...) builds bin/<name>. With the tests and CUDA, the
+# same objects are also linked against the simulator, as bin/simulated/<name>.
 function(devsel_add_program name)
-  set(host_sources ${ARGN})
-  set(cuda_sources ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 program HEADER_ONLY "" "")
+  set(host_sources ${program_UNPARSED_ARGUMENTS})
+  set(cuda_sources ${program_UNPARSED_ARGUMENTS})
   list(FILTER host_sources EXCLUDE REGEX "\\.cu$")
   list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
 
   add_library(${name}_objects STATIC ${host_sources})
   target_link_libraries(${name}_objects PUBLIC devsel_core PRIVATE devsel_warnings)
+  if(NOT program_HEADER_ONLY)
+    target_link_libraries(${name}_objects PUBLIC devsel_library)
+    target_precompile_headers(${name}_objects REUSE_FROM devsel_precompiled)
+  endif()
   if(cuda_sources)
     devsel_cuda_sources(${name}_objects ${cuda_sources})
   endif()
 
-  devsel_link_program(${name} devsel::devsel ${name}_objects)
+  devsel_link_program(${name} ${name}_objects)
   if(DEVSEL_HAS_CUDA AND DEVSEL_BUILD_TESTS)
     devsel_link_simulated_program(${name} ${name}_objects)
   endif()
 endfunction()
 
 # An executable made of whole archives, whose tests register themselves and so must not be dropped.
-function(devsel_link_program target runtime)
-  set(no_source ${PROJECT_BINARY_DIR}/no_source.cpp)
-  file(CONFIGURE OUTPUT ${no_source} CONTENT "")
-  add_executable(${target} ${no_source})
+function(devsel_link_archives target)
+  add_executable(${target} ${devsel_no_source})
   list(JOIN ARGN "," archives)
-  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${archives}>" ${runtime})
+  target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,${archives}>")
+endfunction()
+
+function(devsel_link_program target)
+  devsel_link_archives(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE devsel::devsel)
+endfunction()
+
+function(devsel_use_simulator target)
+  set_target_properties(${target} PROPERTIES DEVSEL_CUDA_RUNTIME devsel_sim_cudart)
+  add_dependencies(${target} devsel_simulator)
 endfunction()
 
 function(devsel_link_simulated_program name)
-  if(NOT TARGET devsel_on_simulator)
-    add_library(devsel_on_simulator INTERFACE)
-    target_link_libraries(devsel_on_simulator INTERFACE devsel_core devsel_cuda devsel_sim_cudart)
-  endif()
-  devsel_link_program(${name}_simulated devsel_on_simulator ${ARGN})
-  add_dependencies(${name}_simulated devsel_simulator)
+  devsel_link_archives(${name}_simulated ${ARGN})
+  devsel_use_simulator(${name}_simulated)
   set_target_properties(${name}_simulated PROPERTIES
     OUTPUT_NAME ${name}
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/simulated)

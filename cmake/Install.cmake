@@ -15,9 +15,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
 configure_file(cmake/devsel.pc.in devsel.pc @ONLY)
 
 install(DIRECTORY include/devsel TYPE INCLUDE)
-install(DIRECTORY cmake/backend DESTINATION ${package_dir})
-install(FILES cmake/Cuda.cmake cmake/Targets.cmake ${PROJECT_BINARY_DIR}/devsel-config.cmake
-  ${PROJECT_BINARY_DIR}/devsel-config-version.cmake DESTINATION ${package_dir})
+install(FILES cmake/Cuda.cmake cmake/Targets.cmake cmake/Units.cmake
+  ${PROJECT_BINARY_DIR}/devsel-config.cmake ${PROJECT_BINARY_DIR}/devsel-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/devsel.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/devsel)
 

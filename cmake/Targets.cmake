@@ -1,5 +1,8 @@
-# Defines devsel::devsel over the headers in devsel_include_dir. An installed package runs this too,
-# so that CUDA and zlib are chosen, and the backend compiled, by the project that uses them.
+# Defines devsel::devsel and devsel::compiled over the headers in devsel_include_dir. An installed
+# package runs this too, so that CUDA and zlib are chosen, and all code is compiled, by the project
+# that uses them.
+
+include(${CMAKE_CURRENT_LIST_DIR}/Units.cmake)
 
 set(DEVSEL_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO (if nvcc is found), ON or OFF")
 set_property(CACHE DEVSEL_CUDA PROPERTY STRINGS AUTO ON OFF)
@@ -7,7 +10,6 @@ set_property(CACHE DEVSEL_CUDA PROPERTY STRINGS AUTO ON OFF)
 find_package(ZLIB QUIET)
 option(DEVSEL_WITH_ZLIB "Read gzip files" ${ZLIB_FOUND})
 
-# All of devsel but a CUDA runtime, which the tests replace with their simulator.
 add_library(devsel_core INTERFACE)
 target_compile_features(devsel_core INTERFACE cxx_std_20)
 target_include_directories(devsel_core INTERFACE ${devsel_include_dir})
@@ -28,20 +30,48 @@ endif()
 add_library(devsel::devsel INTERFACE IMPORTED GLOBAL)
 target_link_libraries(devsel::devsel INTERFACE devsel_core)
 
+# Optimised in every build type, so that a Debug build of the user's own code still trains at speed.
+# Full debug information would slow each of the user's links.
+set(DEVSEL_COMPILED_OPTIONS "-O2;$<$<CONFIG:Debug,RelWithDebInfo>:-g1>"
+  CACHE STRING "Compiler options for the library behind devsel::compiled, after the build's own")
+
+devsel_write_units(*-inl.hpp cpp devsel_units)
+add_library(devsel_library STATIC EXCLUDE_FROM_ALL ${devsel_units})
+target_link_libraries(devsel_library PUBLIC devsel_core)
+target_compile_definitions(devsel_library PUBLIC DEVSEL_COMPILED)
+target_compile_options(devsel_library PRIVATE
+  ${DEVSEL_COMPILED_OPTIONS} $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+set_target_properties(devsel_library PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(devsel::compiled INTERFACE IMPORTED GLOBAL)
+target_link_libraries(devsel::compiled INTERFACE devsel_library devsel::devsel)
+target_precompile_headers(devsel::compiled
+  INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<devsel/device.hpp$<ANGLE-R>>")
+
 include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 devsel_find_cuda(devsel_has_cuda)
 set(DEVSEL_HAS_CUDA ${devsel_has_cuda} CACHE INTERNAL "Whether devsel::devsel has the CUDA backend")
 
 function(devsel_add_cuda_backend)
-  file(GLOB units CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/backend/*.cu)
+  devsel_write_units(cuda.cuh cu units)
+  devsel_write_unit(backend.cu backend/cuda/backend.cuh)
+
   add_library(devsel_cuda STATIC EXCLUDE_FROM_ALL)
   target_include_directories(devsel_cuda PRIVATE ${devsel_include_dir})
+  # Without the second, Thrust compiles each scan once more, for 32-bit sizes.
+  target_compile_definitions(devsel_cuda PRIVATE DEVSEL_WITH_CUDA THRUST_FORCE_64_BIT_OFFSET_TYPE)
+  # Each shared library has a CUDA runtime of its own, which can launch only its own kernels.
+  set_target_properties(devsel_cuda PROPERTIES DEVSEL_NVCC_OPTIONS -Xcompiler=-fvisibility=hidden)
   devsel_cuda_sources(devsel_cuda ${units})
+
+  # Static, so that a program starts where CUDA is absent. devsel's tests name another runtime.
+  set(runtime $<TARGET_PROPERTY:DEVSEL_CUDA_RUNTIME>)
+  target_link_libraries(devsel_cuda
+    INTERFACE $<LINK_ONLY:$<IF:$<BOOL:${runtime}>,${runtime},CUDA::cudart_static>>)
 
   target_compile_definitions(devsel_core INTERFACE DEVSEL_WITH_CUDA)
   target_link_libraries(devsel_core INTERFACE devsel_cuda ${CMAKE_DL_LIBS})
-  # Static, so that a program starts where CUDA is absent. It must follow the backend's archive.
-  target_link_libraries(devsel::devsel INTERFACE devsel_cuda CUDA::cudart_static)
+  target_link_libraries(devsel::devsel INTERFACE CUDA::toolkit)
   # So that cuBLAS is found where the toolkit is not on the loader's path.
   target_link_options(devsel::devsel
     INTERFACE $<HOST_LINK:LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}>)

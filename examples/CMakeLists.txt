@@ -1,3 +1,5 @@
+set_directory_properties(PROPERTIES LABELS examples)
+
 set(programs device_info matmul linear classify)
 foreach(program IN LISTS programs)
   devsel_add_program(${program} ${program}.cpp)
@@ -9,7 +11,7 @@ if(DEVSEL_HAS_CUDA)
 endif()
 
 devsel_add_program(pretrained pretrained/main.cpp)
-devsel_add_program(train train/main.cpp)
+devsel_add_program(train HEADER_ONLY train/main.cpp)
 devsel_add_program(kmeans kmeans/main.cpp)
 devsel_add_program(tabular tabular/main.cpp)
 

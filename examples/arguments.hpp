@@ -19,13 +19,13 @@
 
 namespace example {
 
-/// A mistake on the command line. Throw it from a program's body, too.
+/// An error on the command line. A program's body may throw it too.
 class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// The names in an option's value such as "a,b,c".
+/// Splits an option's value such as "a,b,c" into names.
 inline std::vector<std::string> comma_separated(std::string_view text) {
   std::vector<std::string> names;
   while (!text.empty()) {
@@ -66,13 +66,13 @@ class Arguments {
     options_.push_back({std::move(name), std::move(help), assign});
   }
 
-  /// An argument known by its position. It is required if `value` is empty; those come first.
+  /// A positional argument. It is required if `value` is empty. Declare required ones first.
   void positional(std::string name, std::string& value, const std::string& help) {
     const auto assign = [&value](std::string_view text) { value = text; };
     positionals_.push_back({std::move(name), with_default(help, value), assign, value.empty()});
   }
 
-  /// --device, as a request for devsel::select_device.
+  /// Adds --device, whose value is meant for devsel::select_device.
   void device(std::string& request) {
     option("--device NAME", request, "auto, cpu, cuda or cuda:N");
   }
@@ -156,7 +156,7 @@ class Arguments {
     }
   }
 
-  /// Returns the last word that it used.
+  /// Returns the position of the last word that it consumed.
   Words::const_iterator read_option(Words::const_iterator word, Words::const_iterator end) const {
     const std::string_view name = word->substr(0, word->find('='));
     const auto option = std::find_if(options_.begin(), options_.end(),

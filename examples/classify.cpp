@@ -1,4 +1,4 @@
-// Runs a model that PyTorch trained over Fashion-MNIST's test set.
+// Classifies Fashion-MNIST's test set with a model that was trained in PyTorch.
 
 #include <devsel/io.hpp>
 
@@ -31,7 +31,8 @@ ds::nn::Sequential<float> load_model(const std::string& weights) {
   return model;
 }
 
-/// The model's outputs for all the images, left on the device so that no batch waits for the last.
+/// Returns the model's outputs for all the images. They stay on the device, so that no batch waits
+/// for the previous one.
 ds::Tensor<float> predict(ds::nn::Sequential<float>& model, const ds::Tensor<float>& images,
                           ds::Device device) {
   const ds::NoGrad no_grad;

@@ -23,8 +23,9 @@ __global__ void subtract_neighbours(const float* in, float* out, std::int64_t co
   if (i < count) out[i] = i == 0 ? in[0] : in[i] - in[i - 1];
 }
 
-// Work queued on the current stream, on pointers fresh from data_ptr(), is ordered with devsel's
-// own. The guard is needed because CUDA launches on the current GPU, wherever the pointers lead.
+// Work that is queued on the current stream, with pointers just obtained from data_ptr(), is
+// ordered with devsel's own work. The guard is needed because CUDA launches on the current GPU,
+// whichever GPU the pointers belong to.
 
 /// `x` must be contiguous, on a GPU, and not empty.
 ds::Tensor<float> differences(const ds::Tensor<float>& x) {

@@ -35,7 +35,8 @@ std::string usage_of(ds::Device gpu) {
                      percent ? fmt::format("{}%", *percent) : "absent (no figure from NVML)");
 }
 
-/// Reading a GPU's free memory creates a context there, so a request for one leaves the rest alone.
+/// Reading a GPU's free memory creates a context on it, so if one GPU is requested, the others are
+/// not queried.
 std::vector<ds::Device> gpus_to_watch(const std::string& request, ds::Device chosen) {
   if (chosen.is_cpu()) return {};
   if (request != "auto") return {chosen};
@@ -56,7 +57,7 @@ void watch(const std::vector<ds::Device>& gpus, const Options& options) {
       try {
         fmt::print("{:<8}{}\n", gpu, usage_of(gpu));
       } catch (const ds::Error& error) {
-        // One GPU that is full or taken must not hide the others.
+        // An error from a full or busy GPU must not stop the others from being listed.
         fmt::print("{:<8}{}\n", gpu, error.what());
       }
     }

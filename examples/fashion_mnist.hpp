@@ -22,7 +22,7 @@ struct Samples {
   devsel::Tensor<std::int64_t> labels;  ///< [N], from 0 to 9.
 };
 
-/// The file of that name, whether or not it has been unpacked.
+/// Finds the file of that name, whether it is compressed or not.
 inline std::filesystem::path find_file(const std::filesystem::path& folder,
                                        const std::string& name) {
   for (const char* suffix : {"", ".gz"}) {

@@ -2,9 +2,9 @@
 
 #include <sched.h>
 
-#include <devsel/cpu/isa.hpp>
-#include <devsel/cpu/model.hpp>
-#include <devsel/cpu/threads.hpp>
+#include <devsel/backend/cpu/simd/isa.hpp>
+#include <devsel/backend/cpu/threads/model.hpp>
+#include <devsel/backend/cpu/threads/threads.hpp>
 
 #include "arena.hpp"
 #include "arguments.hpp"

@@ -16,7 +16,7 @@ COPY examples examples
 COPY benchmarks benchmarks
 # Native code for every generation, since a driver refuses PTX from a toolkit newer than itself.
 RUN cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_CUDA_ARCHITECTURES=all-major \
-      -DDEVSEL_CUDA=ON -DDEVSEL_BUILD_TESTS=OFF -DDEVSEL_COMPRESS_KERNELS=ON \
+      -DDEVSEL_CUDA=ON -DDEVSEL_COMPRESS_KERNELS=ON \
     && cmake --build build --target device_info kmeans tabular
 
 FROM nvidia/cuda:${CUDA}-runtime-ubuntu24.04

@@ -47,7 +47,7 @@ ds::Tensor<float> load_points(const Settings& settings) {
 
 ds::cluster::KMeans<float> fit_on(ds::Device device, const ds::Tensor<float>& points,
                                   const ds::cluster::KMeansOptions& options) {
-  // A GPU's first use loads its kernels and cuBLAS, which is no part of the clustering.
+  // A GPU's first use loads its kernels and cuBLAS, which should not count as clustering time.
   if (device.is_cuda()) ds::cluster::kmeans(points.slice(0, 0, 2).to(device), {.clusters = 1});
 
   example::Stopwatch watch;
@@ -60,7 +60,7 @@ ds::cluster::KMeans<float> fit_on(ds::Device device, const ds::Tensor<float>& po
   return result;
 }
 
-/// How far a centre of `a` can be from the nearest of `b`, whose order may differ.
+/// The largest distance from a centre of `a` to the nearest centre of `b`. Their orders may differ.
 float largest_gap(const ds::Tensor<float>& a, const ds::Tensor<float>& b) {
   float largest = 0;
   for (std::int64_t i = 0; i < a.size(0); ++i) {

@@ -134,7 +134,7 @@ struct Layer : nn::Module<Layer> {
     return output(ds::gelu(intermediate(attended)), attended);
   }
 
-  // A dotted name stands in for a module that would only hold others.
+  // A dotted name avoids defining a module whose only purpose is to hold others.
   void members(nn::Members& m) override {
     m.child("attention.self", attention);
     m.child("attention.output", attention_output);

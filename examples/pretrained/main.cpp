@@ -1,4 +1,5 @@
-// Runs a published checkpoint, unchanged. compare.py downloads both and checks us against PyTorch.
+// Runs a published checkpoint, unchanged. compare.py downloads the checkpoints of both models, and
+// compares the results with PyTorch's.
 
 #include <cstdint>
 #include <filesystem>

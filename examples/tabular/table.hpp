@@ -26,7 +26,7 @@ struct Rows {
   }
 };
 
-/// Numbers the distinct values of a column, from the least.
+/// Maps the distinct values of a column to class indices, in ascending order.
 inline devsel::Tensor<std::int64_t> classes_of(const std::vector<double>& labels) {
   std::map<double, std::int64_t> numbers;
   for (std::size_t row = 0; row < labels.size(); ++row) {
@@ -46,8 +46,8 @@ inline devsel::Tensor<std::int64_t> classes_of(const std::vector<double>& labels
   return devsel::from_vector(classes);
 }
 
-/// Reads doubles, since a float may have no digits left for what varies in a date or an amount.
-/// `label` is the last column if it is empty, and the options' columns are the features.
+/// Reads doubles, because a float may lose the digits that vary in a date or an amount. An empty
+/// `label` means the last column. The columns in the options are the features.
 inline Rows<double> read_table(const std::string& path, const std::string& label,
                                devsel::io::CsvOptions options) {
   namespace ds = devsel;
@@ -68,7 +68,7 @@ inline Rows<double> read_table(const std::string& path, const std::string& label
   return {others, classes_of(values.select(1, column).to_vector())};
 }
 
-/// A random order of the rows in which each class's come together. Dealing it out in turn gives
+/// Shuffles the rows, and groups them by class. Assigning them to the folds in rotation then gives
 /// every fold its share of every class.
 inline devsel::Tensor<std::int64_t> stratified_order(const devsel::Tensor<std::int64_t>& classes) {
   namespace ds = devsel;
@@ -81,8 +81,8 @@ struct Split {
   Rows<float> test;
 };
 
-/// Holds out one fold, and standardises both parts by the training part alone, so that nothing of
-/// the test rows leaks into training. A missing value becomes the mean.
+/// Holds out one fold, and standardises both parts with the training part's statistics, so that
+/// nothing leaks from the test rows into training. A missing value is replaced by the mean.
 inline Split prepare_fold(const Rows<double>& table, const devsel::Tensor<std::int64_t>& order,
                           std::int64_t fold, std::int64_t folds) {
   namespace ds = devsel;
@@ -98,7 +98,7 @@ inline Split prepare_fold(const Rows<double>& table, const devsel::Tensor<std::i
   const auto mean = ds::sum(or_zero(train.features), 0) / present;
   const auto deviation = ds::sqrt(ds::sum(ds::square(or_zero(train.features - mean)), 0) / present);
 
-  // A constant column's deviation is only the rounding of its mean.
+  // A constant column's standard deviation is only the rounding error of its mean.
   const auto scale = ds::where(deviation > ds::abs(mean) * 1e-12, deviation, 1);
   const auto standardised = [&](const Rows<double>& rows) {
     return Rows<float>{or_zero((rows.features - mean) / scale).to<float>(), rows.classes};

@@ -8,8 +8,8 @@
 
 namespace example {
 
-/// Everything that a run needs in order to go on as if it had never stopped. It is saved as one
-/// file, so that an interruption cannot leave its parts out of step.
+/// Everything that is needed to resume a run exactly. It is saved as one file, so that an
+/// interruption cannot leave its parts inconsistent.
 struct Checkpoint {
   devsel::nn::ModuleBase& model;
   devsel::optim::Optimizer& optimizer;

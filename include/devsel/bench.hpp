@@ -1,10 +1,10 @@
 #pragma once
 
-// The door to benchmarks: timing one function on several devices, and reporting the comparison.
+// Benchmarks: timing one function on several devices, and reporting the comparison.
 
 #include <devsel/device.hpp>
 
-#include <devsel/bench/chart.hpp>
-#include <devsel/bench/json.hpp>
+#include <devsel/bench/output/chart.hpp>
+#include <devsel/bench/output/json.hpp>
+#include <devsel/bench/output/table.hpp>
 #include <devsel/bench/suite.hpp>
-#include <devsel/bench/table.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-// The door to clustering: k-means, on either device.
+// Clustering: k-means, on either device.
 
 #include <devsel/device.hpp>
 

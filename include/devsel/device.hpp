@@ -1,53 +1,53 @@
 #pragma once
 
-// The front door: devices, tensors, ops, modules, optimisers and the loader.
+// The main header: devices, tensors, ops, modules, optimisers and the loader.
 
 #include <devsel/runtime.hpp>
 
-#include <devsel/tensor/factories.hpp>
 #include <devsel/tensor/gradient.hpp>
-#include <devsel/tensor/random.hpp>
 #include <devsel/tensor/state_dict.hpp>
 #include <devsel/tensor/tensor.hpp>
 
-#include <devsel/ops/arithmetic.hpp>
-#include <devsel/ops/attention.hpp>
-#include <devsel/ops/comparison.hpp>
-#include <devsel/ops/convolution.hpp>
-#include <devsel/ops/counting.hpp>
-#include <devsel/ops/dropout.hpp>
-#include <devsel/ops/extremes.hpp>
-#include <devsel/ops/in_place.hpp>
-#include <devsel/ops/index.hpp>
-#include <devsel/ops/join.hpp>
-#include <devsel/ops/loss.hpp>
-#include <devsel/ops/map.hpp>
-#include <devsel/ops/matmul.hpp>
-#include <devsel/ops/normalization.hpp>
-#include <devsel/ops/pooling.hpp>
-#include <devsel/ops/power.hpp>
-#include <devsel/ops/reduction.hpp>
-#include <devsel/ops/scan.hpp>
-#include <devsel/ops/select.hpp>
-#include <devsel/ops/softmax.hpp>
-#include <devsel/ops/sort.hpp>
-#include <devsel/ops/unary.hpp>
+#include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/arithmetic/in_place.hpp>
+#include <devsel/ops/attention/attention.hpp>
+#include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/select.hpp>
+#include <devsel/ops/convolution/convolution.hpp>
+#include <devsel/ops/counting/counting.hpp>
+#include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/indexing/indexing.hpp>
+#include <devsel/ops/join/join.hpp>
+#include <devsel/ops/loss/loss.hpp>
+#include <devsel/ops/map/map.hpp>
+#include <devsel/ops/math/power.hpp>
+#include <devsel/ops/math/unary.hpp>
+#include <devsel/ops/matmul/matmul.hpp>
+#include <devsel/ops/normalization/normalization.hpp>
+#include <devsel/ops/pooling/pooling.hpp>
+#include <devsel/ops/random/dropout.hpp>
+#include <devsel/ops/random/random.hpp>
+#include <devsel/ops/reduction/extremes.hpp>
+#include <devsel/ops/reduction/reduction.hpp>
+#include <devsel/ops/scan/scan.hpp>
+#include <devsel/ops/softmax/softmax.hpp>
+#include <devsel/ops/sort/sort.hpp>
 
-#include <devsel/nn/activation.hpp>
-#include <devsel/nn/batch_norm.hpp>
-#include <devsel/nn/clip.hpp>
-#include <devsel/nn/convolution.hpp>
-#include <devsel/nn/dropout.hpp>
-#include <devsel/nn/embedding.hpp>
-#include <devsel/nn/flatten.hpp>
+#include <devsel/nn/clip/clip.hpp>
 #include <devsel/nn/init.hpp>
-#include <devsel/nn/layer_norm.hpp>
-#include <devsel/nn/linear.hpp>
-#include <devsel/nn/loss.hpp>
-#include <devsel/nn/module.hpp>
-#include <devsel/nn/module_list.hpp>
-#include <devsel/nn/pooling.hpp>
-#include <devsel/nn/sequential.hpp>
+#include <devsel/nn/layers/activation.hpp>
+#include <devsel/nn/layers/batch_norm.hpp>
+#include <devsel/nn/layers/convolution.hpp>
+#include <devsel/nn/layers/dropout.hpp>
+#include <devsel/nn/layers/embedding.hpp>
+#include <devsel/nn/layers/flatten.hpp>
+#include <devsel/nn/layers/layer_norm.hpp>
+#include <devsel/nn/layers/linear.hpp>
+#include <devsel/nn/layers/loss.hpp>
+#include <devsel/nn/layers/pooling.hpp>
+#include <devsel/nn/module/module.hpp>
+#include <devsel/nn/module/module_list.hpp>
+#include <devsel/nn/module/sequential.hpp>
 
 #include <devsel/optim/adam.hpp>
 #include <devsel/optim/sgd.hpp>
@@ -55,3 +55,17 @@
 #include <devsel/data/dataset.hpp>
 #include <devsel/data/loader.hpp>
 #include <devsel/data/progress.hpp>
+
+// The file with DEVSEL_IMPLEMENTATION holds all of the compiled library, whatever it includes
+// itself.
+#ifdef DEVSEL_IMPLEMENTATION
+#include <devsel/bench/output/chart.hpp>
+#include <devsel/bench/output/json.hpp>
+#include <devsel/bench/output/table.hpp>
+#include <devsel/bench/suite.hpp>
+#include <devsel/cluster/kmeans.hpp>
+#include <devsel/io/csv/csv.hpp>
+#include <devsel/io/idx/idx.hpp>
+#include <devsel/io/numpy/npy.hpp>
+#include <devsel/io/safetensors/safetensors.hpp>
+#endif

@@ -1,6 +1,6 @@
 #pragma once
 
-// The door to data-parallel training. It needs MPI: link MPI::MPI_CXX, or compile with mpicxx.
+// Data-parallel training. It needs MPI: link MPI::MPI_CXX, or compile with mpicxx.
 
 #include <devsel/device.hpp>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-// The door to other libraries' tensors: to_dlpack and from_dlpack, which share memory. It needs
-// DLPack's own header, <dlpack/dlpack.h>, of version 1.0 or later.
+// to_dlpack and from_dlpack, which share tensors with other libraries without copying. This header
+// needs DLPack's own header, <dlpack/dlpack.h>, at version 1.x.
 
 #include <devsel/device.hpp>
 
-#include <devsel/io/dlpack_export.hpp>
-#include <devsel/io/dlpack_import.hpp>
+#include <devsel/io/dlpack/export.hpp>
+#include <devsel/io/dlpack/import.hpp>

@@ -1,10 +1,10 @@
 #pragma once
 
-// The door to files: safetensors and .npy in both directions, and IDX and CSV.
+// Files: reads and writes safetensors and .npy, and reads IDX and CSV.
 
 #include <devsel/device.hpp>
 
-#include <devsel/io/csv.hpp>
-#include <devsel/io/idx.hpp>
-#include <devsel/io/npy.hpp>
-#include <devsel/io/safetensors.hpp>
+#include <devsel/io/csv/csv.hpp>
+#include <devsel/io/idx/idx.hpp>
+#include <devsel/io/numpy/npy.hpp>
+#include <devsel/io/safetensors/safetensors.hpp>

@@ -1,30 +1,27 @@
 #pragma once
 
-// The light door: device selection, streams, memory and monitoring, with no tensors.
+// The part of devsel that needs no tensors: device selection, streams, memory and monitoring.
 
+#include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/core/device.hpp>
 #include <devsel/core/error.hpp>
 #include <devsel/core/format.hpp>
-#include <devsel/cpu/threads.hpp>
-#include <devsel/runtime/cuda_devices.hpp>
-#include <devsel/runtime/device_guard.hpp>
-#include <devsel/runtime/event.hpp>
-#include <devsel/runtime/launcher.hpp>
-#include <devsel/runtime/monitoring.hpp>
+#include <devsel/runtime/backend.hpp>
+#include <devsel/runtime/memory/monitoring.hpp>
 #include <devsel/runtime/placement.hpp>
 #include <devsel/runtime/precision.hpp>
-#include <devsel/runtime/selection.hpp>
-#include <devsel/runtime/stream.hpp>
+#include <devsel/runtime/selection/cuda_devices.hpp>
+#include <devsel/runtime/selection/device_guard.hpp>
+#include <devsel/runtime/selection/launcher.hpp>
+#include <devsel/runtime/selection/selection.hpp>
+#include <devsel/runtime/streams/event.hpp>
+#include <devsel/runtime/streams/stream.hpp>
 
-// The CMake target defines DEVSEL_WITH_CUDA and links the backend. Plain nvcc compiles it here.
-#if defined(__CUDACC__) && !defined(DEVSEL_WITH_CUDA)
-#include <devsel/cuda/backend.cuh>
-#include <devsel/cuda/install.cuh>
-#include <devsel/cuda/scan.cuh>
-#include <devsel/cuda/sort.cuh>
+#if DEVSEL_COMPILES_KERNELS_HERE
+#include <devsel/backend/cuda/backend.cuh>
 #endif
 
-#if defined(__CUDACC__) || defined(DEVSEL_WITH_CUDA)
+#if DEVSEL_COMPILES_KERNELS_HERE || defined(DEVSEL_WITH_CUDA)
 namespace devsel::detail {
 
 template <class Interface>

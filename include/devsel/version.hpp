@@ -1,6 +1,6 @@
 #pragma once
 
-// The one place where the version is written: CMake reads it from here. Macros, for use in #if.
+// CMake reads the version from here, its only definition. Macros are used so that #if can test it.
 // NOLINTBEGIN(modernize-macro-to-enum)
 #define DEVSEL_VERSION_MAJOR 0
 #define DEVSEL_VERSION_MINOR 2

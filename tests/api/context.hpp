@@ -37,11 +37,11 @@ namespace contributing {
 
 using namespace devsel;
 using detail::FromOutput;
+using test::each_of;
 using test::Floats;
 namespace math = detail::math;
 
 extern test::OpTable table;
-extern std::vector<test::Case> real;
 void run_the_code_under_test();
 
 }  // namespace contributing

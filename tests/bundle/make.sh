@@ -24,7 +24,7 @@ work=$(mktemp -d)
 trap 'rm -rf -- "$work"' EXIT
 bundle=$work/bundle
 rm -rf -- "$destination"
-mkdir -p "$work/bin" "$bundle"/{lib,scripts,fashion-mnist,tests/ops,tests/interop}
+mkdir -p "$work/bin" "$bundle"/{lib,scripts,fashion-mnist,tests/interop}
 
 for program in "${programs[@]}"; do
   cp "$program" "$work/bin"
@@ -44,7 +44,7 @@ cp "$scripts/plan.txt" "$bundle"
 cp "$scripts"/{results,supervise,host,checks,steps}.sh "$scripts/find_pytorch.py" \
   "$root"/benchmarks/{report_pytorch,pytorch_twins,pytorch_settings}.py "$bundle/scripts"
 cp -r "$root/tests/fixtures" "$bundle/tests"
-cp -r "$root/tests/ops/reference" "$bundle/tests/ops"
+(cd "$root/tests" && find . -name '*reference.txt' -exec cp --parents -t "$bundle/tests" {} +)
 cp "$root"/tests/interop/*.py "$bundle/tests/interop"
 
 cp "$data"/{train,t10k}-{images-idx3,labels-idx1}-ubyte.gz "$bundle/fashion-mnist"

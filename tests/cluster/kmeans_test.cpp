@@ -6,7 +6,11 @@
 #include <vector>
 
 #include <devsel/cluster.hpp>
-#include <devsel/io/safetensors.hpp>
+#include <devsel/cluster/gpu_points.hpp>
+#include <devsel/cluster/host_points.hpp>
+#include <devsel/cluster/lloyd.hpp>
+#include <devsel/cluster/seeding.hpp>
+#include <devsel/io/safetensors/safetensors.hpp>
 
 #include "support/device.hpp"
 #include "support/process.hpp"

@@ -1,12 +1,14 @@
-# What every project here does once it has devsel::devsel.
+# What every project here does once it has devsel.
 
-add_executable(app ${CMAKE_CURRENT_LIST_DIR}/app.cpp)
-target_link_libraries(app PRIVATE devsel::devsel)
-install(TARGETS app)
+foreach(target devsel compiled)
+  add_executable(app_${target} ${CMAKE_CURRENT_LIST_DIR}/app.cpp)
+  target_link_libraries(app_${target} PRIVATE devsel::${target})
+  install(TARGETS app_${target})
 
-if(DEVSEL_HAS_CUDA)
-  devsel_cuda_sources(app ${CMAKE_CURRENT_LIST_DIR}/own_kernel.cu)
-endif()
+  if(DEVSEL_HAS_CUDA)
+    devsel_cuda_sources(app_${target} ${CMAKE_CURRENT_LIST_DIR}/own_kernel.cu)
+  endif()
+endforeach()
 
 # So that any test of devsel's own would show.
 enable_testing()

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds and runs app.cpp by each route that docs/installing.md gives, or by those named.
+# Builds and runs app.cpp by each route that docs/installing.md gives, or by those named. Each
+# route makes app_devsel, which is header-only, and app_compiled.
 set -euo pipefail
 
 all_routes=(find_package cpack fetch_content add_subdirectory pkg_config bare)
@@ -22,7 +23,7 @@ work=$root/build/consumers
 origin=$work/origin
 projects=$work/projects
 build=$work/build
-# Every route puts devsel at this one path, so that ccache compiles the backend once for them all.
+# Every route puts devsel at this one path, so that ccache compiles its units once for them all.
 devsel=$work/devsel
 
 export DEVSEL_UNITS=$work/units
@@ -54,34 +55,43 @@ install_and_move() {
 
 build_project() {
   cmake -S "$projects/$1" -B "$build" -G 'Unix Makefiles' "${@:2}" -DDEVSEL_CUDA="$cuda" \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    -DCMAKE_CUDA_COMPILER_LAUNCHER="$projects/cached_nvcc.sh"
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_CXX_COMPILER_LAUNCHER="$projects/cached.sh" \
+    -DCMAKE_CUDA_COMPILER_LAUNCHER="$projects/cached.sh"
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --verbose |
     tee "$work/commands"
 
-  if grep -E '[ =]-W[a-km-z]' "$work/commands"; then fail "it was given our warning flags"; fi
+  # CMake itself adds -Winvalid-pch to a target with a precompiled header.
+  if grep -P '[ =]-W(?!l|invalid-pch)' "$work/commands"; then fail "it was given our warning flags"; fi
   grep -qF -- "-isystem $devsel/include" "$build/compile_commands.json" ||
     fail "its warning flags would apply to our headers"
-  if grep -F '"file"' "$build/compile_commands.json" | grep -vF /app.cpp; then
+  if grep -F '"file"' "$build/compile_commands.json" | grep -vE '/app.cpp|/devsel_units/|/cmake_pch'; then
     fail "it was given our programs"
   fi
   [[ $(ctest --test-dir "$build" -N) == *'Total Tests: 0'* ]] || fail "it was given our tests"
   cmake --install "$build" --prefix "$build/prefix"
-  if find "$build/prefix" -name '*devsel*' | grep .; then fail "it installs our files"; fi
+  if find "$build/prefix" -name '*devsel*' ! -name app_devsel | grep .; then fail "it installs our files"; fi
 }
 
 # With one compiler and no build system. For ccache's sake, linking is a step of its own, and
 # CCACHE_BASEDIR makes pkg-config's spelling of the include path the same as ours.
 build_by_hand() {
-  local cflags libs compiler=g++ source=app.cpp
-  read -ra cflags <<<"$1"
+  local cflags libs compiler=g++ extension=cpp
+  read -ra cflags <<<"-std=c++20 $1"
   read -ra libs <<<"$2"
-  [[ $cuda == OFF ]] || compiler=nvcc source=app.cu
+  [[ $cuda == OFF ]] || compiler=nvcc extension=cu
+  export CCACHE_BASEDIR=$work
 
   cd "$build"
-  cp "$projects/app.cpp" $source
-  CCACHE_BASEDIR=$work ccache $compiler -std=c++20 "${cflags[@]}" -c $source -o app.o
-  $compiler app.o "${libs[@]}" -o app
+  cp "$projects/app.cpp" header_only.$extension
+  cp "$projects/implementation.cpp" devsel.$extension
+  ccache $compiler "${cflags[@]}" -c devsel.$extension -o devsel.o &
+  ccache $compiler "${cflags[@]}" -c header_only.$extension -o header_only.o
+  ccache g++ "${cflags[@]}" -DDEVSEL_COMPILED -c "$projects/app.cpp" -o compiled.o
+  wait $!
+
+  $compiler header_only.o "${libs[@]}" -o app_devsel
+  $compiler compiled.o devsel.o "${libs[@]}" -o app_compiled
+  unset CCACHE_BASEDIR
 }
 
 by_find_package() {
@@ -118,7 +128,7 @@ by_bare() {
 
 check_program() {
   local output has_cuda=ON
-  output=$("$build/app")
+  output=$("$build/$1")
   echo "$output"
   [[ $output == "devsel $version gives 13"$'\n'* ]] || fail "expected version $version, and 13"
   [[ $output != *'built without it'* ]] || has_cuda=OFF
@@ -141,7 +151,8 @@ for cuda in "${modes[@]}"; do
     mkdir "$build"
     SECONDS=0
     "by_$route"
-    check_program
+    check_program app_devsel
+    check_program app_compiled
     echo "$route, CUDA $cuda: passed in $SECONDS s" >&3
   done
 done

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include <devsel/backend/cpu/threads/granted.hpp>
 #include <devsel/distributed.hpp>
 
 #include "support/device.hpp"
@@ -51,7 +52,8 @@ TEST_CASE("unbound ranks find the CPUs of their launcher and divide them") {
   join();
   const std::int64_t shared = detail::cpu::affinity_cpus();
   CHECK(detail::cpu::launcher_cpus("") == shared);
-  CHECK(detail::cpu::granted_cpus() <= std::max<std::int64_t>(shared / dist::get_world_size(), 1));
+  CHECK(detail::cpu::available_cpus() <=
+        std::max<std::int64_t>(shared / dist::get_world_size(), 1));
 }
 
 TEST_CASE("each rank has a GPU of its own", "[cuda]") {

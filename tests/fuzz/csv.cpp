@@ -3,7 +3,7 @@
 #include <limits>
 #include <string>
 
-#include <devsel/io/csv.hpp>
+#include <devsel/io/csv/csv.hpp>
 
 #include "target.hpp"
 

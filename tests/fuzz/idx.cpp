@@ -1,7 +1,7 @@
 #include <zlib.h>
 #include <string>
 
-#include <devsel/io/idx.hpp>
+#include <devsel/io/idx/idx.hpp>
 
 #include "target.hpp"
 

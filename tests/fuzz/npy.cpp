@@ -1,5 +1,5 @@
-#include <devsel/io/npy.hpp>
-#include <devsel/tensor/factories.hpp>
+#include <devsel/io/numpy/npy.hpp>
+#include <devsel/ops/factories/factories.hpp>
 
 #include "target.hpp"
 

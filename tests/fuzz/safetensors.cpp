@@ -1,5 +1,5 @@
-#include <devsel/io/safetensors.hpp>
-#include <devsel/tensor/factories.hpp>
+#include <devsel/io/safetensors/safetensors.hpp>
+#include <devsel/ops/factories/factories.hpp>
 
 #include "target.hpp"
 

@@ -3,4 +3,4 @@
 
 add_library(interop_bridge MODULE bridge.cpp)
 target_include_directories(interop_bridge SYSTEM PRIVATE ${DEVSEL_DLPACK_INCLUDE})
-target_link_libraries(interop_bridge PRIVATE devsel::devsel devsel_warnings)
+target_link_libraries(interop_bridge PRIVATE devsel_library devsel::devsel devsel_warnings)

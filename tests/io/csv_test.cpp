@@ -1,4 +1,4 @@
-#include <devsel/io/csv.hpp>
+#include <devsel/io/csv/csv.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -74,7 +74,7 @@ inline AnyTensor random_bits(std::mt19937& random, DType dtype) {
 }
 
 inline std::string bytes_of(const AnyTensor& tensor) {
-  const detail::Handle host = detail::readable("bytes_of", handle_of(tensor));
+  const detail::Handle host = detail::contiguous_on_host("bytes_of", handle_of(tensor));
   return {reinterpret_cast<const char*>(host->data()), host->nbytes()};
 }
 

@@ -9,6 +9,10 @@
 #include <string>
 #include <vector>
 
+#ifdef DEVSEL_WITH_ZLIB
+#include <zlib.h>
+#endif
+
 #include "io/files.hpp"
 
 namespace devsel::test::idx_test {

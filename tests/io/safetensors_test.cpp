@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <devsel/runtime/memory/host_memory.hpp>
+
 #include "io/files.hpp"
 
 namespace devsel::test::safetensors_test {

@@ -3,11 +3,13 @@
 #include <limits>
 #include <vector>
 
+#include <devsel/backend/common/tensor_list.hpp>
+
 #include "support/op_table.hpp"
 
 namespace devsel::test::optimizer_test {
 
-/// Three steps on sum(p * p * b), from p = a. update.py has its twin.
+/// Three steps on sum(p * p * b), from p = a. update_references.py has its twin.
 template <class Method, class T, class Options>
 Tensor<T> optimised(const Inputs<T>& in, const Options& options) {
   const Tensor<T> parameter = in.a.detach().requires_grad_();
@@ -21,7 +23,7 @@ Tensor<T> optimised(const Inputs<T>& in, const Options& options) {
 }
 
 TEST_CASE("optimisers agree with PyTorch", "[table]") {
-  OpTable table{"optimizer"};
+  OpTable table{"optim/reference.txt"};
   const std::vector<Case> cases = edge_cases(2, 1, 3);
 
   table.add<Floats>(

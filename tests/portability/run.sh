@@ -45,32 +45,29 @@ check() {
   ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel "$jobs" --timeout 900 "$@"
 }
 
-# Optimising takes most of the time, so it is kept for the groups of tests that are named.
-cpu_flags=(-DDEVSEL_CUDA=OFF -DDEVSEL_BUILD_EXAMPLES=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0)
+cpu_flags=(-DDEVSEL_CUDA=OFF -DDEVSEL_BUILD_EXAMPLES=OFF)
 
 try_clang_14() {
   configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-14 \
-    -DCMAKE_CXX_FLAGS="-include $here/not_linux.hpp" -DDEVSEL_OPTIMIZED_TESTS=cpu
+    -DCMAKE_CXX_FLAGS="-include $here/not_linux.hpp"
   compile host_tests device_tests
-  check -R '^(host|cpu|api):'
+  check -R '^(cpu|api):'
 }
 
 # CI runs all the tests with this compiler, but at -O0.
 try_clang_19() {
-  configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-19 \
-    -DDEVSEL_TEST_FILTER='/tests/(kernels|cpu|ops|cluster)/' \
-    -DDEVSEL_OPTIMIZED_TESTS='cpu;ops;nn'
+  configure_with_newest "${cpu_flags[@]}" -DCMAKE_CXX_COMPILER=clang++-19
   compile host_tests device_tests
-  check -R '^(host|cpu|api):|^isa: op'
+  check -R '^(cpu|api):|^isa: op'
 }
 
 try_aarch64() {
-  configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=OFF \
-    -DDEVSEL_OPTIMIZED_TESTS=cpu
+  configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=OFF
   compile host_tests device_tests
 
   # qemu 7.2 aborts on any program that forks while it has threads, and starts one in the child.
-  check -R '^(host|cpu):' -E 'a forked child starts workers|a child forked while another thread'
+  check -R '^cpu:' -E '^cpu: backend/cpu$'
+  qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu "$build/bin/host_tests" '~[fork]~[.]'
 }
 
 # The backend has no use for fmt, so custom_kernel is what takes that through nvcc.

@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include <devsel/runtime/memory/host_memory.hpp>
+
 #include "support/device.hpp"
 
 namespace devsel::test::allocator_test {

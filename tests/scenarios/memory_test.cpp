@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <devsel/runtime/memory/host_memory.hpp>
+
 #include "simulator/control.hpp"
 #include "support/device.hpp"
 

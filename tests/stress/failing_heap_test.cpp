@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <new>
 
+#include <devsel/runtime/memory/host_memory.hpp>
+
 #include "stress/common.hpp"
 
 namespace devsel::test::stress::failing_heap_test {

@@ -3,6 +3,8 @@
 #include <optional>
 #include <thread>
 
+#include <devsel/runtime/memory/host_memory.hpp>
+
 #include "stress/belongings.hpp"
 
 namespace devsel::test::stress::globals_test {

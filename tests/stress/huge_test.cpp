@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#include <devsel/ops/random/generator.hpp>
+#include <devsel/ops/random/kernel/philox.hpp>
+
 #include "stress/common.hpp"
 
 namespace devsel::test::stress::huge_test {

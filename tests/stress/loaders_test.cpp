@@ -5,6 +5,9 @@
 #include <iterator>
 #include <stdexcept>
 
+#include <devsel/core/byte_size.hpp>
+#include <devsel/runtime/memory/pinned_memory.hpp>
+
 #include "stress/common.hpp"
 
 namespace devsel::test::stress::loaders_test {

@@ -8,6 +8,8 @@
 #include <future>
 #include <string>
 
+#include <devsel/core/byte_size.hpp>
+
 #include "stress/common.hpp"
 
 namespace devsel::test::stress::memory_cap_test {

@@ -20,7 +20,8 @@ T element_from(double value) {
 }
 
 /// An uninitialised view, so that a kernel which strays into its gaps reads unwritten memory.
-AnyTensor room_for(const Shape& shape, DType dtype, Device device, Arrangement arrangement) {
+AnyTensor allocate_host_tensor(const Shape& shape, DType dtype, Device device,
+                               Arrangement arrangement) {
   const auto room = [&](const Shape& sizes) {
     return AnyTensor{detail::allocate("test", sizes, dtype, device)};
   };
@@ -67,7 +68,7 @@ AnyTensor arranged(const std::vector<double>& values, const Shape& shape, DType 
     for (const double value : values) elements.push_back(op_inputs::element_from<T>(value));
     host = from_vector(elements, shape, DeviceType::cpu);
   });
-  return op_inputs::room_for(shape, dtype, device, arrangement).copy_(host).detach();
+  return op_inputs::allocate_host_tensor(shape, dtype, device, arrangement).copy_(host).detach();
 }
 
 AnyInputs inputs_for(const Case& description, DType dtype, Device device, Arrangement arrangement) {
@@ -84,6 +85,13 @@ AnyInputs inputs_for(const Case& description, DType dtype, Device device, Arrang
   if (description.index) inputs.index = input(*description.index, DType::int64).as<std::int64_t>();
   if (description.mask) inputs.mask = input({*description.mask}, DType::boolean).as<bool>();
   return inputs;
+}
+
+std::vector<Case> each_of(const std::vector<Shape>& shapes) {
+  std::vector<Case> cases;
+  cases.reserve(shapes.size());
+  for (const Shape& shape : shapes) cases.push_back({{Values{shape}}});
+  return cases;
 }
 
 std::vector<Case> edge_cases(int arity, double low, double high) {

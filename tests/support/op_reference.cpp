@@ -11,7 +11,7 @@
 namespace devsel::test {
 namespace op_reference {
 
-// update.py summarises PyTorch's answers by the same rules.
+// update_references.py summarises PyTorch's answers by the same rules.
 constexpr std::size_t sample_count = 8;
 
 double weight_at(std::size_t i) { return 1 + (static_cast<double>(i % 7) / 8); }
@@ -37,8 +37,8 @@ DType reference_dtype(DType dtype) { return dtype == DType::float32 ? DType::flo
 
 }  // namespace op_reference
 
-OpReference::OpReference(const std::string& family) {
-  std::ifstream stream{file("ops/reference/" + family + ".txt")};
+OpReference::OpReference(const std::string& path) {
+  std::ifstream stream{file(path)};
   std::string expression;
   for (std::string line; std::getline(stream, line);) {
     if (!line.starts_with(' ')) {
@@ -57,7 +57,7 @@ OpReference::OpReference(const std::string& family) {
 
 void OpReference::check(const std::string& key, const AnyTensor& actual, DType dtype) const {
   INFO("against PyTorch: " << key);
-  if (!contains(key)) FAIL("there is no such answer; run tests/ops/reference/update.py");
+  if (!contains(key)) FAIL("there is no such answer; run tests/support/update_references.py");
   const Answer& answer = answers_.at(key);
 
   const bool follows_input = dtype == DType::float32 && actual.dtype() == dtype;
@@ -93,7 +93,8 @@ std::string reference_key(const Row& row, DType dtype, std::size_t case_index) {
   return fmt::format("{} {}/{}", row.expression, op_reference::reference_dtype(dtype), case_index);
 }
 
-void export_questions(const std::string& path, const std::vector<Row>& rows) {
+void export_questions(const std::filesystem::path& path, const std::vector<Row>& rows) {
+  std::filesystem::create_directories(path.parent_path());
   std::ofstream stream{path};
   for (const Row& row : rows) {
     for (const auto& [dtype, function] : row.functions) {

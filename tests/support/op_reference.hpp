@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -8,11 +9,11 @@
 
 namespace devsel::test {
 
-/// PyTorch's answers for one family. Each keeps a tensor's dtype and shape, a few of its elements,
+/// PyTorch's answers for one table. Each keeps a tensor's dtype and shape, a few of its elements,
 /// and a weighted sum of them all, which keeps the files small.
 class OpReference {
  public:
-  explicit OpReference(const std::string& family);
+  explicit OpReference(const std::string& path);
 
   bool contains(const std::string& key) const { return answers_.contains(key); }
 
@@ -32,7 +33,7 @@ class OpReference {
 /// Names one row's case, for inputs of `dtype`.
 std::string reference_key(const Row& row, DType dtype, std::size_t case_index);
 
-/// Writes every row's inputs as JSON lines, for update.py to put to PyTorch.
-void export_questions(const std::string& path, const std::vector<Row>& rows);
+/// Writes every row's inputs as JSON lines, for update_references.py to put to PyTorch.
+void export_questions(const std::filesystem::path& path, const std::vector<Row>& rows);
 
 }  // namespace devsel::test

@@ -10,7 +10,7 @@ namespace op_table {
 
 using Function = std::function<AnyTensor(const AnyInputs&)>;
 
-/// The gradient that is sent back through a result. update.py uses the same.
+/// The gradient that is sent back through a result. update_references.py uses the same.
 std::vector<double> incoming_gradient(std::int64_t count) {
   std::vector<double> values;
   values.reserve(static_cast<std::size_t>(count));
@@ -114,9 +114,9 @@ void check_case(const Row& row, std::size_t index, DType dtype, const Function& 
 
 void OpTable::check() const {
   const std::string folder{detail::environment("DEVSEL_TEST_EXPORT_DIR")};
-  if (!folder.empty()) return export_questions(folder + "/" + family_ + ".jsonl", rows_);
+  if (!folder.empty()) return export_questions(folder + "/" + reference_, rows_);
 
-  const OpReference reference{family_};
+  const OpReference reference{reference_};
   for (const Row& row : rows_) {
     for (const auto& [dtype, function] : row.functions) {
       for (std::size_t i = 0; i < row.cases.size(); ++i) {

@@ -2,11 +2,11 @@
 
 // One row describes an op, and `OpTable::check` then tries it for each of its dtypes and cases:
 //
-// - its result and gradients against PyTorch's, from tests/ops/reference/<family>.txt;
+// - its result and gradients against PyTorch's, from a file beside the test;
 // - its gradients against finite differences, in double;
 // - on the device under test, with each layout of its inputs, against the CPU.
 //
-// After changing a row, run tests/ops/reference/update.py to ask PyTorch again.
+// After changing a row, run update_references.py to ask PyTorch again.
 
 #include <cstdint>
 #include <functional>
@@ -73,7 +73,8 @@ struct Row {
 
 class OpTable {
  public:
-  explicit OpTable(std::string family) : family_{std::move(family)} {}
+  /// `reference` names the file of PyTorch's answers, as a path under tests/.
+  explicit OpTable(std::string reference) : reference_{std::move(reference)} {}
 
   /// `function` takes `const auto& in`, an Inputs<T> for each T in `Types`, and gives a tensor.
   template <class Types, class Function>
@@ -89,12 +90,15 @@ class OpTable {
   void check() const;
 
  private:
-  std::string family_;
+  std::string reference_;
   std::vector<Row> rows_;
 };
 
 /// `arity` inputs of one shape, at each size where kernels tend to break: a scalar, empty, one
 /// element, odd, and past one block.
 std::vector<Case> edge_cases(int arity, double low = -4, double high = 4);
+
+/// One input, of each shape in turn.
+std::vector<Case> each_of(const std::vector<Shape>& shapes);
 
 }  // namespace devsel::test

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include <devsel/cpu/threads.hpp>
+#include <devsel/backend/cpu/threads/threads.hpp>
 
 namespace devsel::test {
 

@@ -9,7 +9,7 @@ namespace devsel::test::view_test {
 static_assert(!std::is_assignable_v<Tensor<float>, Tensor<float>>, "x[0] = y would change nothing");
 
 TEST_CASE("views and copies agree with PyTorch", "[table]") {
-  OpTable table{"view"};
+  OpTable table{"tensor/view_reference.txt"};
   const std::vector<Case> cubes{{{{{2, 3, 4}}, {{4}}}}, {{{{3, 50, 4}}, {{4}}}}};
 
   table.add<AllTypes>("a.transpose(0, -1).contiguous()", cubes,

@@ -60,7 +60,7 @@ struct Point {
   }
 };
 
-/// One function over a range of sizes. Case says what the first four fields mean.
+/// One function over a range of sizes. The first four fields are documented in Case.
 struct Series {
   std::string name{};
   std::string size_name = "size";

@@ -8,8 +8,7 @@
 #include <vector>
 
 #include <devsel/bench/timing.hpp>
-#include <devsel/core/device.hpp>
-#include <devsel/tensor/factories.hpp>
+#include <devsel/ops/factories/factories.hpp>
 
 namespace devsel::detail::bench {
 
@@ -27,25 +26,12 @@ class Workload {
 
   bool has_inputs() const { return !inputs_.empty(); }
 
-  /// What one call gives, as a contiguous copy on the host. Undefined if it gives nothing.
-  AnyTensor result_on(Device device) const {
-    const AnyTensor result = call_(device, inputs_on(device));
-    return result.defined() ? copy_to(DeviceType::cpu, result.detach()) : result;
-  }
+  /// Returns one call's result as a contiguous host copy, or an undefined tensor if there is none.
+  AnyTensor result_on(Device device) const;
 
-  Timing time_on(Device device, const Sampling& sampling) const {
-    const Tensors inputs = inputs_on(device);
-    const auto call = [&] { call_(device, inputs); };
-    return devsel::bench::time(device, call, sampling);
-  }
+  Timing time_on(Device device, const Sampling& sampling) const;
 
-  Timing time_with_transfers(Device device, const Sampling& sampling) const {
-    const auto round_trip = [&] {
-      const AnyTensor result = call_(device, inputs_on(device));
-      if (result.defined()) (void)result.cpu();
-    };
-    return devsel::bench::time(device, round_trip, sampling);
-  }
+  Timing time_with_transfers(Device device, const Sampling& sampling) const;
 
  private:
   using Tensors = std::vector<AnyTensor>;
@@ -70,20 +56,17 @@ class Workload {
     };
   }
 
-  /// Always a copy, so that a function which works in place spoils nothing for the next device.
-  static AnyTensor copy_to(Device device, const AnyTensor& tensor) {
-    return tensor.device() == resolve(device) ? tensor.clone() : tensor.to(device);
-  }
+  /// Always copies, so that an in-place function cannot change the next device's inputs.
+  static AnyTensor copy_to(Device device, const AnyTensor& tensor);
 
-  Tensors inputs_on(Device device) const {
-    Tensors copies;
-    copies.reserve(inputs_.size());
-    for (const AnyTensor& input : inputs_) copies.push_back(copy_to(device, input));
-    return copies;
-  }
+  Tensors inputs_on(Device device) const;
 
   Tensors inputs_;
   Call call_;
 };
 
 }  // namespace devsel::detail::bench
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/bench/workload-inl.hpp>
+#endif

@@ -4,18 +4,18 @@
 #include <cstdint>
 
 #include <devsel/cluster/points.hpp>
-#include <devsel/ops/comparison.hpp>
-#include <devsel/ops/extremes.hpp>
-#include <devsel/ops/in_place.hpp>
-#include <devsel/ops/index.hpp>
-#include <devsel/ops/matmul.hpp>
-#include <devsel/ops/select.hpp>
+#include <devsel/ops/arithmetic/in_place.hpp>
+#include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/select.hpp>
+#include <devsel/ops/indexing/indexing.hpp>
+#include <devsel/ops/matmul/matmul.hpp>
+#include <devsel/ops/reduction/extremes.hpp>
 
 namespace devsel::detail::cluster {
 
-/// Points on a GPU. Every pass is made of ordinary ops, so cuBLAS does the arithmetic, and the
-/// backend that every program compiles has no kernel for k-means. All but `all_distances`, which
-/// meets only a few centres, take a slice of the points at a time, of at most `budget` elements.
+/// Points on a GPU. Every pass uses ordinary ops, so cuBLAS does the arithmetic, and the CUDA
+/// backend that every program compiles needs no k-means kernel. Passes work on slices of at most
+/// `budget` elements, except `all_distances`, which is called with only a few centres.
 template <class T>
 class GpuPoints final : public Points<T> {
  public:
@@ -38,10 +38,10 @@ class GpuPoints final : public Points<T> {
     return labels;
   }
 
-  Tally tally(const Tensor<T>& centers) override {
+  ClusterTotals tally(const Tensor<T>& centers) override {
     const Labels labels = nearest(centers);
 
-    // In double, the order of the atomic additions leaves no trace in a float centre.
+    // Sum in double, so that the order of the atomic additions does not affect a float centre.
     Tensor<double> sums = zeros<double>(centers.shape(), device_);
     for_each_slice(
         1, [&](auto of) { sums = index_add(sums, 0, of(labels), of(x_).template to<double>()); });
@@ -69,8 +69,9 @@ class GpuPoints final : public Points<T> {
   }
 
  private:
-  /// Calls `body(of)`, where `of(tensor)` is the slice's rows of a tensor with one for each point.
-  /// `columns` is the width of the body's temporaries, if that is more than the points'.
+  /// Calls `body(of)` for each slice of the points. `of(tensor)` returns that slice of any tensor
+  /// that has a row for each point. `columns` is the width of the body's temporaries, if they are
+  /// wider than the points.
   template <class Body>
   void for_each_slice(std::int64_t columns, const Body& body) const {
     const std::int64_t rows = std::max<std::int64_t>(budget_ / std::max(columns, x_.size(1)), 1);
@@ -83,7 +84,7 @@ class GpuPoints final : public Points<T> {
   std::int64_t budget_;
   Tensor<T> x_;
   Tensor<T> norms_;
-  Labels labels_;  ///< As of the last tally.
+  Labels labels_;  ///< The labels from the last call to `tally`.
 };
 
 }  // namespace devsel::detail::cluster

@@ -5,16 +5,18 @@
 #include <cstdint>
 #include <limits>
 
+#include <devsel/backend/cpu/threads/parallel.hpp>
+#include <devsel/cluster/cpu/point_block.hpp>
+#include <devsel/cluster/cpu/point_rows.hpp>
 #include <devsel/cluster/points.hpp>
 #include <devsel/core/integer_math.hpp>
-#include <devsel/cpu/parallel.hpp>
-#include <devsel/cpu/point_block.hpp>
-#include <devsel/cpu/point_rows.hpp>
+#include <devsel/runtime/memory/block_pool.hpp>
 
 namespace devsel::detail::cluster {
 
-/// Points on the CPU, in the blocks of cpu/point_block.hpp. A run of blocks is a part, which has
-/// totals of its own. Threads take whole parts, so their number has no effect on any sum.
+/// Points on the CPU, stored in the blocks of point_block.hpp. Consecutive blocks form a "part",
+/// which has its own totals. Each thread takes whole parts, so no sum depends on the number of
+/// threads.
 template <class T>
 class HostPoints final : public Points<T> {
  public:
@@ -51,8 +53,8 @@ class HostPoints final : public Points<T> {
   }
 
   /// The totals are kept from call to call, and only the points that change cluster are moved.
-  Tally tally(const Tensor<T>& centers) override {
-    // Points start in one more cluster, so that joining the first is a move like any other.
+  ClusterTotals tally(const Tensor<T>& centers) override {
+    // Points start in an extra dummy cluster, so that their first assignment is an ordinary move.
     const std::int64_t clusters = centers.size(0);
     if (!labels_.defined()) {
       labels_ = full<Index>({size_}, static_cast<Index>(clusters), Device{});
@@ -64,7 +66,8 @@ class HostPoints final : public Points<T> {
     label_blocks(centers, [&, labels = labels_.data_ptr(), sums = sums_.data_ptr(),
                            counts = counts_.data_ptr()](const Block& block, const Index* found) {
       if (std::equal(found, found + block.size, labels + block.first)) return;
-      if (!has_changed) has_changed = true;  // A store would take the line from the other cores.
+      // Read first, since a store would invalidate the cache line on the other cores.
+      if (!has_changed) has_changed = true;
 
       const std::int64_t slot = block.part * (clusters + 1);
       cpu::relabel(
@@ -106,13 +109,13 @@ class HostPoints final : public Points<T> {
 
   struct Block {
     T* data;
-    const T* next;       ///< To fetch meanwhile. The last block has itself.
+    const T* next;       ///< The block to prefetch. The last block points to itself.
     std::int64_t first;  ///< The index of its first point.
     std::int64_t size;   ///< The last block is padded with zeros.
     std::int64_t part;
   };
 
-  /// Each part is worth a thread, and has totals that are small beside its points.
+  /// Each part must be large enough to justify a thread, and much larger than its totals.
   static std::int64_t parts_for(const Tensor<T>& x, std::int64_t clusters) {
     const std::int64_t most = std::min(x.numel() / (1 << 15), x.size(0) / (4 * clusters));
     return std::clamp<std::int64_t>(most, 1, 256);
@@ -135,7 +138,7 @@ class HostPoints final : public Points<T> {
   /// Calls `use(block, labels)` with each block's nearest centres.
   template <class Use>
   void label_blocks(const Tensor<T>& centers, const Use& use) const {
-    // The last group is filled up with centres that no point is near.
+    // Pad the last group with centres whose score is infinite, so that they are never chosen.
     const std::int64_t count = centers.size(0);
     const std::int64_t padded = divide_up(count, cpu::center_group) * cpu::center_group;
     const Scores<T> scores{centers};
@@ -161,7 +164,7 @@ class HostPoints final : public Points<T> {
   T* data_;
   double sum_of_squares_ = 0;
 
-  Tensor<Index> labels_;  ///< As of the last tally, with each part's totals.
+  Tensor<Index> labels_;  ///< This and each part's totals are from the last call to `tally`.
   Tensor<double> sums_;
   Labels counts_;
 };

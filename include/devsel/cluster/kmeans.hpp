@@ -1,168 +1,42 @@
 #pragma once
 
-#include <cmath>
-#include <concepts>
 #include <cstdint>
-#include <memory>
 #include <optional>
 
-#include <devsel/cluster/gpu_points.hpp>
-#include <devsel/cluster/host_points.hpp>
-#include <devsel/cluster/lloyd.hpp>
-#include <devsel/cluster/seeding.hpp>
-#include <devsel/tensor/random.hpp>
+#include <devsel/tensor/tensor.hpp>
 
-namespace devsel {
-namespace cluster {
+namespace devsel::cluster {
 
 struct KMeansOptions {
   std::optional<std::int64_t> clusters = {};  ///< By default, as many as initial_centers, or 8.
   AnyTensor initial_centers = {};             ///< By default, chosen by greedy k-means++.
-  std::int64_t restarts = 1;                  ///< Runs in all, of which the best is kept.
+  std::int64_t restarts = 1;                  ///< The number of runs. The best one is kept.
   std::int64_t max_iterations = 300;
 
-  /// A run ends when its centres' squared moves add up to this much of the features' mean variance.
+  /// A run ends when the squared distances that its centres moved add up to at most this fraction
+  /// of the mean variance of the features.
   double tolerance = 1e-4;
-  std::optional<std::uint64_t> seed = {};  ///< By default, drawn from manual_seed's sequence.
+  std::optional<std::uint64_t> seed = {};  ///< By default, drawn from the global generator.
 };
 
 /// A clustering. Its tensors are on the device that the points were on.
-template <std::floating_point T>
+template <FloatingPoint T>
 struct KMeans {
   Tensor<T> centers;                 ///< [clusters, features].
   Tensor<std::int64_t> labels = {};  ///< Each point's nearest centre.
-  double inertia = 0;                ///< The sum of the points' squared distances from those.
+  double inertia = 0;                ///< The sum of squared distances to the nearest centres.
   std::int64_t iterations = 0;
 
   /// The nearest centre to each row of `x`, on the device of `x`.
   Tensor<std::int64_t> predict(const Tensor<T>& x) const;
 };
 
-}  // namespace cluster
-
-namespace detail::cluster {
-
-inline void check_matrix(const char* op, const AnyTensor& x) {
-  if (x.dim() == 2 && x.size(1) > 0) return;
-  fail<ShapeError>("{}: expected points of shape [points, features], but got {}", op, x.shape());
-}
-
-/// The centres, contiguous on the CPU.
-template <class T>
-Tensor<T> checked_centers(const char* op, const AnyTensor& centers, std::int64_t features) {
-  if (centers.dim() != 2 || centers.size(0) == 0 || centers.size(1) != features) {
-    fail<ShapeError>("{}: the centres have shape {}, but these points need [clusters, {}]", op,
-                     centers.shape(), features);
-  }
-  if (centers.dtype() != dtype_of<T>) {
-    fail<Error>("{}: the centres are {} and the points {}; convert one with .to<T>()", op,
-                centers.dtype(), dtype_of<T>);
-  }
-  Tensor<T> host = centers.as<T>().cpu().contiguous();
-  if (!std::isfinite(total_of(square(host)))) {
-    fail<Error>("{}: the centres have NaN, infinity, or values too large to square", op);
-  }
-  return host;
-}
-
-/// Returns the number of clusters.
-inline std::int64_t check_options(const devsel::cluster::KMeansOptions& options,
-                                  std::int64_t points) {
-  const auto require = [](const char* name, auto value, int least) {
-    if (value >= least) return;
-    fail<Error>("kmeans: {} must be at least {}, but it is {}", name, least, value);
-  };
-  const bool is_given = options.initial_centers.defined();
-  const std::int64_t given = is_given ? options.initial_centers.size(0) : 8;
-  const std::int64_t clusters = options.clusters.value_or(given);
-  require("clusters", clusters, 1);
-  require("restarts", options.restarts, 1);
-  require("max_iterations", options.max_iterations, 1);
-  require("tolerance", options.tolerance, 0);
-
-  if (is_given && clusters != given) {
-    fail<ShapeError>("kmeans: clusters is {}, but there are {} initial centres", clusters, given);
-  }
-  if (is_given && options.restarts > 1) {
-    fail<Error>("kmeans: restarts from initial_centers would all end alike; leave one of them out");
-  }
-  if (clusters > points) {
-    fail<ShapeError>("kmeans: {} points are too few for {} clusters", points, clusters);
-  }
-  return clusters;
-}
-
-template <class T>
-std::unique_ptr<Points<T>> make_points(const char* op, const Tensor<T>& x, const Tensor<T>& origin,
-                                       std::int64_t clusters) {
-  std::unique_ptr<Points<T>> points;
-  if (x.is_cuda()) {
-    points = std::make_unique<GpuPoints<T>>(x, origin);
-  } else {
-    points = std::make_unique<HostPoints<T>>(x, origin, clusters);
-  }
-  if (!std::isfinite(points->sum_of_squares())) {
-    fail<Error>("{}: the points have NaN, infinity, or values too large to square in {}", op,
-                dtype_of<T>);
-  }
-  return points;
-}
-
-}  // namespace detail::cluster
-
-namespace cluster {
-
 /// Groups the rows of `x`, on its device, as scikit-learn's KMeans does. It has no gradient.
-template <std::floating_point T>
-KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options = {}) {
-  using namespace detail::cluster;
-  constexpr const char* op = "kmeans";
-  const NoGrad no_grad;
+template <FloatingPoint T>
+KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options = {});
 
-  check_matrix(op, x);
-  const AnyTensor& initial = options.initial_centers;
-  const Tensor<T> given =
-      initial.defined() ? checked_centers<T>(op, initial, x.size(1)) : Tensor<T>{};
-  const std::int64_t clusters = check_options(options, x.size(0));
+}  // namespace devsel::cluster
 
-  const Tensor<T> origin = origin_amid(x);
-  const std::unique_ptr<Points<T>> points = make_points(op, x, origin, clusters);
-  const auto rows_at = [&](const Labels& indices) {
-    return index_select(x, 0, indices.to(x.device())).cpu() - origin;
-  };
-  const bool draws = !options.seed && !given.defined();
-  Dice dice{draws ? detail::generator().next()
-                  : detail::RandomSequence{options.seed.value_or(0), 0}};
-
-  KMeans<T> best{};
-  for (std::int64_t run = 0; run < options.restarts; ++run) {
-    Tensor<T> centers = given.defined() ? given - origin
-                                        : seed_centers(*points, x.size(0), rows_at, clusters, dice);
-    const std::int64_t iterations =
-        improve(centers, *points, rows_at, {options.max_iterations, options.tolerance});
-
-    const Labels labels = points->nearest(centers);
-    const double inertia = total_of(points->distances(centers, labels));
-    if (run > 0 && inertia >= best.inertia) continue;
-    best = {(centers + origin).to(x.device()), labels, inertia, iterations};
-  }
-  return best;
-}
-
-template <std::floating_point T>
-Tensor<std::int64_t> KMeans<T>::predict(const Tensor<T>& x) const {
-  using namespace detail::cluster;
-  constexpr const char* op = "predict";
-  const NoGrad no_grad;
-
-  check_matrix(op, x);
-  const Tensor<T> host = checked_centers<T>(op, centers, x.size(1));
-  if (x.size(0) == 0) return empty<std::int64_t>({0}, x.device());
-
-  // From the centres, so that a point's label does not depend on the others.
-  const Tensor<T> origin = origin_amid(host);
-  return make_points(op, x, origin, host.size(0))->nearest(host - origin);
-}
-
-}  // namespace cluster
-}  // namespace devsel
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/cluster/kmeans-inl.hpp>
+#endif

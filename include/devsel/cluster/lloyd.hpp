@@ -7,16 +7,16 @@
 #include <vector>
 
 #include <devsel/cluster/points.hpp>
-#include <devsel/ops/comparison.hpp>
-#include <devsel/ops/in_place.hpp>
-#include <devsel/ops/select.hpp>
+#include <devsel/ops/arithmetic/in_place.hpp>
+#include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/select.hpp>
 
 namespace devsel::detail::cluster {
 
 /// Gives each empty cluster one of the points that are farthest from their centres. A cluster stays
 /// empty if there is none to spare, as when there are fewer distinct points than clusters.
 template <class T, class RowsAt>
-void fill_empty_clusters(const Tally& tally, const Points<T>& points, const RowsAt& rows_at,
+void fill_empty_clusters(const ClusterTotals& tally, const Points<T>& points, const RowsAt& rows_at,
                          const Tensor<T>& centers) {
   std::int64_t* const counts = tally.counts.data_ptr();
   std::int64_t* const end = counts + centers.size(0);
@@ -27,7 +27,8 @@ void fill_empty_clusters(const Tally& tally, const Points<T>& points, const Rows
   const std::vector<std::int64_t> labels = nearest.to_vector();
   const std::vector<T> distances = points.distances(centers, nearest).to_vector();
 
-  // No more can be looked at than one for each empty cluster, and the last point of each other.
+  // Sorting one point for each cluster is enough: an empty cluster takes one point, and any other
+  // cluster causes at most one to be skipped, its last.
   std::vector<std::size_t> order(labels.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto farthest = order.begin() + centers.size(0);
@@ -51,7 +52,7 @@ void fill_empty_clusters(const Tally& tally, const Points<T>& points, const Rows
 
 /// The mean of the features' variances.
 template <class T>
-double mean_variance(const Points<T>& points, const Tally& tally) {
+double mean_variance(const Points<T>& points, const ClusterTotals& tally) {
   const auto size = static_cast<double>(sum(tally.counts).item());
   const double squared_mean = sum(square(sum(tally.sums, 0) / size)).item();
   const auto features = static_cast<double>(tally.sums.size(1));
@@ -65,10 +66,11 @@ struct Stopping {
 
 /// Lloyd's algorithm, which stops when scikit-learn's does. Returns the number of iterations.
 template <class T, class RowsAt>
-std::int64_t improve(Tensor<T>& centers, Points<T>& points, const RowsAt& rows_at, Stopping stop) {
+std::int64_t run_lloyd(Tensor<T>& centers, Points<T>& points, const RowsAt& rows_at,
+                       Stopping stop) {
   double least_shift = 0;
   for (std::int64_t iteration = 1;; ++iteration) {
-    const Tally tally = points.tally(centers);
+    const ClusterTotals tally = points.tally(centers);
     if (iteration == 1) least_shift = stop.tolerance * mean_variance(points, tally);
     fill_empty_clusters(tally, points, rows_at, centers);
 
@@ -77,7 +79,7 @@ std::int64_t improve(Tensor<T>& centers, Points<T>& points, const RowsAt& rows_a
     const double shift = total_of(square(means - centers));
     centers = means;
 
-    // The first tally can only be compared with an earlier restart's.
+    // In the first iteration, `has_changed` compares with the previous restart, so ignore it.
     const bool has_settled = iteration > 1 && !tally.has_changed;
     if (has_settled || shift <= least_shift || iteration == stop.max_iterations) return iteration;
   }

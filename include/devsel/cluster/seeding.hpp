@@ -5,31 +5,33 @@
 #include <cstdint>
 #include <vector>
 
+#include <devsel/backend/common/generate.hpp>
 #include <devsel/cluster/points.hpp>
-#include <devsel/kernels/generate.hpp>
-#include <devsel/kernels/philox.hpp>
-#include <devsel/ops/comparison.hpp>
-#include <devsel/ops/extremes.hpp>
-#include <devsel/ops/index.hpp>
-#include <devsel/ops/scan.hpp>
-#include <devsel/ops/select.hpp>
+#include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/select.hpp>
+#include <devsel/ops/indexing/indexing.hpp>
+#include <devsel/ops/random/kernel.hpp>
+#include <devsel/ops/random/kernel/philox.hpp>
+#include <devsel/ops/reduction/extremes.hpp>
+#include <devsel/ops/scan/scan.hpp>
 
 namespace devsel::detail::cluster {
 
-/// Draws on the host, so that one seed gives one choice on every device.
-class Dice {
+/// Draws random numbers on the host, so that a seed gives the same choices on every device.
+class HostSampler {
  public:
-  explicit Dice(RandomSequence sequence) : sequence_{sequence} {}
+  explicit HostSampler(RandomSequence sequence) : sequence_{sequence} {}
 
   std::int64_t below(std::int64_t limit) {
     return static_cast<std::int64_t>(next() % static_cast<std::uint64_t>(limit));
   }
 
-  /// `count` indices, each as likely as its weight, on the weights' device.
+  /// Samples `count` indices with probability proportional to their weights, on the weights'
+  /// device.
   template <class T>
   Labels weighted(const Tensor<T>& weights, std::int64_t count) {
     std::vector<double> fractions(static_cast<std::size_t>(count));
-    for (double& fraction : fractions) fraction = unit_interval<double>(next());
+    for (double& fraction : fractions) fraction = uniform_from_bits<double>(next());
 
     const Tensor<double> running = cumsum(weights.template to<double>(), 0);
     const Tensor<double> marks = from_vector(fractions, {-1, 1}, weights.device()) * running[-1];
@@ -48,7 +50,7 @@ class Dice {
 /// `rows_at(indices)` gives those points, as centres.
 template <class T, class RowsAt>
 Tensor<T> seed_centers(const Points<T>& points, std::int64_t size, const RowsAt& rows_at,
-                       std::int64_t clusters, Dice& dice) {
+                       std::int64_t clusters, HostSampler& dice) {
   const Tensor<T> first = rows_at(full<std::int64_t>({1}, dice.below(size), Device{}));
   Tensor<T> centers = first.expand({clusters, first.size(1)}).clone();
   Tensor<T> distances = points.all_distances(first)[0];

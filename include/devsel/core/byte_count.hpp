@@ -7,8 +7,8 @@
 
 namespace devsel::detail {
 
-/// Whether a shape's bytes, or one of its strides in bytes, would not fit an int64. Zeros are
-/// passed over, since the other sizes still make up the strides.
+/// Whether the size of `shape` in bytes, or one of its strides in bytes, would overflow an int64.
+/// Dimensions of size 0 are skipped, since the others still determine the strides.
 inline bool overflows_byte_count(const Shape& shape, std::size_t element_size) {
   auto bytes = static_cast<std::int64_t>(element_size);
   for (const std::int64_t size : shape) {

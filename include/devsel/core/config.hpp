@@ -1,19 +1,46 @@
 #pragma once
 
-// Older ones garble designated initialisers, and 12.0 drops some of them without a word.
+// Older versions miscompile designated initialisers, and 12.0 silently drops some of them.
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #error "devsel needs nvcc 12.4 or newer"
 #endif
 
-// fmt 9 does not compile under nvcc in C++20 unless this precedes it.
+// fmt 9 does not compile under nvcc in C++20 unless this macro is defined before it is included.
 #if defined(__CUDACC__) && !defined(FMT_USE_CONSTEXPR)
 #define FMT_USE_CONSTEXPR 1
+#endif
+
+// A header `x.hpp` declares, and `x-inl.hpp` defines. With DEVSEL_COMPILED the definitions are left
+// to the compiled library, or to the one file of the program that has DEVSEL_IMPLEMENTATION.
+#if defined(DEVSEL_IMPLEMENTATION) && !defined(DEVSEL_COMPILED)
+#define DEVSEL_COMPILED
+#endif
+
+#if !defined(DEVSEL_COMPILED) || defined(DEVSEL_IMPLEMENTATION)
+#define DEVSEL_HAS_DEFINITIONS 1
+#else
+#define DEVSEL_HAS_DEFINITIONS 0
+#endif
+
+/// Marks a function that is defined in an -inl file.
+#ifdef DEVSEL_COMPILED
+#define DEVSEL_INLINE
+#else
+#define DEVSEL_INLINE inline
+#endif
+
+// CMake defines DEVSEL_WITH_CUDA and links the CUDA kernels, which it compiles separately. Without
+// that macro, nvcc compiles the kernels wherever it compiles the definitions.
+#if defined(__CUDACC__) && !defined(DEVSEL_WITH_CUDA) && DEVSEL_HAS_DEFINITIONS
+#define DEVSEL_COMPILES_KERNELS_HERE 1
+#else
+#define DEVSEL_COMPILES_KERNELS_HERE 0
 #endif
 
 /// Marks a singleton, so that shared libraries with hidden visibility still share one.
 #define DEVSEL_EXPORT __attribute__((visibility("default")))
 
-/// Marks a loop in device code that is not worth unrolling, which nvcc would do at great length.
+/// Stops nvcc from unrolling a loop in device code, where that would add much code for little gain.
 #ifdef __CUDA_ARCH__
 #define DEVSEL_KEEP_ROLLED _Pragma("unroll 1")
 #else
@@ -22,14 +49,15 @@
 
 #define DEVSEL_ALWAYS_INLINE __attribute__((always_inline)) inline
 
-/// Marks code that every op shares. Inlining it would buy nanoseconds with seconds of compile time.
+/// Marks code that every op shares. Inlining it would save nanoseconds at run time, but add seconds
+/// of compile time.
 #define DEVSEL_NOINLINE __attribute__((noinline))
 
 /// Keeps the code that builds an error message out of its caller's fast path.
 #define DEVSEL_COLD __attribute__((cold, noinline))
 
-/// Marks a function that runs inside kernels on both devices. It is always inlined, so that it
-/// takes on the instruction set of the CPU loop that calls it.
+/// Marks a function that runs inside kernels on both devices. It is always inlined, so that it is
+/// compiled for the instruction set of the CPU loop that calls it.
 #ifdef __CUDACC__
 #define DEVSEL_HOST_DEVICE __host__ __device__ DEVSEL_ALWAYS_INLINE
 #else

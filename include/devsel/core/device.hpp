@@ -1,13 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include <devsel/core/environment.hpp>
-#include <devsel/core/error.hpp>
+#include <devsel/core/config.hpp>
 #include <devsel/core/printable.hpp>
 
 namespace devsel {
@@ -16,22 +16,13 @@ enum class DeviceType : std::uint8_t { cpu, cuda };
 
 namespace detail {
 
-/// What people type in a flag, respelt as Device wants it: " GPU:1" becomes "cuda:1".
-inline std::string respell_device(std::string_view typed) {
-  constexpr std::string_view spaces = " \t\r\n";
-  const std::size_t first = typed.find_first_not_of(spaces);
-  if (first == std::string_view::npos) return {};
-
-  std::string text{typed.substr(first, typed.find_last_not_of(spaces) + 1 - first)};
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return text.starts_with("gpu") ? "cuda" + text.substr(3) : text;
-}
+/// Converts what a user typed to the spelling that Device accepts: " GPU:1" becomes "cuda:1".
+std::string normalize_device_name(std::string_view typed);
 
 }  // namespace detail
 
-/// Where a tensor lives: torch.device as a two-byte value. Naming a device does not touch it.
+/// Where a tensor lives: torch.device as a two-byte value. Constructing one does not start CUDA or
+/// check that the device exists.
 class alignas(2) Device : public detail::Printable {
  public:
   static constexpr int max_index = 127;
@@ -40,23 +31,13 @@ class alignas(2) Device : public detail::Printable {
   constexpr Device() = default;
   constexpr Device(DeviceType type) : type_{type} {}
 
-  Device(DeviceType type, int index) : type_{type}, index_{static_cast<std::int8_t>(index)} {
-    if (index < 0 || index > max_index) {
-      throw DeviceError("device index " + std::to_string(index) + " is not between 0 and " +
-                        std::to_string(max_index));
-    }
-  }
+  Device(DeviceType type, int index);
 
   /// Takes "cpu", "cuda" or "cuda:N", as strictly as torch.device does.
-  Device(std::string_view text) {
-    const std::optional<Device> parsed = parse(text);
-    if (!parsed) reject(text);
-    *this = *parsed;
-  }
+  Device(std::string_view text);
 
-  /// `Device{"cuda", 1}`.
-  Device(std::string_view type, int index)
-      : Device{std::string{type} + ":" + std::to_string(index)} {}
+  /// Takes the type and the index separately, as in `Device{"cuda", 1}`.
+  Device(std::string_view type, int index);
 
   Device(const std::string& text) : Device{std::string_view{text}} {}
   Device(const char* text) : Device{std::string_view{text == nullptr ? "" : text}} {}
@@ -75,52 +56,20 @@ class alignas(2) Device : public detail::Printable {
     return index_ < 0 ? std::nullopt : std::optional<int>{index_};
   }
 
-  std::string str() const {
-    const std::string name = is_cpu() ? "cpu" : "cuda";
-    return index_ < 0 ? name : name + ":" + std::to_string(index_);
-  }
+  std::string str() const;
 
   friend constexpr bool operator==(Device a, Device b) {
     return a.type_ == b.type_ && a.index_ == b.index_;
   }
 
  private:
-  static std::optional<Device> parse(std::string_view text) {
-    const std::size_t colon = text.find(':');
-    const std::string_view name = text.substr(0, colon);
-    if (name != "cpu" && name != "cuda") return std::nullopt;
+  /// Returns the device that `text` names, or nothing if it is not spelt exactly right.
+  static std::optional<Device> parse(std::string_view text);
 
-    const DeviceType type = name == "cpu" ? DeviceType::cpu : DeviceType::cuda;
-    if (colon == std::string_view::npos) return Device{type};
+  /// The device that a misspelt name most likely meant, for the "did you mean" in the error.
+  static std::optional<Device> guess(std::string_view text);
 
-    const std::string_view digits = text.substr(colon + 1);
-    const std::int64_t index = detail::parse_integer(digits).value_or(-1);
-    if (index < 0 || index > max_index || std::to_string(index) != digits) return std::nullopt;
-    return Device{type, static_cast<int>(index)};
-  }
-
-  /// The spelling that the writer of `text` most likely meant.
-  static std::optional<Device> guess(std::string_view text) {
-    const std::string respelt = detail::respell_device(text);
-    if (const auto device = parse(respelt)) return device;
-
-    std::string_view number = respelt;
-    if (number.starts_with("cuda")) number.remove_prefix(4);
-    const std::size_t start = number.find_first_not_of(": +");
-    if (start == std::string_view::npos) return parse(std::string_view{respelt}.substr(0, 4));
-
-    const auto index = detail::parse_integer(number.substr(start));
-    return index ? parse("cuda:" + std::to_string(*index)) : std::nullopt;
-  }
-
-  [[noreturn]] DEVSEL_COLD static void reject(std::string_view text) {
-    std::string message = "invalid device \"" + std::string{text} +
-                          R"(": expected "cpu", "cuda" or "cuda:N" with N from 0 to )" +
-                          std::to_string(max_index);
-    if (const auto meant = guess(text)) message += "; did you mean \"" + meant->str() + "\"?";
-    if (detail::respell_device(text) == "auto") message += "; for \"auto\", call select_device()";
-    throw DeviceError(message);
-  }
+  [[noreturn]] static void reject(std::string_view text);
 
   DeviceType type_ = DeviceType::cpu;
   std::int8_t index_ = -1;
@@ -135,3 +84,7 @@ struct std::hash<devsel::Device> {
     return (static_cast<std::size_t>(slot) * 2) + (device.is_cuda() ? 1 : 0);
   }
 };
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/core/device-inl.hpp>
+#endif

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include <devsel/core/error.hpp>
 #include <devsel/core/half.hpp>
@@ -30,7 +31,7 @@ using ElementTypes = TypeList<float, double, std::int32_t, std::int64_t, std::ui
 using FloatTypes = TypeList<float, double>;
 using HalfTypes = TypeList<Half, BFloat16>;
 
-/// In DType's order.
+/// Listed in the same order as DType's enumerators.
 using StorableTypes = Concat<ElementTypes, HalfTypes>;
 
 }  // namespace detail
@@ -39,13 +40,23 @@ using StorableTypes = Concat<ElementTypes, HalfTypes>;
 template <class T>
 concept Storable = detail::StorableTypes::contains<T>;
 
-/// A type that ops compute with. Compilers quote the line below when a half is given to one.
+/// A type that ops compute with. The comment on the definition is for users: compilers quote that
+/// line in the error when an op is given a half-precision tensor.
 template <class T>
 concept Element = Storable<T> && !HalfPrecision<T>;  // Halves are for storage: use .to<float>().
 
 /// An element type with arithmetic: all but bool.
 template <class T>
 concept Number = Element<T> && !std::same_as<T, bool>;
+
+/// A float type that ops compute with, and that has gradients. Ops and layers use this instead of
+/// std::floating_point, so that adding a type to FloatTypes enables all of them for it.
+template <class T>
+concept FloatingPoint = detail::FloatTypes::contains<T>;
+
+/// The type in which arithmetic on a T is done: float for Half and BFloat16, and otherwise T.
+template <class T>
+using compute_t = std::conditional_t<HalfPrecision<T>, float, T>;
 
 template <Storable T>
 inline constexpr DType dtype_of = static_cast<DType>(detail::StorableTypes::index_of<T>());
@@ -64,8 +75,18 @@ constexpr std::size_t element_size(DType dtype) {
 
 namespace detail {
 
+/// The widest type of T's kind: double for floats, and int64 for everything else.
+template <class T>
+using Wide = std::conditional_t<FloatingPoint<T>, double, std::int64_t>;
+
+/// The element type of a sum or a product of Ts.
+template <class T>
+using SumOf = std::conditional_t<FloatingPoint<T>, T, std::int64_t>;
+
 constexpr bool is_differentiable(DType dtype) {
-  return dtype == DType::float32 || dtype == DType::float64;
+  bool found = false;
+  FloatTypes::for_each([&]<class T>() { found = found || dtype == dtype_of<T>; });
+  return found;
 }
 
 /// Calls `visitor.operator()<T>()` for the T among `Types` that `dtype` stands for.

@@ -14,7 +14,7 @@ inline std::string_view environment(const char* name) {
   return value == nullptr ? std::string_view{} : value;
 }
 
-/// The integer that the whole of `text` spells, if it spells one.
+/// Parses all of `text` as an integer; empty if it is not one.
 inline std::optional<std::int64_t> parse_integer(std::string_view text) {
   std::int64_t value = 0;
   const char* end = text.data() + text.size();

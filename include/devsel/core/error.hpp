@@ -38,8 +38,8 @@ class DEVSEL_EXPORT FormatError : public Error {
 
 namespace detail {
 
-/// Runs a step of a destructor, which has no one to report to, and returns whether it succeeded.
-/// A GPU that has broken, or a heap that is full, shows itself again at the next call.
+/// Runs a step where exceptions cannot be reported, as in a destructor, and returns whether it
+/// succeeded. A failed GPU or a full heap will cause an error again at the next call.
 template <class Step>
 bool best_effort(Step step) noexcept {
   try {

@@ -36,7 +36,7 @@ template <class Exception, class... Args>
 template <std::derived_from<devsel::detail::Printable> T>
 struct fmt::formatter<T, char> : devsel::detail::TextFormatter {};
 
-// Or <fmt/ranges.h> would also claim those that can be iterated, such as Shape.
+// Without this, <fmt/ranges.h> would add a second formatter for iterable types such as Shape.
 FMT_BEGIN_NAMESPACE
 template <class T, class Char>
 struct is_range;  // NOLINT(readability-identifier-naming)

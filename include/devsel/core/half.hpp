@@ -6,8 +6,8 @@
 
 #include <devsel/core/config.hpp>
 
-// The two 16-bit floats. Each widens to float exactly. Any number narrows to them through float, as
-// in PyTorch: to the nearest value, and in a tie to the even one.
+// The two 16-bit float types. Each converts to float exactly. As in PyTorch, other numbers convert
+// to them through float, rounding to nearest with ties to even.
 
 namespace devsel {
 namespace detail::float_bits {
@@ -18,13 +18,15 @@ inline constexpr std::uint32_t infinity = 0x7F80'0000;
 DEVSEL_HOST_DEVICE std::uint32_t of(float x) { return __builtin_bit_cast(std::uint32_t, x); }
 DEVSEL_HOST_DEVICE float value(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
 
-/// Drops the last `count` bits, with rounding. A carry out of the fraction raises the exponent.
-DEVSEL_HOST_DEVICE std::uint32_t shorten(std::uint32_t bits, int count) {
+/// Drops the low `count` bits, rounding ties to even. A carry out of the fraction increments the
+/// exponent.
+DEVSEL_HOST_DEVICE std::uint32_t shift_right_rounded(std::uint32_t bits, int count) {
   const std::uint32_t is_odd = (bits >> count) & 1;
   return (bits + (1U << (count - 1)) - 1 + is_odd) >> count;
 }
 
-/// By a mask, since GCC moves float arithmetic into the arms of `?:` and then will not vectorise.
+/// `condition ? yes : no`, computed with a mask, since GCC moves float arithmetic into the branches
+/// of `?:` and then does not vectorise the loop.
 DEVSEL_HOST_DEVICE std::uint32_t choose(bool condition, std::uint32_t yes, std::uint32_t no) {
   const std::uint32_t mask = 0 - static_cast<std::uint32_t>(condition);
   return (yes & mask) | (no & ~mask);
@@ -53,7 +55,7 @@ class Half {
   }
 
  private:
-  static constexpr int extra_bits = 13;  ///< In a float's fraction.
+  static constexpr int extra_bits = 13;  ///< The fraction bits that a float has and a Half lacks.
   static constexpr std::uint32_t bias_difference = (127 - 15) << 23;
   static constexpr std::uint32_t least_normal = 0x0400;
   static constexpr std::uint32_t infinity = 0x7C00;
@@ -68,7 +70,7 @@ class Half {
 
     const std::uint32_t subnormal =
         wide::of(wide::value(magnitude) + subnormal_base) - wide::of(subnormal_base);
-    const std::uint32_t normal = wide::shorten(magnitude - bias_difference, extra_bits);
+    const std::uint32_t normal = wide::shift_right_rounded(magnitude - bias_difference, extra_bits);
     const bool is_subnormal = magnitude < (least_normal << extra_bits) + bias_difference;
 
     std::uint32_t bits = wide::choose(normal < infinity, normal, infinity);
@@ -100,7 +102,7 @@ class BFloat16 {
     namespace wide = detail::float_bits;
     const bool is_nan = (wide::of(x) & ~wide::sign) > wide::infinity;
     return static_cast<std::uint16_t>(
-        wide::choose(is_nan, quiet_nan, wide::shorten(wide::of(x), 16)));
+        wide::choose(is_nan, quiet_nan, wide::shift_right_rounded(wide::of(x), 16)));
   }
 
   std::uint16_t bits_;

@@ -6,8 +6,9 @@
 
 namespace devsel::detail {
 
-/// A size, an index or a dimension as an argument. Unlike a plain int64, it takes a size_t inside
-/// braces, and refuses a float. An unsigned value that is too large saturates.
+/// The parameter type for a size, an index or a dimension. Unlike a plain int64, it accepts a
+/// size_t inside braces, and rejects a float. An unsigned value that is too large becomes
+/// INT64_MAX.
 class Integer {
  public:
   template <std::integral T>

@@ -39,7 +39,7 @@ struct Layout {
     return true;
   }
 
-  /// Whether several elements share one place, as they do after `expand`.
+  /// Whether several elements share one memory location, as they do after `expand`.
   bool repeats_elements() const {
     for (int d = 0; d < dim(); ++d) {
       if (shape[d] > 1 && strides[d] == 0) return numel() > 0;
@@ -47,8 +47,9 @@ struct Layout {
     return false;
   }
 
-  /// Whether a step along some dimension may land among the places of the finer ones. Beyond
-  /// `expand`, only another library's strides do that, as for sliding windows.
+  /// Whether elements might share memory, because some stride falls within the range that the
+  /// smaller strides cover. Apart from `expand`, only strides imported from another library do
+  /// that, such as those of a sliding window.
   bool may_overlap() const {
     for (int d = 0; d < dim(); ++d) {
       std::int64_t reach = 0;
@@ -61,7 +62,7 @@ struct Layout {
     return false;
   }
 
-  /// The number of places from the first element to the last, gaps included.
+  /// The length of storage, in elements, from the first element to the last, gaps included.
   std::int64_t span() const {
     if (numel() == 0) return 0;
     std::int64_t last = 0;
@@ -80,8 +81,9 @@ struct Layout {
     Layout result = contiguous(target, offset);
     if (is_contiguous()) return result;
 
-    // Walk both shapes from the back. `run` counts the evenly spaced places, `step` apart, that
-    // have been taken from this layout and not yet given to a dimension of the target.
+    // Go through both shapes from the last dimension. `run` counts the evenly spaced elements,
+    // `step` apart, that have been taken from this layout and not yet assigned to a dimension of
+    // the target.
     int source = dim();
     std::int64_t run = 1;
     std::int64_t step = 1;

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <vector>
 
-#include <devsel/core/error.hpp>
+#include <devsel/core/config.hpp>
 #include <devsel/core/integer.hpp>
 #include <devsel/core/printable.hpp>
 
@@ -15,7 +16,7 @@ namespace devsel {
 /// The most dimensions that a tensor can have.
 inline constexpr int max_dims = 8;
 
-/// One integer for each dimension: sizes, strides or an order. It never allocates.
+/// One integer for each dimension: sizes, strides or a permutation. It never allocates.
 class Shape : public detail::Printable {
  public:
   using value_type = std::int64_t;
@@ -52,11 +53,11 @@ class Shape : public detail::Printable {
   }
 
   void push_back(std::int64_t value) {
-    if (dim_ == max_dims) too_many_dimensions();
+    if (dim_ == max_dims) throw_too_many_dimensions();
     values_[dim_++] = value;
   }
 
-  /// The product of the entries from `first` up to, but without, `last`.
+  /// The product of the entries in [first, last).
   std::int64_t product(int first, int last) const {
     std::uint64_t result = 1;  // Unsigned, since an unchecked shape may overflow.
     for (int d = first; d < last; ++d) result *= static_cast<std::uint64_t>((*this)[d]);
@@ -70,33 +71,13 @@ class Shape : public detail::Printable {
   }
 
   /// A copy with `value` inserted before entry `index`.
-  [[nodiscard]] Shape with(int index, std::int64_t value) const {
-    Shape result;
-    for (int d = 0; d < index; ++d) result.push_back((*this)[d]);
-    result.push_back(value);
-    for (int d = index; d < dim_; ++d) result.push_back((*this)[d]);
-    return result;
-  }
+  [[nodiscard]] Shape with(int index, std::int64_t value) const;
 
   /// A copy that lacks entry `index`.
-  [[nodiscard]] Shape without(int index) const {
-    const std::int64_t dropped = position(index);
-    Shape result;
-    for (int d = 0; d < dim_; ++d) {
-      if (d != dropped) result.push_back(values_[d]);
-    }
-    return result;
-  }
+  [[nodiscard]] Shape without(int index) const;
 
-  /// "[2, 3]".
-  std::string str() const {
-    std::string text = "[";
-    for (int d = 0; d < dim_; ++d) {
-      if (d > 0) text += ", ";
-      text += std::to_string(values_[d]);
-    }
-    return text + "]";
-  }
+  /// Formats it like "[2, 3]".
+  std::string str() const;
 
   friend bool operator==(const Shape& a, const Shape& b) {
     if (a.dim_ != b.dim_) return false;
@@ -108,20 +89,20 @@ class Shape : public detail::Printable {
 
  private:
   std::int64_t position(std::int64_t index) const {
-    if (index < -dim_ || index >= dim_) no_such_entry(index);
+    if (index < -dim_ || index >= dim_) throw_no_such_dimension(index);
     return index < 0 ? index + dim_ : index;
   }
 
-  [[noreturn]] DEVSEL_COLD void no_such_entry(std::int64_t index) const {
-    throw ShapeError("shape " + str() + " has no dimension " + std::to_string(index));
-  }
+  [[noreturn]] void throw_no_such_dimension(std::int64_t index) const;
 
-  [[noreturn]] DEVSEL_COLD static void too_many_dimensions() {
-    throw ShapeError("a tensor can have at most " + std::to_string(max_dims) + " dimensions");
-  }
+  [[noreturn]] static void throw_too_many_dimensions();
 
   int dim_ = 0;
   std::int64_t values_[max_dims] = {};
 };
 
 }  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/core/shape-inl.hpp>
+#endif

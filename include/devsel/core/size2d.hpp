@@ -15,7 +15,7 @@ struct Size2d : detail::Printable {
   Size2d(std::int64_t both) : height{both}, width{both} {}
   Size2d(std::int64_t vertical, std::int64_t horizontal) : height{vertical}, width{horizontal} {}
 
-  /// "(2, 3)".
+  /// Formats it like "(2, 3)".
   std::string str() const {
     return "(" + std::to_string(height) + ", " + std::to_string(width) + ")";
   }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <iterator>
 #include <new>
 #include <span>
 #include <string>
@@ -10,8 +11,6 @@
 
 #include <devsel/data/dataset.hpp>
 #include <devsel/data/sample_form.hpp>
-#include <devsel/ops/gather_scatter.hpp>
-#include <devsel/tensor/factories.hpp>
 
 // From samples to batches. A batch is a list of columns: one tensor for each part of a sample.
 
@@ -34,29 +33,22 @@ class DEVSEL_EXPORT SampleError : public Error, public std::nested_exception {
 
 namespace detail {
 
-/// The memory that one batch is gathered into: new, or that of a batch which has been uploaded.
+/// The memory that one batch is gathered into. It is either new, or reused from a batch that has
+/// been uploaded.
 class BatchBuffers {
  public:
   explicit BatchBuffers(bool pinned) : pinned_{pinned} {}
 
-  /// Uninitialised room for a column, on the device where its samples are.
-  Handle column(std::size_t position, const Shape& shape, DType dtype, Device device) {
-    if (!pinned_ || device.is_cuda()) return allocate("DataLoader", shape, dtype, device);
-
-    if (kept_.size() <= position) kept_.resize(position + 1);
-    Handle& kept = kept_[position];
-    if (kept == nullptr || kept->layout.numel() < shape.numel()) {
-      kept = allocate_pinned("DataLoader", shape, dtype);
-    }
-    return alias(*kept, Layout::contiguous(shape));
-  }
+  /// An uninitialised tensor for one column, on the device that its samples are on.
+  Handle column(std::size_t position, const Shape& shape, DType dtype, Device device);
 
  private:
   bool pinned_;
   Columns kept_;
 };
 
-/// One sample's parts, which must have the shapes of the rows in `columns`, if there are any yet.
+/// Fetches one sample as a list of tensors, which must have the shapes of the rows in `columns`
+/// unless that is still empty.
 template <class D>
 Columns fetch_sample(const D& dataset, std::int64_t index, const Columns& columns) {
   try {
@@ -69,7 +61,8 @@ Columns fetch_sample(const D& dataset, std::int64_t index, const Columns& column
     }
     return parts;
   } catch (const OutOfMemory& error) {
-    // These two keep their types, since the remedy lies with the caller and not with the sample.
+    // Out-of-memory errors are not wrapped in a SampleError, since the caller must fix them and the
+    // sample is not at fault.
     fail<OutOfMemory>("DataLoader: sample {}: {}", index, error.what());
   } catch (const std::bad_alloc&) {
     throw;
@@ -101,19 +94,10 @@ Columns collate(const D& dataset, std::span<const std::int64_t> indices, BatchBu
 }
 
 /// The rows `indices` of one of a TensorDataset's tensors.
-inline Handle gather_column(const Handle& source, std::span<const std::int64_t> indices,
-                            std::size_t position, BatchBuffers& buffers) {
-  Shape shape = source->shape();
-  shape[0] = std::ssize(indices);
-  Handle column = buffers.column(position, shape, source->dtype, source->device());
+Handle gather_column(const Handle& source, std::span<const std::int64_t> indices,
+                     std::size_t position, BatchBuffers& buffers);
 
-  const Tensor<std::int64_t> rows = borrow(const_cast<std::int64_t*>(indices.data()), {shape[0]});
-  const auto index = slice_index("DataLoader", rows.to(source->device(), non_blocking), shape, 0);
-  gather_into("DataLoader", *column, *source, 0, *handle_of(index));
-  return column;
-}
-
-/// Tensors need no samples to be made: their rows are gathered in one pass.
+/// A TensorDataset is not read sample by sample: each tensor's rows are gathered in one pass.
 template <class... Ts>
 Columns collate(const data::TensorDataset<Ts...>& dataset, std::span<const std::int64_t> indices,
                 BatchBuffers& buffers) {
@@ -126,3 +110,7 @@ Columns collate(const data::TensorDataset<Ts...>& dataset, std::span<const std::
 
 }  // namespace detail
 }  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/data/collate-inl.hpp>
+#endif

@@ -9,8 +9,8 @@
 
 namespace devsel::data {
 
-/// Anything with `size()` and `operator[]`, a std::vector among them. A sample is a tensor, a
-/// number, or a tuple or pair of those. Worker threads index it at the same time.
+/// Anything with `size()` and `operator[]`, such as a std::vector. A sample is a tensor, a number,
+/// or a tuple or pair of those. Worker threads call `operator[]` concurrently.
 template <class D>
 concept Dataset = requires(const D& dataset) {
   { dataset.size() } -> std::integral;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <devsel/data/loader_options.hpp>
-#include <devsel/kernels/philox.hpp>
+#include <devsel/ops/random/kernel/philox.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel::detail {
@@ -15,7 +15,7 @@ namespace devsel::detail {
 /// Which samples go into each batch of one epoch. Only a shuffled order takes memory.
 class EpochOrder {
  public:
-  /// The samples as they come.
+  /// Starts with the samples in the dataset's own order.
   EpochOrder(std::int64_t samples, const data::LoaderOptions& options)
       : samples_{samples},
         batch_size_{options.batch_size},
@@ -38,7 +38,8 @@ class EpochOrder {
     return drop_last_ ? share() / batch_size_ : parts(share(), batch_size_);
   }
 
-  /// The shards take samples in turn, and start again where those do not divide evenly.
+  /// The dataset indices in one batch. Samples go to the shards round-robin, wrapping around to the
+  /// first samples if they do not divide evenly.
   std::vector<std::int64_t> samples_in(std::int64_t batch) const {
     const std::int64_t* order = shuffled_.defined() ? shuffled_.data_ptr() : nullptr;
     std::int64_t turn = batch * batch_size_;
@@ -53,12 +54,14 @@ class EpochOrder {
   }
 
  private:
-  /// Rounds up with no sum, since an endless dataset may give the greatest size there is.
+  /// Divides, rounding up. `count + size - 1` could overflow, since an endless dataset may report
+  /// the greatest possible size.
   static std::int64_t parts(std::int64_t count, std::int64_t size) {
     return (count / size) + (count % size == 0 ? 0 : 1);
   }
 
-  /// The number of samples in a shard. All have as many, so that their processes stay in step.
+  /// The number of samples in a shard. It is the same for all, so that their processes stay in
+  /// step.
   std::int64_t share() const { return parts(samples_, shard_.count); }
 
   std::int64_t samples_;

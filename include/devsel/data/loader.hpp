@@ -14,21 +14,22 @@
 
 namespace devsel::data {
 
-/// Batches of a dataset, on the device that you ask for. Each pass over it is the next epoch.
-/// Their order depends on the seed and the epoch alone. A batch is yours to keep.
+/// Batches of a dataset, on the device that you ask for. Each loop over it is the next epoch. The
+/// order of the samples depends only on the seed and the epoch. You may keep a batch: the loader
+/// never overwrites it.
 template <Dataset D>
 class DataLoader {
  public:
   /// A tensor, or a tuple or pair of tensors: whichever the samples are.
   using Batch = typename detail::FormOf<D>::Batch;
 
-  /// One pass. Destroying it stops the workers.
+  /// Iterates over one epoch. Destroying it stops the workers.
   class Iterator {
    public:
     using value_type = Batch;
     using difference_type = std::ptrdiff_t;
 
-    /// Throws what making this batch threw. You may then go on to the next.
+    /// Rethrows any exception from loading this batch. You may then go on to the next batch.
     Batch& operator*() const& {
       if (remaining_ == 0 || (fetched_ && !batch_))
         throw Error("DataLoader: there is no batch here");
@@ -56,7 +57,7 @@ class DataLoader {
     Iterator(detail::BatchSource& source, std::int64_t epoch)
         : batches_{source.start(epoch)}, remaining_{source.size()} {}
 
-    std::unique_ptr<detail::Prefetcher<detail::Columns>> batches_;
+    std::unique_ptr<detail::Prefetcher> batches_;
     std::int64_t remaining_;
     mutable bool fetched_ = false;
     mutable std::optional<Batch> batch_;
@@ -73,10 +74,10 @@ class DataLoader {
 
   const D& dataset() const { return *dataset_; }
 
-  /// The number of batches in a pass.
+  /// The number of batches in an epoch.
   std::int64_t size() const { return source_->size(); }
 
-  /// Numbers the next pass, as when training resumes. Passes count from 0.
+  /// Sets the number of the next epoch, as when training resumes. Epochs count from 0.
   void set_epoch(std::int64_t epoch) { epoch_ = epoch; }
 
   Iterator begin() const { return Iterator{*source_, epoch_++}; }

@@ -4,12 +4,12 @@
 #include <optional>
 
 #include <devsel/core/device.hpp>
-#include <devsel/core/format.hpp>
 
 namespace devsel {
 namespace data {
 
-/// One of several processes' parts of each epoch, as PyTorch's DistributedSampler deals them out.
+/// Which part of each epoch this process loads, divided as by PyTorch's DistributedSampler. `index`
+/// is the rank, and `count` the number of replicas.
 struct Shard {
   int index = 0;
   int count = 1;
@@ -19,8 +19,8 @@ struct LoaderOptions {
   std::int64_t batch_size = 1;
   bool shuffle = false;
   bool drop_last = false;
-  int num_workers = 0;      ///< Threads that make batches. With none, the caller does.
-  int prefetch = 2;         ///< How many batches each worker may be ahead.
+  int num_workers = 0;      ///< Threads that load batches. With 0, the calling thread loads them.
+  int prefetch = 2;         ///< How many batches each worker may load in advance.
   bool pin_memory = false;  ///< Gather into pinned memory, so that uploads do not block.
 
   std::optional<Device> device = {};       ///< Where batches arrive; by default, where samples are.
@@ -33,20 +33,11 @@ struct LoaderOptions {
 
 namespace detail {
 
-inline void check_loader_options(const data::LoaderOptions& options) {
-  const auto require = [](const char* name, std::int64_t value, std::int64_t least) {
-    if (value >= least) return;
-    fail<Error>("DataLoader: {} must be at least {}, but it is {}", name, least, value);
-  };
-  require("batch_size", options.batch_size, 1);
-  require("num_workers", options.num_workers, 0);
-  require("prefetch", options.prefetch, 1);
-
-  const auto [index, count] = options.shard;
-  if (index < 0 || index >= count) {
-    fail<Error>("DataLoader: there is no shard {} among {}", index, count);
-  }
-}
+void check_loader_options(const data::LoaderOptions& options);
 
 }  // namespace detail
 }  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/data/loader_options-inl.hpp>
+#endif

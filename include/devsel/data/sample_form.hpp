@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include <devsel/tensor/factories.hpp>
+#include <devsel/ops/factories/factories.hpp>
 
-// Between the user's types for samples and batches, and the plain lists that a loader works with.
+// Converts between the user's sample and batch types and the lists of tensors that a loader uses.
 
 namespace devsel::detail {
 

@@ -11,11 +11,11 @@
 #include <devsel/distributed/world.hpp>
 #include <devsel/tensor/tensor.hpp>
 
-// Checking that the ranks are in step.
+// Checks that all ranks are making the same call.
 
 namespace devsel::detail::mpi {
 
-/// FNV-1a. std::hash may differ between the programs of one job.
+/// The FNV-1a hash. std::hash is not used because it may differ between the programs of one job.
 inline std::uint64_t fingerprint(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
@@ -35,10 +35,10 @@ inline std::string describe(const std::vector<AnyTensor>& tensors) {
                      fingerprint(all));
 }
 
-/// Waits for every rank, and throws on all of them unless they are about to take the same `step`.
-/// Every collective starts with this, since MPI answers unlike calls with a hang or with nonsense.
-inline void agree_on(std::string_view step) {
-  // The greatest value and the greatest complement are complements only if all values are equal.
+/// Waits for every rank, and throws on all of them unless they all pass the same `step`. Every
+/// collective starts with this check, because mismatched MPI calls hang or give wrong results.
+inline void check_ranks_match(std::string_view step) {
+  // ~max(~x) is min(x), which equals max(x) only if all ranks have the same x.
   const auto own = static_cast<std::int64_t>(fingerprint(step));
   std::int64_t most[] = {own, ~own};
   check("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, world()));

@@ -12,7 +12,7 @@ namespace devsel::detail::mpi {
 /// As in PyTorch's DistributedDataParallel.
 inline constexpr std::size_t default_bucket_bytes = std::size_t{25} << 20;
 
-/// Tensors of one dtype that travel as one message, by way of host memory.
+/// Tensors of one dtype that are sent as one message, through host memory.
 class Bucket {
  public:
   /// A tensor that is larger than `limit` gets a bucket to itself.
@@ -26,7 +26,7 @@ class Bucket {
     elements_ += tensor.numel();
   }
 
-  /// Room for the values, which is pinned if any are on a GPU.
+  /// Allocates the message buffer, which is pinned if any of the tensors is on a GPU.
   AnyTensor make_message(const char* op) const {
     const DType dtype = tensors_.front().dtype();
     const bool pins = std::any_of(tensors_.begin(), tensors_.end(),
@@ -61,7 +61,8 @@ class Bucket {
   std::int64_t elements_ = 0;
 };
 
-/// The division depends on dtypes and sizes alone, so ranks on unlike devices make the same one.
+/// Splits tensors into buckets by dtype and size only, so that ranks on different devices get the
+/// same buckets.
 inline std::vector<Bucket> buckets_of(const std::vector<AnyTensor>& tensors, std::size_t limit) {
   std::vector<Bucket> buckets;
   for (const AnyTensor& tensor : tensors) {
@@ -78,8 +79,8 @@ struct Role {
   bool receives = true;
 };
 
-/// Passes the tensors through `exchange(message)`, a bucket at a time. While one bucket is being
-/// exchanged, the next can come down from its GPU and the last go up.
+/// Passes the tensors through `exchange(message)`, one bucket at a time. While one bucket is being
+/// exchanged, the next can be downloaded from its GPU and the previous one uploaded.
 template <class Exchange>
 void exchange_in_buckets(const char* op, const std::vector<AnyTensor>& tensors, std::size_t limit,
                          Role role, Exchange exchange) {

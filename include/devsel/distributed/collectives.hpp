@@ -8,7 +8,7 @@
 #include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/buckets.hpp>
 #include <devsel/distributed/world.hpp>
-#include <devsel/ops/in_place.hpp>
+#include <devsel/ops/arithmetic/in_place.hpp>
 
 namespace devsel {
 namespace distributed {
@@ -37,7 +37,7 @@ inline MPI_Datatype datatype_of(DType dtype) {
     case DType::float16:
     case DType::bfloat16: break;
   }
-  return MPI_UINT16_T;  // Halves are only ever copied.
+  return MPI_UINT16_T;  // Half-precision values are only copied, never reduced.
 }
 
 /// Waits until a message's values have arrived from their GPUs, and calls `send(data, count, type)`
@@ -56,7 +56,7 @@ inline void broadcast_all(const char* op, const std::vector<AnyTensor>& tensors,
   const int size = distributed::get_world_size();
   if (src < 0 || src >= size) fail<Error>("{}: there is no rank {} among {}", op, src, size);
   if (size == 1) return;
-  agree_on(fmt::format("{} from rank {} of {}", op, src, describe(tensors)));
+  check_ranks_match(fmt::format("{} from rank {} of {}", op, src, describe(tensors)));
 
   const bool is_source = distributed::get_rank() == src;
   const Role role{.sends = is_source, .receives = !is_source};
@@ -67,7 +67,7 @@ inline void broadcast_all(const char* op, const std::vector<AnyTensor>& tensors,
   });
 }
 
-/// The ranks must have agreed on the tensors.
+/// The ranks must already have checked that their tensors match.
 inline void reduce_all(const char* op, const std::vector<AnyTensor>& tensors, ReduceOp reduction,
                        std::size_t bucket_bytes) {
   MPI_Op combine = MPI_SUM;
@@ -93,14 +93,14 @@ namespace distributed {
 // may be on any device, is changed in place, and records no gradient.
 
 /// Waits until every rank has called it.
-inline void barrier() { detail::mpi::agree_on("barrier"); }
+inline void barrier() { detail::mpi::check_ranks_match("barrier"); }
 
 /// Gives every rank the values that rank `src` has.
 inline void broadcast(const AnyTensor& tensor, int src = 0) {
   detail::mpi::broadcast_all("broadcast", {tensor}, src);
 }
 
-/// Gives every rank the sum of the ranks' tensors, or their mean, least or greatest elements.
+/// Gives every rank the elementwise sum, mean, minimum or maximum of the ranks' tensors.
 inline void all_reduce(const AnyTensor& tensor, ReduceOp op = ReduceOp::sum) {
   if (tensor.dtype() == DType::boolean && op == ReduceOp::sum) op = ReduceOp::max;
   if (tensor.dtype() == DType::float16 || tensor.dtype() == DType::bfloat16) {
@@ -113,7 +113,7 @@ inline void all_reduce(const AnyTensor& tensor, ReduceOp op = ReduceOp::sum) {
   }
   if (get_world_size() == 1) return;
 
-  detail::mpi::agree_on(
+  detail::mpi::check_ranks_match(
       fmt::format("all_reduce ({}) of {}", to_string(op), detail::mpi::describe({tensor})));
   detail::mpi::reduce_all("all_reduce", {tensor}, op, detail::mpi::default_bucket_bytes);
 }

@@ -7,7 +7,7 @@
 #include <devsel/data/batch_source.hpp>
 #include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/collectives.hpp>
-#include <devsel/nn/module_base.hpp>
+#include <devsel/nn/module/module_base.hpp>
 
 namespace devsel::distributed {
 
@@ -21,8 +21,8 @@ inline void broadcast_parameters(const nn::ModuleBase& model, int src = 0) {
   detail::mpi::broadcast_all("broadcast_parameters", tensors, src);
 }
 
-/// Replaces each gradient with its mean over the ranks. Call it between backward and the step.
-/// A rank that has no gradient for a parameter counts as zeros; if none has, there is still none.
+/// Replaces each gradient with its mean over the ranks. Call it between backward and the step. A
+/// gradient that a rank does not have counts as zeros. If no rank has it, it stays undefined.
 inline void average_gradients(const nn::ModuleBase& model,
                               std::size_t bucket_bytes = detail::mpi::default_bucket_bytes) {
   namespace mpi = detail::mpi;
@@ -30,7 +30,7 @@ inline void average_gradients(const nn::ModuleBase& model,
   if (get_world_size() == 1) return;
 
   const std::vector<AnyTensor> parameters = model.parameters();
-  mpi::agree_on(
+  mpi::check_ranks_match(
       fmt::format("{} of {} in buckets of {} bytes", op, mpi::describe(parameters), bucket_bytes));
 
   std::vector<std::uint8_t> is_used(parameters.size());

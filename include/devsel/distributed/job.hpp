@@ -8,7 +8,7 @@
 
 #include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/world.hpp>
-#include <devsel/runtime/launcher.hpp>
+#include <devsel/runtime/selection/launcher.hpp>
 
 namespace devsel {
 namespace detail::mpi {
@@ -36,7 +36,7 @@ class Session {
   bool is_ours_;
 };
 
-/// Under a launcher that MPI does not know, each process would quietly train a model of its own.
+/// Under a launcher that MPI does not recognise, each process would silently train its own model.
 inline void check_ranks_are_joined() {
   const std::optional<Launcher> job = launcher();
   if (!job || job->world_size == 1 || distributed::get_world_size() > 1) return;
@@ -60,8 +60,8 @@ inline void check_ranks_are_joined() {
 namespace distributed {
 
 /// Starts MPI, calls `body`, and waits for the other ranks. If `body` throws, the rank prints the
-/// message and ends the whole job, whose other ranks may be waiting for it. A process that is alone
-/// gets the exception instead.
+/// message and aborts the whole job, because other ranks may be waiting for it. If there is only
+/// one process, the exception is rethrown instead.
 inline void run(const std::function<void()>& body) {
   const detail::mpi::Session session;
   detail::mpi::check_ranks_are_joined();
@@ -69,7 +69,7 @@ inline void run(const std::function<void()>& body) {
 
   try {
     body();
-    detail::mpi::agree_on("the end of its work");
+    detail::mpi::check_ranks_match("the end of its work");
   } catch (const std::exception& error) {
     detail::mpi::end_job(error.what());
   } catch (...) {

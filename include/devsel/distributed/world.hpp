@@ -44,7 +44,7 @@ inline MPI_Comm world() {
 
 namespace distributed {
 
-/// This process's number, from 0.
+/// This process's rank, counted from 0.
 inline int get_rank() {
   int rank = 0;
   detail::mpi::check("MPI_Comm_rank", MPI_Comm_rank(detail::mpi::world(), &rank));

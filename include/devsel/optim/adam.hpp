@@ -3,7 +3,6 @@
 #include <utility>
 #include <vector>
 
-#include <devsel/kernels/math.hpp>
 #include <devsel/optim/optimizer.hpp>
 
 namespace devsel::optim {
@@ -24,50 +23,23 @@ struct AdamWOptions {
 
 class Adam : public Optimizer {
  public:
-  explicit Adam(const std::vector<AnyTensor>& parameters, const AdamOptions& options = {})
-      : Adam{"Adam", parameters, options, false} {}
+  explicit Adam(const std::vector<AnyTensor>& parameters, const AdamOptions& options = {});
 
  private:
   friend class AdamW;
 
   Adam(const char* name, const std::vector<AnyTensor>& parameters, const AdamOptions& options,
-       bool decouples_decay)
-      : Optimizer{name, parameters, options.lr, {"exp_avg", "exp_avg_sq"}},
-        options_{options},
-        decouples_decay_{decouples_decay} {
-    detail::check_at_least_zero(name, "eps", options.eps);
-    detail::check_at_least_zero(name, "weight_decay", options.weight_decay);
-    for (const double beta : {options.betas.first, options.betas.second}) {
-      detail::check_at_least_zero(name, "each beta", beta);
-      if (beta >= 1)
-        detail::fail<Error>("{}: each beta must be below 1, but one is {}", name, beta);
-    }
-  }
+       bool decouples_decay);
 
-  void update(const detail::UpdateBatch& batch) const override {
-    namespace math = detail::math;
-    const double beta1 = options_.betas.first;
-    const double beta2 = options_.betas.second;
-    const double decay = options_.weight_decay;
-    const auto steps = static_cast<double>(batch.step());
-
-    detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
-      batch.update<detail::AdaptiveMoments, T>(
-          name_, {.step_size = static_cast<T>(lr() / (1 - math::pow(beta1, steps))),
-                  .deviation_gain = static_cast<T>(1 / math::sqrt(1 - math::pow(beta2, steps))),
-                  .mean_rate = static_cast<T>(1 - beta1),
-                  .square_rate = static_cast<T>(1 - beta2),
-                  .eps = static_cast<T>(options_.eps),
-                  .weight_decay = static_cast<T>(decouples_decay_ ? 0 : decay),
-                  .shrinkage = static_cast<T>(decouples_decay_ ? 1 - (lr() * decay) : 1)});
-    });
-  }
+  // Declared inline, so that a header-only file emits the vtable only if it uses this class.
+  DEVSEL_INLINE void update(const detail::UpdateBatch& batch) const override;
 
   AdamOptions options_;
   bool decouples_decay_;
 };
 
-/// Adam, with a weight decay that shrinks the parameters and stays out of the moments.
+/// Adam with decoupled weight decay, which shrinks the parameters directly and does not enter the
+/// moment estimates.
 class AdamW final : public Adam {
  public:
   explicit AdamW(const std::vector<AnyTensor>& parameters, const AdamWOptions& options = {})
@@ -78,3 +50,7 @@ class AdamW final : public Adam {
 };
 
 }  // namespace devsel::optim
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/optim/adam-inl.hpp>
+#endif

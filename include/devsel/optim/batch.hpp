@@ -4,30 +4,13 @@
 #include <cstdint>
 #include <vector>
 
-#include <devsel/cpu/update.hpp>
-#include <devsel/tensor/factories.hpp>
-#include <devsel/tensor/in_place.hpp>
+#include <devsel/autograd/in_place.hpp>
+#include <devsel/ops/factories/factories.hpp>
+#include <devsel/optim/cpu.hpp>
+#include <devsel/optim/slot.hpp>
+#include <devsel/tensor/untyped/launch.hpp>
 
 namespace devsel::detail {
-
-/// A parameter, and what an optimiser remembers about it.
-struct OptimizerSlot {
-  AnyTensor parameter;
-  std::int64_t steps = 0;
-  std::vector<AnyTensor> moments = {};
-
-  /// Zeros at first. They follow the parameter when its module moves.
-  const std::vector<AnyTensor>& moments_beside_parameter(std::size_t count) {
-    while (moments.size() < count) {
-      const Handle zeros =
-          allocate("optimizer", parameter.shape(), parameter.dtype(), parameter.device());
-      fill_with_float("optimizer", *zeros, 0);
-      moments.emplace_back(zeros);
-    }
-    for (AnyTensor& moment : moments) moment = moment.to(parameter.device());
-    return moments;
-  }
-};
 
 /// Parameters that one launch can update.
 class UpdateBatch {
@@ -39,7 +22,7 @@ class UpdateBatch {
   /// The number of the step to be taken, from 1.
   std::int64_t step() const { return slots_.front()->steps + 1; }
 
-  /// Returns false if the parameter needs another launch.
+  /// Adds the parameter, or returns false if it cannot share this batch's launch.
   bool try_add(OptimizerSlot& slot) {
     if (slots_.size() == tensors_per_launch || slot.steps + 1 != step()) return false;
 
@@ -55,13 +38,14 @@ class UpdateBatch {
 
   template <class Method, class T>
   void update(const char* op, const typename Method::template Of<T>& rule) const {
-    // Only a parameter that is alone in its batch can be strided.
+    // A non-contiguous parameter is always alone in its batch, so only the first can need a copy.
     const Handle& first = handle_of(slots_.front()->parameter);
-    const Handle first_values = packed(op, first);
+    const Handle first_values = as_contiguous(op, first);
 
     std::vector<Handle> grads;
     grads.reserve(slots_.size());
-    for (const auto* slot : slots_) grads.push_back(packed(op, handle_of(slot->parameter)->grad));
+    for (const auto* slot : slots_)
+      grads.push_back(as_contiguous(op, handle_of(slot->parameter)->grad));
 
     Launch launch{op, first->device()};
     Update<Method, T> kernel{{}, rule};
@@ -97,7 +81,7 @@ inline std::vector<UpdateBatch> gather_batches(std::vector<OptimizerSlot>& slots
   std::vector<UpdateBatch> batches;
   for (OptimizerSlot& slot : slots) {
     if (handle_of(slot.parameter)->grad == nullptr) continue;
-    slot.moments_beside_parameter(moment_count);
+    slot.moments_on_parameter_device(moment_count);
 
     auto batch = batches.begin();
     while (batch != batches.end() && !batch->try_add(slot)) ++batch;

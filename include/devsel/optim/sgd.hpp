@@ -17,32 +17,17 @@ struct SGDOptions {
 /// Stochastic gradient descent, with or without momentum.
 class SGD final : public Optimizer {
  public:
-  explicit SGD(const std::vector<AnyTensor>& parameters, const SGDOptions& options = {})
-      : Optimizer{"SGD", parameters, options.lr,
-                  std::vector<const char*>(options.momentum == 0 ? 0 : 1, "momentum_buffer")},
-        options_{options} {
-    detail::check_at_least_zero(name_, "momentum", options.momentum);
-    detail::check_at_least_zero(name_, "weight_decay", options.weight_decay);
-    if (options.nesterov && (options.momentum == 0 || options.dampening != 0)) {
-      throw Error("SGD: nesterov needs a momentum and no dampening");
-    }
-  }
+  explicit SGD(const std::vector<AnyTensor>& parameters, const SGDOptions& options = {});
 
  private:
-  void update(const detail::UpdateBatch& batch) const override {
-    detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
-      const auto rate = static_cast<T>(lr());
-      const auto decay = static_cast<T>(options_.weight_decay);
-      if (options_.momentum == 0)
-        return batch.update<detail::PlainDescent, T>(name_, {rate, decay});
-
-      const auto gain = static_cast<T>(batch.step() == 1 ? 1 : 1 - options_.dampening);
-      batch.update<detail::MomentumDescent, T>(
-          name_, {rate, decay, static_cast<T>(options_.momentum), gain, options_.nesterov});
-    });
-  }
+  // Declared inline, so that a header-only file emits the vtable only if it uses this class.
+  DEVSEL_INLINE void update(const detail::UpdateBatch& batch) const override;
 
   SGDOptions options_;
 };
 
 }  // namespace devsel::optim
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/optim/sgd-inl.hpp>
+#endif

@@ -6,7 +6,7 @@
 
 #include <devsel/core/config.hpp>
 #include <devsel/core/device.hpp>
-#include <devsel/runtime/status.hpp>
+#include <devsel/runtime/selection/status.hpp>
 
 // cudaStream_t and cudaEvent_t point to these, so handles keep their types with no CUDA header.
 struct CUstream_st;  // NOLINT(readability-identifier-naming)
@@ -15,7 +15,6 @@ struct CUevent_st;   // NOLINT(readability-identifier-naming)
 namespace devsel::detail {
 
 class Gpu;
-class KernelTable;
 
 /// A CUDA stream and the GPU it belongs to. A null handle is that GPU's default stream.
 struct NativeStream {
@@ -38,31 +37,32 @@ struct ByteCopy {
 };
 
 /// How many GPUs there are, and if none, why.
-struct Census {
+struct DeviceCount {
   int count = 0;
   cuda::Status status;
 };
 
-/// Where a thread's CUDA calls go.
-struct ThreadPlace {
+/// A thread's current GPU and CUDA context, saved so that they can be restored.
+struct DeviceContext {
   int device = 0;
   void* own_context = nullptr;  ///< A context that the caller made with the driver API, or null.
 };
 
-/// A library that is loaded when the program runs. One of the two is empty.
+/// The result of loading a library at run time. Either `path` or `failure` is empty.
 struct LibraryStatus {
   std::string path{};
   std::string failure{};  ///< As in "could not be loaded (...)".
 };
 
-/// Everything that devsel asks of the CUDA runtime, apart from running kernels. Calls name their
-/// GPU and leave the thread's current one as it was. Failures throw DeviceError.
+/// Everything that devsel needs from the CUDA runtime, apart from launching kernels. Each call is
+/// told which GPU to use, and leaves the thread's current GPU unchanged. Failures throw
+/// DeviceError.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  virtual Census count_devices() = 0;
-  /// Runs a kernel on the GPU and checks its result.
+  virtual DeviceCount count_devices() = 0;
+  /// Tests that the GPU works, by running a small kernel on it and checking the result.
   virtual cuda::Status probe(int device) = 0;
   virtual cuda::DeviceProperties properties(int device) = 0;
   virtual cuda::Version driver_version() = 0;
@@ -71,13 +71,13 @@ class Backend {
   virtual LibraryStatus cublas_status(Gpu& gpu) = 0;
   virtual std::optional<int> utilization(int device) = 0;
 
-  virtual ThreadPlace thread_place() = 0;
+  virtual DeviceContext current_device_context() = 0;
   virtual void set_device(int device) = 0;
   /// Unlike set_device, it creates no context on a GPU that has none.
-  virtual void restore_place(ThreadPlace place) = 0;
+  virtual void restore_device_context(DeviceContext place) = 0;
   virtual void synchronize_device(int device) = 0;
 
-  /// Both allocations give null when memory has run out.
+  /// allocate and allocate_pinned return null when memory has run out.
   virtual void* allocate(int device, std::size_t bytes) = 0;
   virtual void deallocate(int device, void* memory) = 0;
   virtual void* allocate_pinned(int device, std::size_t bytes) = 0;
@@ -96,12 +96,11 @@ class Backend {
   virtual bool query(NativeEvent event) = 0;
   virtual void synchronize(NativeEvent event) = 0;
   virtual double elapsed_milliseconds(NativeEvent start, NativeEvent end) = 0;
-
-  virtual const KernelTable& kernels() const = 0;
 };
 
-/// Null in a program built without CUDA. Each file that includes a door sets it before that
-/// file's own globals are built; a backend that registered itself would be dropped from an archive.
+/// Creates the CUDA backend; null in a program built without CUDA. Each file that includes a public
+/// header sets it before that file's own globals are constructed. The backend cannot register
+/// itself, since the linker would drop it from a static library.
 DEVSEL_EXPORT inline Backend* (*backend_factory)() = nullptr;
 
 }  // namespace devsel::detail

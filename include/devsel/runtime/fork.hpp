@@ -10,16 +10,17 @@
 namespace devsel::detail {
 
 /// True in a child that was forked after CUDA had started, where CUDA must not be called.
-DEVSEL_EXPORT inline std::atomic<bool> cuda_lost_to_fork = false;
+DEVSEL_EXPORT inline std::atomic<bool> forked_after_cuda_init = false;
 
-/// A global mutex, which from now on a forked child finds unlocked: the thread that held it is not
-/// there to let go.
+/// Returns `Mutex`, a global, after arranging for it to be reset in forked children: the thread
+/// that held it does not exist in the child, and so could never unlock it.
 template <std::mutex& Mutex>
-std::mutex& unlocked_by_fork() {
-  // A flag and not a static's guard, which a child could inherit half taken. Twice does no harm.
-  static std::atomic<bool> is_arranged{false};
-  if (!is_arranged) {
-    is_arranged = pthread_atfork(nullptr, nullptr, [] { new (&Mutex) std::mutex; }) == 0;
+std::mutex& fork_safe_mutex() {
+  // A flag is used because a child could inherit the initialisation guard of a static while it is
+  // locked. Registering the handler twice is harmless.
+  static std::atomic<bool> is_registered{false};
+  if (!is_registered) {
+    is_registered = pthread_atfork(nullptr, nullptr, [] { new (&Mutex) std::mutex; }) == 0;
   }
   return Mutex;
 }

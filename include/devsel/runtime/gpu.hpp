@@ -8,14 +8,14 @@
 
 #include <devsel/core/device.hpp>
 #include <devsel/runtime/backend.hpp>
-#include <devsel/runtime/caching_allocator.hpp>
 #include <devsel/runtime/fork.hpp>
-#include <devsel/runtime/timeline.hpp>
+#include <devsel/runtime/memory/caching_allocator.hpp>
+#include <devsel/runtime/streams/timeline.hpp>
 
 namespace devsel::detail {
 
-/// What devsel keeps for a GPU that has passed its probe: its streams and its memory.
-/// It is never destroyed, so that tensors in globals can outlive anything.
+/// The streams and the memory of a GPU that has run the test kernel (see Backend::probe). It is
+/// never destroyed, so that global tensors stay valid whatever the order of destruction.
 class Gpu {
  public:
   Gpu(Backend& backend, int index)
@@ -30,10 +30,11 @@ class Gpu {
   Timeline& default_stream() { return default_stream_; }
   CachingAllocator& allocator() { return allocator_; }
 
-  /// A stream of the caller's own. It comes back for reuse, along with the memory cached for it.
+  /// Returns a stream for the caller's exclusive use. Once released it is kept for reuse, along
+  /// with the memory cached for it.
   std::shared_ptr<Timeline> lease_stream() {
     return {take_idle_stream(), [this](Timeline* stream) {
-              if (cuda_lost_to_fork) return;
+              if (forked_after_cuda_init) return;
               const std::lock_guard lock{mutex_};
               idle_streams_.push_back(stream);
             }};
@@ -59,7 +60,7 @@ class Gpu {
   Timeline* take_idle_stream() {
     const std::lock_guard lock{mutex_};
     if (idle_streams_.empty()) {
-      idle_streams_.reserve(++streams_);  // So that giving it back cannot fail.
+      idle_streams_.reserve(++streams_);  // So that returning a stream never allocates.
       return new Timeline{backend_, backend_.create_stream(index_)};
     }
 

@@ -21,8 +21,8 @@ inline bool allows_tf32() { return matmul_precision.load() != 0; }
 
 }  // namespace detail
 
-/// With "high" or "medium", a GPU may round the operands of float products and convolutions to
-/// TF32, which keeps 10 bits of fraction. The default is "highest". It holds for all threads.
+/// With "high" or "medium", a GPU may round the operands of float matmuls and convolutions to TF32,
+/// which keeps 10 bits of fraction. The default is "highest". It applies to all threads.
 inline void set_float32_matmul_precision(std::string_view precision) {
   for (std::size_t i = 0; i < std::size(detail::matmul_precisions); ++i) {
     if (precision == detail::matmul_precisions[i]) return detail::matmul_precision.store(i);

@@ -3,9 +3,11 @@
 #include <concepts>
 #include <cstdint>
 
-// An op gives each of its tensors a type parameter of its own, and ties them with these concepts.
+#include <devsel/core/dtype.hpp>
+
+// An op gives each tensor argument its own type parameter, and constrains them with these concepts.
 // A wrong type then gets a message that says what to do, where a plain Tensor<T> would get "no
-// matching function". The op's body is never compiled with one, so no more errors come from there.
+// matching function". The op's body is never compiled with a wrong type, so it adds no more errors.
 
 namespace devsel::detail {
 
@@ -29,6 +31,12 @@ struct MaskTypeCheck {
   static_assert(passes, "devsel: a mask must be bool; make one by a comparison or .to<bool>()");
 };
 
+template <class T>
+struct MeanTypeCheck {
+  static constexpr bool passes = FloatingPoint<T>;
+  static_assert(passes, "devsel: mean needs floats; use .to<float>() first");
+};
+
 template <class... Ts>
 concept SameType = SameTypeCheck<Ts...>::passes;
 
@@ -37,5 +45,8 @@ concept IndexType = IndexTypeCheck<T>::passes;
 
 template <class T>
 concept MaskType = MaskTypeCheck<T>::passes;
+
+template <class T>
+concept HasMean = MeanTypeCheck<T>::passes;
 
 }  // namespace devsel::detail

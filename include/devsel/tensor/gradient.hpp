@@ -1,16 +1,14 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
 
-/// A tensor that a gradient rule will need. It keeps the values alive but not their history, and
-/// `*saved` throws if they have been changed in place since.
+/// A tensor saved for the backward pass, as by `ctx.save_for_backward`. It keeps the values alive
+/// but not their autograd history, and `*saved` throws if they have been changed in place since.
 template <Element T>
 class Saved {
  public:
@@ -41,38 +39,36 @@ class Saved {
 
 namespace detail {
 
-template <class Operand, class Function>
+template <class InputType, class Function>
 struct GradientRule {
-  const Operand& input;
+  const InputType& input;
   Function rule;
 };
 
-/// Whether an op on these operands, which may include scalars, must be recorded.
-template <class... Operands>
-bool records(const Operands&... operands) {
-  const auto one = []<class Operand>(const Operand& operand) {
-    if constexpr (is_tensor<Operand>) {
-      return is_recorded(handle_or_null(operand));
-    } else {
-      return false;
-    }
-  };
-  return (one(operands) || ...);
+template <class T>
+bool is_recorded(const Tensor<T>& tensor) {
+  return is_recorded(handle_or_null(tensor));
 }
 
-template <class Out, class Operand, class Function>
-void add_branch(Recording& recording, GradientRule<Operand, Function>& gradient) {
-  if constexpr (is_tensor<Operand>) {
+/// Whether an op on these inputs must be recorded for backward.
+template <class... Inputs>
+bool needs_gradient(const Inputs&... inputs) {
+  return (is_recorded(inputs) || ...);
+}
+
+template <class Out, class InputType, class Function>
+void add_branch(Recording& recording, GradientRule<InputType, Function>& gradient) {
+  if constexpr (is_tensor<InputType>) {
     recording.add(handle_or_null(gradient.input),
                   Rule{[rule = std::move(gradient.rule)](const Handle& grad) {
-                    const Operand result = rule(Tensor<Out>{grad});
+                    const InputType result = rule(Tensor<Out>{grad});
                     return handle_of(result);
                   }});
   }
 }
 
-/// Records `op` as the maker of `out`, a new tensor and not a view.
-template <std::floating_point T, class... Gradients>
+/// Records `op` as the grad_fn of `out`, which must be a new tensor and not a view.
+template <FloatingPoint T, class... Gradients>
 void record(const char* op, const Tensor<T>& out, Gradients... gradients) {
   Recording recording;
   (add_branch<T>(recording, gradients), ...);
@@ -81,9 +77,10 @@ void record(const char* op, const Tensor<T>& out, Gradients... gradients) {
 
 }  // namespace detail
 
-/// Pairs an input with its rule: a function from the output's gradient to this input's.
-template <class Operand, class Function>
-detail::GradientRule<Operand, Function> wrt(const Operand& input, Function rule) {
+/// Pairs an input with its gradient rule: a function from the output's gradient to this input's.
+/// The name stands for "with respect to".
+template <class InputType, class Function>
+detail::GradientRule<InputType, Function> wrt(const InputType& input, Function rule) {
   return {input, std::move(rule)};
 }
 
@@ -91,9 +88,9 @@ detail::GradientRule<Operand, Function> wrt(const Operand& input, Function rule)
 /// literal for messages:
 ///
 ///   with_gradient("round_ste", round(x), wrt(x, [](const Tensor<float>& grad) { return grad; }))
-template <std::floating_point T, class... Gradients>
+template <FloatingPoint T, class... Gradients>
 Tensor<T> with_gradient(const char* name, const Tensor<T>& value, Gradients... gradients) {
-  // A copy, so that changing the result in place cannot reach an input behind autograd's back.
+  // Cloned, so that changing the result in place cannot change an input without autograd knowing.
   Tensor<T> out = value.detach().clone();
   detail::record(name, out, std::move(gradients)...);
   return out;

@@ -8,7 +8,7 @@
 
 namespace devsel {
 
-/// The keys that a non-strict load_state_dict passed over.
+/// The keys that a non-strict load_state_dict skipped.
 struct IncompatibleKeys {
   std::vector<std::string> missing_keys;
   std::vector<std::string> unexpected_keys;
@@ -16,67 +16,20 @@ struct IncompatibleKeys {
 
 namespace detail {
 
-inline std::vector<std::string> keys_only_in(const StateDict& one, const StateDict& other) {
-  std::vector<std::string> keys;
-  for (const auto& [name, tensor] : one) {
-    if (!other.contains(name)) keys.push_back(name);
-  }
-  return keys;
-}
+/// Throws unless `state` can be loaded into `own`, the tensors of `owner`. The error lists every
+/// mismatch.
+IncompatibleKeys check_loadable(const StateDict& own, const StateDict& state, bool strict,
+                                std::string_view owner);
 
-/// Throws unless `state` fits `own`, the tensors of `owner`. It lists everything that is wrong.
-inline IncompatibleKeys check_loadable(const StateDict& own, const StateDict& state, bool strict,
-                                       std::string_view owner) {
-  std::string problems;
-  const auto add = [&](const std::string& name, const std::string& problem) {
-    problems += fmt::format("{}\"{}\" {}", problems.empty() ? "" : "; ", name, problem);
-  };
+/// Converts a tensor from one floating-point type to another, by way of float.
+AnyTensor with_dtype(const AnyTensor& tensor, DType dtype);
 
-  for (const auto& [name, target] : own) {
-    if (!state.contains(name)) continue;
-    check_writable("load_state_dict", handle_of(target));
-
-    const AnyTensor source = state.at(name);
-    const bool both_floats = is_floating_point(source.dtype()) && is_floating_point(target.dtype());
-
-    if (source.shape() != target.shape()) {
-      add(name, fmt::format("has shape {} in the state dict and {} in {}", source.shape(),
-                            target.shape(), owner));
-    } else if (source.dtype() != target.dtype() && !both_floats) {
-      add(name, fmt::format("is {} in the state dict and {} in {}", source.dtype(), target.dtype(),
-                            owner));
-    }
-  }
-
-  IncompatibleKeys keys{keys_only_in(own, state), keys_only_in(state, own)};
-  if (strict) {
-    for (const auto& name : keys.missing_keys) add(name, "is missing from the state dict");
-    for (const auto& name : keys.unexpected_keys) add(name, fmt::format("is not in {}", owner));
-  }
-  if (!problems.empty()) fail<ShapeError>("load_state_dict: {}", problems);
-  return keys;
-}
-
-/// From one floating-point type to another, by way of float.
-inline AnyTensor with_dtype(const AnyTensor& tensor, DType dtype) {
-  if (tensor.dtype() == dtype) return tensor;
-
-  using Types = Concat<FloatTypes, HalfTypes>;
-  Tensor<float> floats;
-  AnyTensor result;
-  visit_dtype<Types>(tensor.dtype(),
-                     [&]<class T>() { floats = tensor.as<T>().template to<float>(); });
-  visit_dtype<Types>(dtype, [&]<class T>() { result = floats.to<T>(); });
-  return result;
-}
-
-/// Copies into the tensors of `own` a `state` that check_loadable has passed.
-inline void load_into(const StateDict& own, const StateDict& state) {
-  const NoGrad no_grad;
-  for (const auto& [name, target] : own) {
-    if (state.contains(name)) target.copy_(with_dtype(state.at(name), target.dtype()));
-  }
-}
+/// Copies `state` into the tensors of `own`. Call check_loadable first.
+void load_into(const StateDict& own, const StateDict& state);
 
 }  // namespace detail
 }  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/tensor/loading-inl.hpp>
+#endif

@@ -18,7 +18,8 @@ constexpr bool fits_in(Value value) {
   return std::cmp_equal(+static_cast<T>(value), +value);
 }
 
-/// A scalar argument as an element. Where C++ would truncate or wrap an integer, this refuses.
+/// Converts a scalar argument to the element type. It is an error if an integer T would truncate or
+/// wrap the value.
 template <class T, class Value>
 T scalar_as([[maybe_unused]] const char* op, const Value& value) {
   static_assert(!std::integral<T> || !std::floating_point<Value>,

@@ -4,7 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include <devsel/core/dtype.hpp>
 #include <devsel/tensor/element_types.hpp>
 #include <devsel/tensor/scalar.hpp>
 #include <devsel/tensor/tensor_base.hpp>
@@ -26,7 +25,8 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
   Tensor(const Tensor&) = default;
   Tensor(Tensor&&) noexcept = default;
 
-  /// Only for a named tensor: `x[0] = y` would rebind a temporary and change nothing. Use copy_.
+  /// Only an lvalue can be assigned to: `x[0] = y` would rebind a temporary and change nothing. Use
+  /// copy_ for that.
   Tensor& operator=(const Tensor&) & = default;
   Tensor& operator=(Tensor&&) & noexcept = default;
 
@@ -43,7 +43,7 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
                             dtype_of<U>);
       }
       detail::Handle result = detail::converted<U, T>("to", this->state());
-      if constexpr (std::floating_point<U> && std::floating_point<T>) {
+      if constexpr (FloatingPoint<U> && FloatingPoint<T>) {
         const auto back = [](const detail::Handle& grad) {
           return detail::converted<T, U>("to", *grad);
         };
@@ -59,25 +59,21 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
       detail::fail<ShapeError>("item: the tensor has {} elements (shape {}), not one",
                                this->numel(), this->shape());
     }
-    return *reinterpret_cast<const T*>(detail::readable("item", handle_of(*this))->data());
+    return *reinterpret_cast<const T*>(
+        detail::contiguous_on_host("item", handle_of(*this))->data());
   }
 
   /// The values in row-major order.
   std::vector<T> to_vector() const {
-    const detail::Handle host = detail::readable("to_vector", handle_of(*this));
+    const detail::Handle host = detail::contiguous_on_host("to_vector", handle_of(*this));
     const auto* first = reinterpret_cast<const T*>(host->data());
     return std::vector<T>(first, first + this->numel());
   }
 
-  /// The address of the first element, ready to read and write: on the host at once, or on a GPU
-  /// by work that you then queue on the current stream. Ask again for each use.
+  /// The address of the first element. CPU memory is ready to read and write at once; GPU memory is
+  /// ready for work that you then queue on the current stream. Call it again before each use.
   T* data_ptr() const {
-    const detail::Storage& storage = *this->state().storage;
-    if (storage.device().is_cpu()) {
-      storage.wait_for_host(detail::Access::write);
-    } else if (storage.pending() != nullptr) {
-      storage.pending()->lend(detail::current_timeline(detail::gpu_of(storage.device())));
-    }
+    this->state().storage->prepare_for_raw_access();
     return reinterpret_cast<T*>(this->state().data());
   }
 
@@ -123,7 +119,7 @@ class AnyTensor : public detail::TensorBase<AnyTensor> {
   AnyTensor& operator=(const AnyTensor&) & = default;
   AnyTensor& operator=(AnyTensor&&) & noexcept = default;
 
-  /// The same tensor with its type. Throws if it holds another.
+  /// The same tensor as a Tensor<T>. Throws if it has another dtype.
   template <Storable T>
   Tensor<T> as() const {
     if (dtype() != dtype_of<T>) {
@@ -134,7 +130,7 @@ class AnyTensor : public detail::TensorBase<AnyTensor> {
 
   using TensorBase::to;
 
-  /// The values as T, converted if they are not.
+  /// The tensor as a Tensor<T>, converted if it has another dtype.
   template <Storable T>
   [[nodiscard]] Tensor<T> to() const {
     Tensor<T> result;
@@ -157,10 +153,10 @@ Tensor<T> allocate(const char* op, const Shape& shape, Device device) {
   return Tensor<T>{allocate(op, shape, dtype_of<T>, device)};
 }
 
-/// The tensor, or a contiguous copy of it, for a kernel to read. Undefined stays undefined.
+/// The tensor itself if it is contiguous or undefined, and otherwise a contiguous copy.
 template <Storable T>
-Tensor<T> packed(const char* op, const Tensor<T>& tensor) {
-  return tensor.defined() ? Tensor<T>{packed(op, handle_of(tensor))} : tensor;
+Tensor<T> as_contiguous(const char* op, const Tensor<T>& tensor) {
+  return tensor.defined() ? Tensor<T>{as_contiguous(op, handle_of(tensor))} : tensor;
 }
 
 }  // namespace detail

@@ -7,21 +7,24 @@
 #include <string>
 #include <utility>
 
-#include <devsel/core/printable.hpp>
-#include <devsel/runtime/selection.hpp>
-#include <devsel/tensor/backward.hpp>
-#include <devsel/tensor/in_place.hpp>
+#include <devsel/autograd/backward.hpp>
+#include <devsel/autograd/in_place.hpp>
+#include <devsel/autograd/recording.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/runtime/selection/selection.hpp>
 #include <devsel/tensor/printing.hpp>
-#include <devsel/tensor/views.hpp>
+#include <devsel/tensor/untyped/copy.hpp>
+#include <devsel/tensor/untyped/dimensions.hpp>
+#include <devsel/tensor/untyped/views.hpp>
 
 namespace devsel::detail {
 
-/// The part of a tensor's surface that does not depend on its element type. `Self` is Tensor<T> or
-/// AnyTensor. Both are shared handles, so `const` protects the handle and not the values.
+/// The part of a tensor's interface that does not depend on its element type. `Self` is Tensor<T>
+/// or AnyTensor. Both are shared handles, so `const` protects the handle and not the values.
 template <class Self>
 class TensorBase : public Printable {
  public:
-  /// False for a default-made tensor, which stands for PyTorch's None.
+  /// False for a default-constructed tensor, which stands for PyTorch's None.
   bool defined() const { return handle_ != nullptr; }
 
   DType dtype() const { return state().dtype; }
@@ -111,7 +114,7 @@ class TensorBase : public Printable {
   [[nodiscard]] Self expand(std::integral auto... sizes) const { return expand(Shape{sizes...}); }
   [[nodiscard]] Self permute(std::integral auto... order) const { return permute(Shape{order...}); }
 
-  // Copies are contiguous. Where nothing would change, all but clone return this tensor.
+  // Copies are contiguous. Except for clone, these return this tensor if nothing would change.
 
   [[nodiscard]] Self clone() const { return copied("clone", duplicate("clone", state())); }
   [[nodiscard]] Self contiguous() const { return is_contiguous() ? self() : clone(); }
@@ -119,24 +122,25 @@ class TensorBase : public Printable {
   [[nodiscard]] Self to(Device device, CopyMode mode = CopyMode::blocking) const {
     const Device target = resolve(device);
     if (target == this->device()) return self();
-    return copied("to_copy", moved("to", handle_, target, mode));
+    return copied("to_copy", copy_to_device("to", handle_, target, mode));
   }
 
   [[nodiscard]] Self cpu() const { return to(DeviceType::cpu); }
   [[nodiscard]] Self cuda() const { return to(DeviceType::cuda); }
   [[nodiscard]] Self cuda(int index) const { return to({DeviceType::cuda, index}); }
 
-  /// A copy in page-locked memory, for fast and non-blocking uploads. With no GPU, this tensor.
+  /// A copy in page-locked memory, for fast and non-blocking copies to a GPU. Returns this tensor
+  /// if there is no GPU.
   [[nodiscard]] Self pin_memory() const {
     if (is_cuda()) fail<DeviceError>("pin_memory: the tensor is on {}, not on the CPU", device());
-    if (is_pinned() || pinned_allocator() == nullptr) return self();
+    if (is_pinned() || !can_pin_memory()) return self();
 
     Handle pinned = allocate_pinned("pin_memory", shape(), dtype());
     copy_on_device("pin_memory", *pinned, state());
     return copied("pin_memory", std::move(pinned));
   }
 
-  /// Takes the values of `source`, which may be on any device and must broadcast to this shape.
+  /// Copies in the values of `source`, which may be on any device and must broadcast to this shape.
   Self copy_(const Self& source, CopyMode mode = CopyMode::blocking) const {
     if (source.dtype() != dtype()) {
       fail<Error>("copy_: the source is {} and the target {}", source.dtype(), dtype());
@@ -158,7 +162,8 @@ class TensorBase : public Printable {
   /// What backward has accumulated for this leaf; undefined if nothing.
   Self grad() const { return Self{state().grad}; }
 
-  /// Adds this tensor's gradient to each leaf that it was computed from.
+  /// Computes the gradient of this tensor with respect to each leaf that it was computed from, and
+  /// adds that to the leaf's grad().
   void backward(const Self& gradient = {}, bool retain_graph = false) const {
     detail::backward(handle_of(*this), gradient.handle_, retain_graph);
   }
@@ -180,7 +185,8 @@ class TensorBase : public Printable {
   TensorBase() = default;
   explicit TensorBase(Handle handle) : handle_{std::move(handle)} {}
 
-  // Every op has several places that destroy a tensor, on its way out and when it throws.
+  // Not inlined, to keep code small: every op destroys tensors in several places, both when it
+  // returns and when it throws.
   DEVSEL_NOINLINE ~TensorBase() = default;
   DEVSEL_NOINLINE TensorBase(const TensorBase&) = default;
   TensorBase(TensorBase&&) noexcept = default;

@@ -17,6 +17,13 @@ void elementwise(Floats x, const Indices& index, const Mask& mask) {
   are<bool>(ds::equal(x, x), ds::allclose(x, x), ds::allclose(x, x, 1e-5, 1e-8, true));
 }
 
+// devsel's operators must not get in the way of other types'.
+std::string unrelated_operators(const std::string& text, const std::vector<int>& list) {
+  using namespace devsel;
+  are<bool>(list.begin() + 1 < list.end(), text == "a", list.end() - list.begin() != 0);
+  return text + "!";
+}
+
 void reductions(const Floats& x, const Mask& mask, const ds::Dims& dims) {
   are<ds::Dims>(1, std::vector<std::int64_t>{0, 1});
   are<std::size_t>(dims.list().size());

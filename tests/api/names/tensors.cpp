@@ -2,6 +2,9 @@
 
 namespace names {
 
+static_assert(ds::FloatingPoint<double> && !ds::FloatingPoint<int> &&
+              std::same_as<ds::compute_t<ds::Half>, float> &&
+              std::same_as<ds::compute_t<double>, double>);
 static_assert(ds::Storable<ds::Half> && ds::HalfPrecision<ds::Half> && ds::Element<bool> &&
               ds::Number<int>);
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include <devsel/tensor/untyped/state.hpp>
+
+namespace devsel::detail {
+
+/// Thrown when a saved tensor has been changed in place. The backward pass adds the name of the op
+/// that saved it.
+class DEVSEL_EXPORT ChangedInPlace : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Lets several threads run backward into the same leaves.
+DEVSEL_EXPORT inline constinit std::mutex leaf_gradients_mutex;
+
+/// Runs the backward pass. A null `grad` means 1, and is allowed only for a one-element tensor.
+void backward(const Handle& tensor, Handle grad, bool retain_graph);
+
+/// Releases the leaf's gradient if `set_to_none`, and otherwise fills it with zeros.
+void clear_grad(TensorState& leaf, bool set_to_none);
+
+void set_requires_grad(const Handle& tensor, bool required);
+
+}  // namespace devsel::detail
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/autograd/backward-inl.hpp>
+#endif

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <devsel/autograd/in_place.hpp>
+#include <devsel/autograd/recording.hpp>
+#include <devsel/autograd/view_gradient.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/tensor/untyped/copy.hpp>
+
+namespace devsel::detail {
+
+DEVSEL_INLINE void check_writable(const char* op, const Handle& target) {
+  check_not_read_only(op, *target);
+  if (target->layout.repeats_elements()) {
+    fail<Error>(
+        "{}: several elements of this tensor share one place in memory (shape {}, strides "
+        "{}); clone() it before writing to it",
+        op, target->shape(), target->layout.strides);
+  }
+  if (grad_enabled && root_of(target)->is_trainable_leaf) {
+    fail<Error>(
+        "{}: a leaf that requires grad cannot be changed in place; do it inside a NoGrad "
+        "scope",
+        op);
+  }
+}
+
+DEVSEL_INLINE bool share_memory(const TensorState& a, const TensorState& b) {
+  const auto start = [](const TensorState& x) {
+    return reinterpret_cast<std::uintptr_t>(x.data());
+  };
+  const auto end = [&](const TensorState& x) {
+    return start(x) + (static_cast<std::size_t>(x.layout.span()) * element_size(x.dtype));
+  };
+  return a.device() == b.device() && start(a) < end(b) && start(b) < end(a);
+}
+
+DEVSEL_INLINE bool are_same_elements(const TensorState& a, const TensorState& b) {
+  const bool same_order = a.layout.strides == b.layout.strides ||
+                          (a.layout.is_contiguous() && b.layout.is_contiguous());
+  return a.device() == b.device() && a.data() == b.data() && a.shape() == b.shape() && same_order;
+}
+
+DEVSEL_INLINE Handle unaliased_source(const char* op, const TensorState& target,
+                                      const Handle& source) {
+  if (broadcast(target.shape(), source->shape()) != target.shape()) {
+    fail<ShapeError>("{}: shape {} does not broadcast to the target's shape {}", op,
+                     source->shape(), target.shape());
+  }
+  if (!share_memory(target, *source) || are_same_elements(target, *source)) return source;
+
+  const bool is_shifted = target.shape() == source->shape() && target.layout.is_contiguous() &&
+                          source->layout.is_contiguous();
+  if (is_shifted) {
+    fail<Error>("{}: the source overlaps the target in memory; clone() the source first", op);
+  }
+  return duplicate(op, *source);
+}
+
+DEVSEL_INLINE void record_overwrite(const char* op, const Handle& target, const Handle& source) {
+  target->storage->bump_version();
+  if (!is_recorded(target) && !is_recorded(source)) return;
+
+  const Handle& root = root_of(target);
+  const ViewGeometry geometry{*root, *target};
+  const auto to_old_values = [geometry](const Handle& grad) {
+    Handle rest = geometry.in_base_layout(grad);
+    fill_with_float("view_backward", *alias(*rest, geometry.view), 0);
+    return rest;
+  };
+  const auto to_source = [geometry, whole = root == target](const Handle& grad) {
+    return whole ? grad : alias(*geometry.in_base_layout(grad), geometry.view);
+  };
+
+  Recording recording;
+  recording.add(root, Rule{to_old_values});
+  recording.add(source, Rule{to_source});
+  recording.finish(op, *root);
+}
+
+DEVSEL_INLINE void overwrite(const char* op, const Handle& target, const Handle& source,
+                             CopyMode mode) {
+  check_writable(op, target);
+  const Handle safe = unaliased_source(op, *target, source);
+  if (!are_same_elements(*target, *safe)) copy_into(op, *target, safe, mode);
+  record_overwrite(op, target, source);
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+// Maths functions that functors can call on both devices, without the compile time of <cmath>.
+
+#include <limits>
+#include <type_traits>
+
+#include <devsel/backend/common/host_math.hpp>
+#include <devsel/backend/common/host_sqrt.hpp>
+#include <devsel/core/config.hpp>
+
+#ifdef __CUDA_ARCH__
+#define DEVSEL_LIBM(name) ::name
+#define DEVSEL_OWN_ON_HOST(name) ::name
+#else
+#define DEVSEL_LIBM(name) __builtin_##name
+#define DEVSEL_OWN_ON_HOST(name) host::name
+#endif
+
+namespace devsel::detail::math {
+
+// Device code may read a constant, but may not call std::numeric_limits.
+template <class T>
+inline constexpr T infinity = std::numeric_limits<T>::infinity();
+template <class T>
+inline constexpr T quiet_nan = std::numeric_limits<T>::quiet_NaN();
+template <class T>
+inline constexpr T least_normal = std::numeric_limits<T>::min();
+
+/// The least and the greatest finite values.
+template <class T>
+inline constexpr T lowest = std::numeric_limits<T>::lowest();
+template <class T>
+inline constexpr T highest = std::numeric_limits<T>::max();
+
+/// `?:` with both sides evaluated first, so that a loop has no conditional load and can vectorise.
+template <class T>
+DEVSEL_HOST_DEVICE T select(bool condition, T if_true, T if_false) {
+  return condition ? if_true : if_false;
+}
+
+/// False for every integer.
+template <class T>
+DEVSEL_HOST_DEVICE bool is_nan([[maybe_unused]] T x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return x != x;  // NOLINT(misc-redundant-expression)
+  } else {
+    return false;
+  }
+}
+
+DEVSEL_HOST_DEVICE float exp(float x) { return DEVSEL_OWN_ON_HOST(exp)(x); }
+DEVSEL_HOST_DEVICE double exp(double x) { return DEVSEL_LIBM(exp)(x); }
+
+DEVSEL_HOST_DEVICE float log(float x) { return DEVSEL_OWN_ON_HOST(log)(x); }
+DEVSEL_HOST_DEVICE double log(double x) { return DEVSEL_LIBM(log)(x); }
+
+DEVSEL_HOST_DEVICE float tanh(float x) { return DEVSEL_OWN_ON_HOST(tanh)(x); }
+DEVSEL_HOST_DEVICE double tanh(double x) { return DEVSEL_LIBM(tanh)(x); }
+
+DEVSEL_HOST_DEVICE float erf(float x) { return DEVSEL_OWN_ON_HOST(erf)(x); }
+DEVSEL_HOST_DEVICE double erf(double x) { return DEVSEL_LIBM(erf)(x); }
+
+template <class T>
+DEVSEL_HOST_DEVICE T normal_cdf(T x) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return host::normal_cdf(x);
+#endif
+  constexpr auto root_half = static_cast<T>(0.7071067811865476);
+  return (1 + erf(x * root_half)) / 2;
+}
+
+DEVSEL_HOST_DEVICE float sqrt(float x) { return DEVSEL_OWN_ON_HOST(sqrt)(x); }
+DEVSEL_HOST_DEVICE double sqrt(double x) { return DEVSEL_OWN_ON_HOST(sqrt)(x); }
+
+DEVSEL_HOST_DEVICE float log1p(float x) { return DEVSEL_LIBM(log1pf)(x); }
+DEVSEL_HOST_DEVICE double log1p(double x) { return DEVSEL_LIBM(log1p)(x); }
+
+DEVSEL_HOST_DEVICE float sin(float x) { return DEVSEL_LIBM(sinf)(x); }
+DEVSEL_HOST_DEVICE double sin(double x) { return DEVSEL_LIBM(sin)(x); }
+
+DEVSEL_HOST_DEVICE float cos(float x) { return DEVSEL_LIBM(cosf)(x); }
+DEVSEL_HOST_DEVICE double cos(double x) { return DEVSEL_LIBM(cos)(x); }
+
+DEVSEL_HOST_DEVICE float pow(float x, float y) { return DEVSEL_LIBM(powf)(x, y); }
+DEVSEL_HOST_DEVICE double pow(double x, double y) { return DEVSEL_LIBM(pow)(x, y); }
+
+DEVSEL_HOST_DEVICE float fmod(float x, float y) { return DEVSEL_LIBM(fmodf)(x, y); }
+DEVSEL_HOST_DEVICE double fmod(double x, double y) { return DEVSEL_LIBM(fmod)(x, y); }
+
+DEVSEL_HOST_DEVICE float abs(float x) { return DEVSEL_LIBM(fabsf)(x); }
+DEVSEL_HOST_DEVICE double abs(double x) { return DEVSEL_LIBM(fabs)(x); }
+
+DEVSEL_HOST_DEVICE float floor(float x) { return DEVSEL_LIBM(floorf)(x); }
+DEVSEL_HOST_DEVICE double floor(double x) { return DEVSEL_LIBM(floor)(x); }
+
+DEVSEL_HOST_DEVICE float ceil(float x) { return DEVSEL_LIBM(ceilf)(x); }
+DEVSEL_HOST_DEVICE double ceil(double x) { return DEVSEL_LIBM(ceil)(x); }
+
+DEVSEL_HOST_DEVICE float trunc(float x) { return DEVSEL_LIBM(truncf)(x); }
+DEVSEL_HOST_DEVICE double trunc(double x) { return DEVSEL_LIBM(trunc)(x); }
+
+// rint differs only in raising the inexact flag, and it is the one that GCC vectorises.
+DEVSEL_HOST_DEVICE float nearbyint(float x) { return DEVSEL_LIBM(rintf)(x); }
+DEVSEL_HOST_DEVICE double nearbyint(double x) { return DEVSEL_LIBM(rint)(x); }
+
+}  // namespace devsel::detail::math
+
+#undef DEVSEL_LIBM
+#undef DEVSEL_OWN_ON_HOST

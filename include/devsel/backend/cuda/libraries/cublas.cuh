@@ -1,0 +1,217 @@
+#pragma once
+
+#include <cuda_runtime.h>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include <devsel/backend/cuda/current_device.cuh>
+#include <devsel/backend/cuda/launch/scratch.cuh>
+#include <devsel/backend/cuda/libraries/cublas_api.cuh>
+#include <devsel/core/byte_size.hpp>
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/integer_math.hpp>
+#include <devsel/runtime/cuda_entry.hpp>
+#include <devsel/runtime/gpu.hpp>
+#include <devsel/runtime/precision.hpp>
+
+namespace devsel::detail::gpu {
+
+/// One operand of a cuBLAS product, in cuBLAS's column-major terms.
+template <class T>
+struct BlasOperand {
+  const T* data;
+  bool transposed;
+  int pitch;
+  long long batch_stride;
+};
+
+/// c[m, n] = a[m, k] x b[k, n] + beta * c, column-major, for `batch` contiguous results.
+template <class T>
+struct BlasProduct {
+  int m, n, k;
+  std::int64_t batch;
+  BlasOperand<T> a;
+  BlasOperand<T> b;
+  T beta;
+  T* c;
+};
+
+/// cuBLAS, with a handle for each stream that has used it.
+class Cublas {
+ public:
+  DEVSEL_EXPORT static Cublas& instance() {
+    static auto* const cublas = new Cublas;
+    return *cublas;
+  }
+
+  /// Whether products on the target's stream can use cuBLAS. The first call makes a handle, and
+  /// throws OutOfMemory if there is no room for one.
+  bool start(const CudaTarget& target) {
+    return api_.library.failure().empty() && context_for(target) != nullptr;
+  }
+
+  /// Which file cuBLAS came from, or why this GPU does without it.
+  LibraryStatus status(Gpu& gpu) {
+    if (!api_.library.failure().empty()) {
+      return {.failure = "could not be loaded (" + api_.library.failure() + ")"};
+    }
+
+    // Running out of memory does not disable cuBLAS: the next matmul tries again.
+    best_effort([&] { start({gpu, gpu.default_stream()}); });
+
+    const std::lock_guard lock{mutex_};
+    const auto failure = start_failures_.find(gpu.index());
+    if (failure != start_failures_.end()) return {.failure = failure->second};
+    return {.path = api_.library.path()};
+  }
+
+  /// Returns false if cuBLAS cannot start, or does not support these sizes.
+  template <FloatingPoint T>
+  bool multiply(const BlasProduct<T>& p, const CudaTarget& target) {
+    Context* const context = context_for(target);
+    if (context == nullptr) return false;
+
+    const OnDevice on_device{target.gpu.index()};
+    const std::lock_guard lock{context->mutex};
+    if constexpr (std::same_as<T, float>) follow_precision_setting(*context);
+
+    const Scratch<std::byte> workspace = attach_workspace(*context, target);
+
+    const T alpha = 1;
+    const long long result_size = static_cast<long long>(p.m) * p.n;
+    for (std::int64_t first = 0; first < p.batch; first += largest_batch) {
+      const Status status =
+          api_.gemm<T>()(context->handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha,
+                         p.a.data + (first * p.a.batch_stride), p.a.pitch, p.a.batch_stride,
+                         p.b.data + (first * p.b.batch_stride), p.b.pitch, p.b.batch_stride,
+                         &p.beta, p.c + (first * result_size), p.m, result_size,
+                         static_cast<int>(smaller(p.batch - first, largest_batch)));
+      if (status == Status::not_supported) return false;
+      check(status, "cublasGemmStridedBatched");
+    }
+    return true;
+  }
+
+ private:
+  using Status = CublasApi::Status;
+  using MathMode = CublasApi::MathMode;
+
+  /// cuBLAS documents no limit, but some of its kernels have failed above 65,535, the most that a
+  /// grid's third dimension holds. A round number keeps each part as aligned as the first.
+  static constexpr std::int64_t largest_batch = 63 * 1024;
+
+  /// With less free memory than this, cuBLAS's unspecific errors are treated as out of memory.
+  static constexpr std::size_t little_memory = 256 * mib;
+
+  /// According to cuBLAS's manual, this is enough for any call, though not for full speed.
+  static constexpr std::size_t least_workspace = 16 * kib;
+
+  struct Context {
+    CublasApi::Handle handle = nullptr;
+    std::size_t workspace_bytes = 0;  ///< Zero until the handle is bound to its stream.
+    MathMode math_mode = MathMode::full_precision;
+    std::mutex mutex;
+  };
+
+  /// Null if no handle can be made on the target's GPU.
+  Context* context_for(const CudaTarget& target) {
+    const NativeStream stream = target.stream.native();
+    const std::lock_guard lock{mutex_};
+    if (start_failures_.contains(stream.device)) return nullptr;
+
+    Context& context = contexts_[{stream.device, stream.handle}];
+    if (context.workspace_bytes > 0) return &context;
+
+    const OnDevice on_device{stream.device};
+    if (context.handle == nullptr) context.handle = create_handle(target.gpu);
+    if (context.handle == nullptr) return nullptr;
+
+    check(api_.set_stream(context.handle, stream.handle), "cublasSetStream");
+    context.workspace_bytes = recommended_workspace(stream.device);
+    return &context;
+  }
+
+  /// Throws OutOfMemory if memory is short. On other failures, saves the reason and returns null.
+  CublasApi::Handle create_handle(Gpu& gpu) {
+    CublasApi::Handle handle = nullptr;
+    Status status = api_.create(&handle);
+
+    // The status does not always show that memory was short, and a failure disables cuBLAS on this
+    // GPU permanently, so empty the cache and retry.
+    if (status != Status::success) {
+      gpu.allocator().empty_cache();
+      status = api_.create(&handle);
+    }
+    if (status == Status::success) return handle;
+
+    throw_if_out_of_memory(status, "cublasCreate");
+    start_failures_[gpu.index()] = "could not be started from " + api_.library.path() + " (" +
+                                   failure_message(status, "cublasCreate") + ")";
+    return nullptr;
+  }
+
+  /// The workspace is allocated for one call at a time, so that between calls it counts as cached
+  /// memory and can be released.
+  Scratch<std::byte> attach_workspace(const Context& context, const CudaTarget& target) const {
+    const auto attach = [&](std::size_t bytes) {
+      Scratch<std::byte> workspace{static_cast<std::int64_t>(bytes), target};
+      check(api_.set_workspace(context.handle, workspace.data(), bytes), "cublasSetWorkspace");
+      return workspace;
+    };
+    try {
+      return attach(context.workspace_bytes);
+    } catch (const OutOfMemory&) {
+      return attach(least_workspace);
+    }
+  }
+
+  /// The sizes in cuBLAS's manual.
+  static std::size_t recommended_workspace(int device) {
+    int major = 0;
+    gpu::check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
+               "cudaDeviceGetAttribute");
+    return major >= 9 ? 32 * mib : 4 * mib;
+  }
+
+  void follow_precision_setting(Context& context) const {
+    const MathMode wanted = allows_tf32() ? MathMode::tf32 : MathMode::full_precision;
+    if (context.math_mode == wanted) return;
+    check(api_.set_math_mode(context.handle, wanted), "cublasSetMathMode");
+    context.math_mode = wanted;
+  }
+
+  std::string failure_message(Status status, const char* call) const {
+    return std::string{call} + " failed: " + api_.describe(status);
+  }
+
+  /// When there is no memory for a handle or for a kernel's code, cuBLAS may report only that it is
+  /// not initialised, or that a launch failed.
+  void throw_if_out_of_memory(Status status, const char* call) const {
+    (void)cudaGetLastError();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (status == Status::allocation_failed ||
+        (clear_error(cudaMemGetInfo(&free, &total)) == cudaSuccess && free < little_memory)) {
+      throw OutOfMemory("out of memory for cuBLAS: " + failure_message(status, call));
+    }
+  }
+
+  void check(Status status, const char* call) const {
+    if (status == Status::success) return;
+    throw_if_out_of_memory(status, call);
+    throw DeviceError(failure_message(status, call));
+  }
+
+  CublasApi api_;
+
+  std::mutex mutex_;
+  std::map<std::pair<int, cudaStream_t>, Context> contexts_;
+  std::map<int, std::string> start_failures_;  ///< By GPU.
+};
+
+}  // namespace devsel::detail::gpu

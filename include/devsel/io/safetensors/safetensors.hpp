@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include <devsel/tensor/state_dict.hpp>
+
+namespace devsel::io {
+
+/// The free text that a safetensors file may carry.
+using Metadata = std::map<std::string, std::string>;
+
+/// What to do with I8, I16 and U16, which fit in int32, and U32, which fits in int64.
+enum class NarrowIntegers : std::uint8_t { refuse, widen };
+
+inline constexpr NarrowIntegers widen_integers = NarrowIntegers::widen;
+
+/// Loads the tensors of a safetensors file, in its header's order. When loading to a GPU, the host
+/// holds only one tensor at a time.
+StateDict load_safetensors(const std::filesystem::path& path, Device device = DeviceType::cpu,
+                           NarrowIntegers narrow = NarrowIntegers::refuse);
+
+/// Reads only the header, and no tensor data.
+Metadata load_safetensors_metadata(const std::filesystem::path& path);
+
+/// Writes tensors of any device and layout. If it fails, it throws and `path` is unchanged.
+void save_safetensors(const std::filesystem::path& path, const StateDict& state,
+                      const Metadata& metadata = {});
+
+}  // namespace devsel::io
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/io/safetensors/safetensors-inl.hpp>
+#endif

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <set>
+#include <vector>
+
+#include <devsel/core/instantiate.hpp>
+#include <devsel/nn/clip/clip.hpp>
+#include <devsel/nn/clip/cpu.hpp>
+#include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/comparison/select.hpp>
+#include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/math/unary.hpp>
+#include <devsel/ops/reduction/reduction.hpp>
+#include <devsel/tensor/untyped/launch.hpp>
+
+namespace devsel::detail {
+
+/// Gradients of one device and dtype, for one launch. A leaf's gradient is always contiguous.
+using GradientBatch = std::vector<Handle>;
+
+inline std::vector<GradientBatch> gradient_batches(const std::vector<AnyTensor>& grads) {
+  std::vector<GradientBatch> batches;
+  std::set<const TensorState*> seen;
+  for (const AnyTensor& grad : grads) {
+    if (!seen.insert(handle_of(grad).get()).second) continue;
+
+    const auto batch = std::find_if(batches.begin(), batches.end(), [&](const auto& members) {
+      return members.size() < tensors_per_launch && members.front()->dtype == grad.dtype() &&
+             members.front()->device() == grad.device();
+    });
+    (batch == batches.end() ? batches.emplace_back() : *batch).push_back(handle_of(grad));
+  }
+  return batches;
+}
+
+template <class T>
+Tensor<double> sum_of_squares(const char* op, const GradientBatch& grads) {
+  Launch launch{op, grads.front()->device()};
+  SumSquares<T> kernel{};
+  for (const Handle& grad : grads) kernel.tensors.add(launch.read<T>(*grad), grad->layout.numel());
+
+  const auto sums = allocate<double>(op, {kernel.tensors.chunks}, grads.front()->device());
+  kernel.sums = launch.write(sums);
+  launch.run(kernel);
+  return sum(sums);
+}
+
+template <class T>
+void limit_norm(const char* op, const GradientBatch& grads, const Tensor<double>& norm,
+                double max_norm) {
+  const Tensor<double> local_norm = norm.to(grads.front()->device());
+  Launch launch{op, local_norm.device()};
+  LimitNorm<T> kernel{{}, launch.read(local_norm), max_norm};
+  for (const Handle& grad : grads) kernel.tensors.add(launch.write<T>(*grad), grad->layout.numel());
+  launch.run(kernel);
+  for (const Handle& grad : grads) grad->storage->bump_version();
+}
+
+template <std::same_as<AnyTensor> Gradient>
+Tensor<double> clip_norm(const std::vector<Gradient>& all, double max_norm) {
+  constexpr const char* op = "clip_grad_norm_";
+  const std::vector<GradientBatch> batches = gradient_batches(all);
+  if (batches.empty()) return zeros<double>({}, DeviceType::cpu);
+
+  Tensor<double> squares;
+  for (const GradientBatch& grads : batches) {
+    visit_dtype<FloatTypes>(grads.front()->dtype, [&]<class T>() {
+      const Tensor<double> part = sum_of_squares<T>(op, grads);
+      squares = squares.defined() ? squares + part.to(squares.device()) : part;
+    });
+  }
+
+  Tensor<double> norm = sqrt(squares);
+  for (const GradientBatch& grads : batches) {
+    visit_dtype<FloatTypes>(grads.front()->dtype,
+                            [&]<class T>() { limit_norm<T>(op, grads, norm, max_norm); });
+  }
+  return norm;
+}
+
+template <std::same_as<AnyTensor> Gradient>
+void clip_values(const std::vector<Gradient>& grads, double limit) {
+  const NoGrad no_grad;
+  for (const Gradient& grad : grads) {
+    visit_dtype<FloatTypes>(grad.dtype(), [&]<class T>() {
+      grad.copy_(clamp(grad.template as<T>(), static_cast<T>(-limit), static_cast<T>(limit)));
+    });
+  }
+}
+
+DEVSEL_INSTANTIATE(clip_norm<AnyTensor>);
+DEVSEL_INSTANTIATE(clip_values<AnyTensor>);
+
+}  // namespace devsel::detail
+
+#if DEVSEL_COMPILES_KERNELS_HERE
+#include <devsel/nn/clip/cuda.cuh>
+#endif

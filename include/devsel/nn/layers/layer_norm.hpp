@@ -1,0 +1,56 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+
+#include <devsel/nn/module/module.hpp>
+#include <devsel/nn/module/repr.hpp>
+#include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/normalization/normalization.hpp>
+
+namespace devsel::nn {
+
+struct LayerNormOptions {
+  double eps = 1e-5;
+  bool elementwise_affine = true;
+  bool bias = true;
+};
+
+/// Standardises each input over its last dimensions.
+template <FloatingPoint T = float>
+struct LayerNorm : Module<LayerNorm<T>> {
+  Shape normalized_shape;
+  double eps;
+  Tensor<T> weight;  ///< Of normalized_shape, or undefined.
+  Tensor<T> bias;    ///< Likewise.
+
+  explicit LayerNorm(std::integral auto features, const LayerNormOptions& options = {})
+      : LayerNorm{Shape{features}, options} {}
+
+  explicit LayerNorm(const Shape& shape, const LayerNormOptions& options = {})
+      : normalized_shape{shape}, eps{options.eps} {
+    detail::check_shape("LayerNorm", shape, dtype_of<T>);
+    if (!options.elementwise_affine) return;
+
+    weight = ones<T>(shape).requires_grad_();
+    if (options.bias) bias = zeros<T>(shape).requires_grad_();
+  }
+
+  Tensor<T> forward(const Tensor<T>& x) const {
+    return layer_norm(x, normalized_shape, weight, bias, eps);
+  }
+
+  void members(Members& members) override {
+    members.parameter("weight", weight);
+    members.parameter("bias", bias);
+  }
+
+  std::string extra_repr() const override {
+    return fmt::format("{}, eps={}, elementwise_affine={}, bias={}",
+                       detail::python_tuple(normalized_shape), detail::python_float(eps),
+                       detail::python_bool(weight.defined()), detail::python_bool(bias.defined()));
+  }
+};
+
+}  // namespace devsel::nn

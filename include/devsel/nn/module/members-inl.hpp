@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <devsel/nn/module/members.hpp>
+#include <devsel/tensor/tensor.hpp>
+
+namespace devsel::nn {
+
+DEVSEL_INLINE void Members::parameter(std::string name, AnyTensor tensor) {
+  if (!tensor.defined()) return;
+  if (!tensor.is_leaf()) {
+    detail::fail<Error>(
+        "parameter \"{}\" is computed from another; to tie two, assign the tensor "
+        "itself, and take any view of it in forward()",
+        name);
+  }
+  const bool is_new = !tensor.requires_grad() && !handle_of(tensor)->was_frozen;
+  if (is_new && detail::is_differentiable(tensor.dtype())) tensor.requires_grad_();
+  parameters_.emplace_back(std::move(name), std::move(tensor));
+}
+
+DEVSEL_INLINE void Members::buffer(std::string name, AnyTensor tensor) {
+  if (tensor.defined()) buffers_.emplace_back(std::move(name), std::move(tensor));
+}
+
+DEVSEL_INLINE void Members::child(std::string name, ModuleBase& module) {
+  children_.emplace_back(std::move(name), &module);
+}
+
+}  // namespace devsel::nn

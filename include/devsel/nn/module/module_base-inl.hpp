@@ -1,0 +1,149 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/printable.hpp>
+#include <devsel/nn/module/members.hpp>
+#include <devsel/nn/module/module_base.hpp>
+#include <devsel/tensor/loading.hpp>
+#include <devsel/tensor/state_dict.hpp>
+
+namespace devsel::nn {
+
+template <class Visitor>
+void ModuleBase::visit(const std::string& prefix, const Visitor& visitor) const {
+  const Members own = list();
+  visitor(prefix, own);
+  for (const auto& [name, child] : own.children_) child->visit(prefix + name + ".", visitor);
+}
+
+DEVSEL_INLINE ModuleBase::NamedTensors ModuleBase::named_parameters() const {
+  return distinct(&Members::parameters_);
+}
+
+DEVSEL_INLINE ModuleBase::NamedTensors ModuleBase::named_buffers() const {
+  return distinct(&Members::buffers_);
+}
+
+DEVSEL_INLINE std::vector<AnyTensor> ModuleBase::parameters() const {
+  return without_names(named_parameters());
+}
+
+DEVSEL_INLINE std::vector<AnyTensor> ModuleBase::buffers() const {
+  return without_names(named_buffers());
+}
+
+DEVSEL_INLINE StateDict ModuleBase::state_dict() const {
+  StateDict state;
+  visit("", [&](const std::string& prefix, const Members& own) {
+    for (const auto* group : {&own.parameters_, &own.buffers_}) {
+      for (const auto& [name, tensor] : *group) {
+        if (state.contains(prefix + name)) {
+          detail::fail<Error>("state_dict: two members are named \"{}\"", prefix + name);
+        }
+        state.set(prefix + name, tensor.detach());
+      }
+    }
+  });
+  return state;
+}
+
+DEVSEL_INLINE IncompatibleKeys ModuleBase::load_state_dict(const StateDict& state, bool strict) {
+  const StateDict own = state_dict();
+  IncompatibleKeys keys = detail::check_loadable(own, state, strict, "the model");
+  detail::load_into(own, state);
+  return keys;
+}
+
+DEVSEL_INLINE ModuleBase& ModuleBase::to(Device device) {
+  const Device target = detail::resolve(device);
+  std::vector<std::pair<detail::Handle, detail::Handle>> moves;
+  const auto plan = [&](const detail::Handle& tensor) {
+    if (tensor == nullptr || tensor->device() == target) return;
+    moves.emplace_back(tensor, detail::copy_to_device("to", tensor, target, CopyMode::blocking));
+  };
+
+  for (const AnyTensor& buffer : buffers()) plan(handle_of(buffer));
+  for (const AnyTensor& parameter : parameters()) {
+    plan(handle_of(parameter));
+    plan(handle_of(parameter)->grad);
+  }
+  for (const auto& [tensor, copy] : moves) {
+    tensor->storage = copy->storage;
+    tensor->layout = copy->layout;
+  }
+  return *this;
+}
+
+DEVSEL_INLINE ModuleBase& ModuleBase::train(bool mode) {
+  training_ = mode;
+  for (const auto& [name, child] : list().children_) child->train(mode);
+  return *this;
+}
+
+DEVSEL_INLINE ModuleBase& ModuleBase::requires_grad_(bool required) {
+  for (const AnyTensor& parameter : parameters()) parameter.requires_grad_(required);
+  return *this;
+}
+
+DEVSEL_INLINE void ModuleBase::zero_grad(bool set_to_none) {
+  for (const AnyTensor& parameter : parameters()) {
+    detail::clear_grad(*handle_of(parameter), set_to_none);
+  }
+}
+
+DEVSEL_INLINE std::string ModuleBase::str() const {
+  const Members own = list();
+  const std::string settings = extra_repr();
+  if (own.children_.empty()) return type_name() + "(" + settings + ")";
+
+  std::string body = settings.empty() ? "" : "\n" + settings;
+  for (auto run = own.children_.begin(); run != own.children_.end();) {
+    const std::string text = run->second->str();
+    const auto first = run++;
+    while (folds_repeats() && run != own.children_.end() && run->second->str() == text) ++run;
+
+    const bool is_repeated = run - first > 1;
+    body += is_repeated ? fmt::format("\n({}-{}): {} x {}", first->first, (run - 1)->first,
+                                      run - first, text)
+                        : fmt::format("\n({}): {}", first->first, text);
+  }
+  return type_name() + "(" + indented(body) + "\n)";
+}
+
+DEVSEL_INLINE std::string ModuleBase::indented(const std::string& text) {
+  std::string result;
+  for (const char letter : text) result += letter == '\n' ? "\n  " : std::string{letter};
+  return result;
+}
+
+DEVSEL_INLINE Members ModuleBase::list() const {
+  Members own;
+  // members() is not const, since it passes children by non-const reference, but it changes
+  // nothing.
+  const_cast<ModuleBase*>(this)->members(own);
+  return own;
+}
+
+DEVSEL_INLINE ModuleBase::NamedTensors ModuleBase::distinct(NamedTensors Members::* group) const {
+  NamedTensors found;
+  std::set<const detail::TensorState*> seen;
+  visit("", [&](const std::string& prefix, const Members& own) {
+    for (const auto& [name, tensor] : own.*group) {
+      if (seen.insert(handle_of(tensor).get()).second) found.emplace_back(prefix + name, tensor);
+    }
+  });
+  return found;
+}
+
+DEVSEL_INLINE std::vector<AnyTensor> ModuleBase::without_names(const NamedTensors& named) {
+  std::vector<AnyTensor> tensors;
+  tensors.reserve(named.size());
+  for (const auto& [name, tensor] : named) tensors.push_back(tensor);
+  return tensors;
+}
+
+}  // namespace devsel::nn

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/nn/module/members.hpp>
+#include <devsel/tensor/loading.hpp>
+
+namespace devsel::nn {
+
+/// The part of a module's interface that does not depend on its `forward`. Derive from
+/// Module<Derived>, not from this.
+class ModuleBase : public detail::Printable {
+ public:
+  using NamedTensors = std::vector<std::pair<std::string, AnyTensor>>;
+
+  ModuleBase() = default;
+  virtual ~ModuleBase() = default;
+  ModuleBase(ModuleBase&&) = default;
+  ModuleBase& operator=(ModuleBase&&) = default;
+
+  // A copy would silently share its parameters. Compilers quote these two lines, comments and all.
+  ModuleBase(const ModuleBase&) = delete;      // A module cannot be copied: use auto& or std::move.
+  void operator=(const ModuleBase&) = delete;  // A module cannot be copied; to() works in place.
+
+  /// Lists this module's own parameters, buffers and children. It must change nothing.
+  virtual void members(Members& /*members*/) {}
+
+  /// The name and the settings that str() prints.
+  virtual std::string type_name() const = 0;
+  virtual std::string extra_repr() const { return {}; }
+
+  /// These include the tensors of all submodules. A shared tensor is listed once.
+  NamedTensors named_parameters() const;
+  NamedTensors named_buffers() const;
+  std::vector<AnyTensor> parameters() const;
+  std::vector<AnyTensor> buffers() const;
+
+  /// The parameters and buffers under PyTorch's keys. They share memory with the module.
+  StateDict state_dict() const;
+
+  /// Copies the values in, from any device, converting between float types. If any key is missing,
+  /// unexpected or of the wrong shape, it changes nothing and throws an error that lists them all.
+  /// Unless `strict`, missing and unexpected keys are returned instead.
+  IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true);
+
+  /// Moves every parameter, gradient and buffer in place, so tensors that refer to them, such as an
+  /// optimiser's, move too. If it fails, nothing moves.
+  ModuleBase& to(Device device);
+
+  /// Whether dropout and batch normalisation behave as in training. It is true for a new module.
+  bool is_training() const { return training_; }
+
+  ModuleBase& train(bool mode = true);
+
+  ModuleBase& eval() { return train(false); }
+
+  /// Freezes or unfreezes every parameter.
+  ModuleBase& requires_grad_(bool required = true);
+
+  /// Releases the gradients if `set_to_none`, and otherwise fills them with zeros.
+  void zero_grad(bool set_to_none = true);
+
+  /// The module as PyTorch prints it.
+  std::string str() const;
+
+ private:
+  /// Whether str() prints consecutive identical children once, as in "(0-2): 3 x Linear(...)".
+  virtual bool folds_repeats() const { return false; }
+
+  static std::string indented(const std::string& text);
+
+  /// This module's own members, without those of its submodules.
+  Members list() const;
+
+  /// Calls `visitor(prefix, members)` for this module, and then for each submodule recursively.
+  template <class Visitor>
+  void visit(const std::string& prefix, const Visitor& visitor) const;
+
+  /// The parameters or the buffers of this module and all its submodules, without duplicates.
+  NamedTensors distinct(NamedTensors Members::* group) const;
+
+  static std::vector<AnyTensor> without_names(const NamedTensors& named);
+
+  bool training_ = true;
+};
+
+}  // namespace devsel::nn
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/nn/module/module_base-inl.hpp>
+#endif

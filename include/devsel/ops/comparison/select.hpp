@@ -1,0 +1,88 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include <devsel/ops/common/operands.hpp>
+
+// Ops that select each element of the result from one of their operands.
+
+namespace devsel {
+namespace detail {
+
+/// The element type of `where`. Two scalars take the type that PyTorch would give them.
+template <class A, class B>
+struct WhereResult {
+  using Type =
+      std::conditional_t<std::floating_point<std::common_type_t<A, B>>, float, std::int64_t>;
+};
+
+template <class A, class B>
+  requires Operands<A, B>
+struct WhereResult<A, B> : CommonElement<A, B> {};
+
+/// One of clamp's bounds. A plain optional<T> would wrap or truncate what an integer T cannot hold.
+template <class T>
+using Bound = std::optional<std::conditional_t<std::integral<T>, Integer, T>>;
+
+/// Throws unless the mask of a masked_fill broadcasts to the tensor's shape.
+void check_fill_mask(const Shape& mask, const Shape& shape);
+
+namespace elementwise {
+
+template <Element T>
+Tensor<T> where(const Tensor<bool>& condition, Operand<T> a, Operand<T> b);
+
+template <Element T>
+Tensor<T> maximum(Operand<T> a, Operand<T> b);
+
+template <Element T>
+Tensor<T> minimum(Operand<T> a, Operand<T> b);
+
+}  // namespace elementwise
+}  // namespace detail
+
+/// `a` where the condition holds, and `b` elsewhere. All three broadcast.
+template <detail::TensorOrScalar A, detail::TensorOrScalar B,
+          class T = typename detail::WhereResult<A, B>::Type, detail::MaskType Mask = bool>
+Tensor<T> where(const Tensor<Mask>& condition, const A& a, const B& b) {
+  return detail::elementwise::where(condition, detail::operand<T>("where", a),
+                                    detail::operand<T>("where", b));
+}
+
+/// `x`, with `value` wherever the mask holds.
+template <Element T, detail::MaskType Mask = bool>
+Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<Mask>& mask,
+                      std::convertible_to<T> auto value) {
+  detail::check_fill_mask(mask.shape(), x.shape());
+  return where(mask, detail::scalar_as<T>("masked_fill", value), x);
+}
+
+/// The greater of each pair; NaN if either is.
+template <class A, class B>
+  requires detail::Operands<A, B>
+Tensor<detail::ElementOf<A, B>> maximum(const A& a, const B& b) {
+  using T = detail::ElementOf<A, B>;
+  return detail::elementwise::maximum(detail::operand<T>("maximum", a),
+                                      detail::operand<T>("maximum", b));
+}
+
+template <class A, class B>
+  requires detail::Operands<A, B>
+Tensor<detail::ElementOf<A, B>> minimum(const A& a, const B& b) {
+  using T = detail::ElementOf<A, B>;
+  return detail::elementwise::minimum(detail::operand<T>("minimum", a),
+                                      detail::operand<T>("minimum", b));
+}
+
+/// Limits each element to [min, max]. Either bound may be std::nullopt.
+template <Number T>
+Tensor<T> clamp(const Tensor<T>& x, detail::Bound<T> min, detail::Bound<T> max = std::nullopt);
+
+}  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/ops/comparison/select-inl.hpp>
+#endif

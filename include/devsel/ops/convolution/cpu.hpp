@@ -1,0 +1,65 @@
+#pragma once
+
+// Direct convolution, which reads patches in place, is faster where windows overlap and a row of
+// outputs fills the SIMD vectors. Otherwise, as with a 1x1 kernel or one as wide as the image, the
+// patches are unfolded (im2col). The choice depends only on the sizes.
+
+#include <cstdint>
+
+#include <devsel/ops/convolution/cpu/direct.hpp>
+#include <devsel/ops/convolution/cpu/planes.hpp>
+#include <devsel/ops/convolution/cpu/unfolded.hpp>
+#include <devsel/ops/convolution/cpu/weight_gradient.hpp>
+#include <devsel/ops/convolution/kernel.hpp>
+
+namespace devsel::detail {
+namespace cpu {
+
+/// Whether computing a plane in whole SIMD vectors, padding included, takes at most 1.5 times as
+/// many elements as there are outputs.
+inline bool wastes_little(const PlaneMap& map, const ConvolutionPlan& plan) {
+  return 2 * round_up(map.positions().size(), PlaneLayout::line) <= 3 * plan.windows.outputs();
+}
+
+template <class T>
+bool suits_direct(const Convolve<T>& kernel, const PlaneLayout& layout) {
+  return layout.taps_overlap() && wastes_little(layout.outputs, kernel.plan);
+}
+
+template <class T>
+bool suits_direct(const ConvolveInputGradient<T>& kernel, const PlaneLayout& layout) {
+  return layout.taps_overlap() && wastes_little(layout.inputs.front(), kernel.plan) &&
+         wastes_little(layout.outputs, kernel.plan);
+}
+
+template <class T>
+bool suits_direct(const ConvolveWeightGradient<T>& kernel, const PlaneLayout& layout) {
+  return layout.taps_overlap() && kernel.plan.group_filters() >= PlaneLayout::line / 2 &&
+         kernel.plan.windows.outputs() >= PlaneLayout::line;
+}
+
+template <class Kernel>
+void convolve(const Kernel& kernel) {
+  const PlaneLayout layout{kernel.plan.windows};
+  if (suits_direct(kernel, layout)) return convolve_direct(kernel, layout, active_isa());
+  convolve_unfolded(kernel, active_isa());
+}
+
+}  // namespace cpu
+
+template <class T>
+void run_on_cpu(const Convolve<T>& kernel) {
+  cpu::convolve(kernel);
+}
+
+template <class T>
+void run_on_cpu(const ConvolveInputGradient<T>& kernel) {
+  cpu::convolve(kernel);
+}
+
+template <class T>
+void run_on_cpu(const ConvolveWeightGradient<T>& kernel) {
+  cpu::convolve(kernel);
+}
+
+}  // namespace devsel::detail

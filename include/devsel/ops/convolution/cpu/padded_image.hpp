@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/backend/cpu/scratch.hpp>
+#include <devsel/backend/cpu/threads/grain.hpp>
+#include <devsel/backend/cpu/threads/parallel.hpp>
+#include <devsel/ops/convolution/cpu/planes.hpp>
+#include <devsel/ops/convolution/kernel.hpp>
+
+namespace devsel::detail::cpu {
+
+/// The padded planes of one image at a time.
+template <class T>
+class PaddedImage {
+ public:
+  PaddedImage(const ConvolutionPlan& plan, const PlaneLayout& layout)
+      : plan_{plan},
+        layout_{layout},
+        planes_{Scratch<T>::zeroed((plan.in_channels * layout.channel_size()) + layout.line)} {}
+
+  const T* load(const T* image) const {
+    const std::int64_t area = plan_.windows.inputs();
+    parallel_for(plan_.in_channels, grain_for(area), [&](std::int64_t begin, std::int64_t end) {
+      T* plane = planes_.data() + (begin * layout_.channel_size());
+      for (std::int64_t channel = begin; channel < end; ++channel) {
+        for (const PlaneMap& map : layout_.inputs) {
+          map.spread(plane, image + (channel * area));
+          plane += layout_.plane_size;
+        }
+      }
+    });
+    return planes_.data();
+  }
+
+ private:
+  const ConvolutionPlan& plan_;
+  const PlaneLayout& layout_;
+  Scratch<T> planes_;
+};
+
+}  // namespace devsel::detail::cpu

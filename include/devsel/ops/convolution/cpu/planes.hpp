@@ -1,0 +1,186 @@
+#pragma once
+
+// A direct convolution reads a padded copy of its image, laid out so that the inputs of each tap
+// (one position in the kernel), over all the outputs, are one contiguous range.
+//
+// Output (y, x) has position y * pitch + x, and each tap reads at that position plus a fixed
+// offset. The pitch is the width plus the padding, which neighbouring rows share; results computed
+// at padding positions are discarded. With a stride above 1, the pixels are split into separate
+// planes by their row and column modulo the stride.
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include <devsel/backend/common/window.hpp>
+#include <devsel/backend/cpu/block.hpp>
+#include <devsel/backend/cpu/simd/cache.hpp>
+#include <devsel/backend/cpu/simd/simd.hpp>
+
+namespace devsel::detail::cpu {
+
+/// Which pixels of one channel lie at which positions of a plane.
+struct PlaneMap {
+  AxisRange rows;
+  AxisRange columns;
+  std::int64_t pitch;
+  std::int64_t origin;  ///< The pixel that position 0 would hold, which may lie outside the image.
+  std::int64_t row_step;
+  std::int64_t column_step;
+
+  /// From the first position that holds a pixel to the last.
+  AxisRange positions() const {
+    if (rows.size() == 0 || columns.size() == 0) return {0, 0};
+    return {(rows.begin * pitch) + columns.begin, ((rows.end - 1) * pitch) + columns.end};
+  }
+
+  /// Calls `visit(position, pixel, count)` for each row's pixels within `band`.
+  template <class Visit>
+  DEVSEL_ALWAYS_INLINE void for_each_run(AxisRange band, Visit visit) const {
+    const std::int64_t top = band.begin < pitch ? rows.begin : band.begin / pitch;
+    for (std::int64_t y = larger(top, rows.begin); y < rows.end && y * pitch < band.end; ++y) {
+      const std::int64_t left = larger(columns.begin, band.begin - (y * pitch));
+      const std::int64_t count = smaller(columns.end, band.end - (y * pitch)) - left;
+      if (count > 0)
+        visit((y * pitch) + left, origin + (y * row_step) + (left * column_step), count);
+    }
+  }
+
+  /// Copies one channel's pixels to their positions, and leaves the rest of the plane as it is.
+  template <class T>
+  void spread(T* plane, const T* channel) const {
+    for_each_run(positions(), [&](std::int64_t position, std::int64_t pixel, std::int64_t count) {
+      prefetch_ahead(channel + pixel, count);
+      if (column_step == 1) return copy_elements(plane + position, channel + pixel, count);
+      for (std::int64_t i = 0; i < count; ++i) {
+        plane[position + i] = channel[pixel + (i * column_step)];
+      }
+    });
+  }
+};
+
+/// Along one axis, the inputs that some taps share: every `stride`th one from `first`.
+struct Series {
+  std::int64_t first;
+  std::int64_t length;
+  AxisRange inside;  ///< The part of the series that is not padding.
+};
+
+/// Which series a tap reads, and the index in it (`shift`) that it reads for the first output.
+struct TapPlace {
+  std::int64_t series;
+  std::int64_t shift;
+};
+
+/// Groups the taps along one axis by the series of inputs that they read.
+struct SampledAxis {
+  std::vector<Series> series;
+  std::vector<TapPlace> taps;
+  std::int64_t longest = 0;
+
+  explicit SampledAxis(const SlidingAxis& axis) {
+    const std::int64_t common = std::gcd(axis.stride, axis.dilation);
+    const auto period = static_cast<std::size_t>(axis.stride / common);
+
+    // Taps that are far apart share few inputs, and would fill the plane with unused positions, so
+    // a tap beyond this shift starts a new series.
+    const std::int64_t furthest = larger(axis.kernel, axis.outputs / 2);
+
+    for (std::int64_t tap = 0; tap < axis.kernel; ++tap) {
+      TapPlace place{0, furthest + 1};
+      if (taps.size() >= period) {
+        place = taps[taps.size() - period];
+        place.shift += axis.dilation / common;
+      }
+      if (place.shift > furthest) {
+        place = {static_cast<std::int64_t>(series.size()), 0};
+        series.push_back({axis.input_at(0, tap), 0, {}});
+      }
+      taps.push_back(place);
+
+      SlidingAxis reach = axis;
+      reach.outputs += place.shift;
+      Series& grown = series[static_cast<std::size_t>(place.series)];
+      reach.padding = -grown.first;
+      grown = {grown.first, reach.outputs, reach.outputs_inside(0)};
+      longest = larger(longest, reach.outputs);
+    }
+  }
+};
+
+/// The planes of one channel: one for each pair of a series of rows and a series of columns.
+class PlaneLayout {
+ public:
+  /// Where a tap reads for the first output.
+  struct Tap {
+    std::int64_t plane;
+    std::int64_t shift;
+  };
+
+  explicit PlaneLayout(const SlidingWindows& windows) {
+    const SampledAxis down{windows.rows};
+    const SampledAxis across{windows.columns};
+
+    // A row's right padding may overlap the next row's left padding, since both hold zeros.
+    std::int64_t pitch = windows.columns.outputs;
+    for (const Series& columns : across.series) {
+      pitch = larger(pitch, larger(columns.inside.end, columns.length - columns.inside.begin));
+    }
+
+    const std::int64_t width = windows.columns.inputs;
+    for (const Series& rows : down.series) {
+      for (const Series& columns : across.series) {
+        inputs.push_back({rows.inside, columns.inside, pitch, (rows.first * width) + columns.first,
+                          windows.rows.stride * width, windows.columns.stride});
+      }
+    }
+    for (const TapPlace row : down.taps) {
+      for (const TapPlace column : across.taps) {
+        const auto planes_in_row = static_cast<std::int64_t>(across.series.size());
+        taps.push_back(
+            {(row.series * planes_in_row) + column.series, (row.shift * pitch) + column.shift});
+        longest_shift = larger(longest_shift, taps.back().shift);
+      }
+    }
+
+    const std::int64_t outputs_in_row = windows.columns.outputs;
+    outputs = {{0, windows.rows.outputs}, {0, outputs_in_row}, pitch, 0, outputs_in_row, 1};
+
+    // A plane size of an odd number of cache lines keeps the planes from mapping to the same cache
+    // sets.
+    const std::int64_t needed = (down.longest * pitch) + larger(across.longest - pitch, 0);
+    plane_size = (divide_up(needed, line) | 1) * line;
+  }
+
+  /// Whether the planes are at most half the size of the patches.
+  bool taps_overlap() const { return 2 * inputs.size() <= taps.size(); }
+
+  std::int64_t channel_size() const {
+    return static_cast<std::int64_t>(inputs.size()) * plane_size;
+  }
+
+  /// Where each tap of each of `channels` reads, in the order of a filter's weights.
+  std::vector<std::int64_t> tap_offsets(std::int64_t channels) const {
+    std::vector<std::int64_t> offsets;
+    offsets.reserve(static_cast<std::size_t>(channels) * taps.size());
+    for (std::int64_t channel = 0; channel < channels; ++channel) {
+      for (const Tap tap : taps) {
+        offsets.push_back((channel * channel_size()) + (tap.plane * plane_size) + tap.shift);
+      }
+    }
+    return offsets;
+  }
+
+  /// The number of elements in the widest SIMD vector. A read may overrun either end of a plane's
+  /// positions by this many.
+  static constexpr std::int64_t line = 16;
+
+  std::vector<PlaneMap> inputs;
+  PlaneMap outputs{};
+  std::vector<Tap> taps;
+  std::int64_t longest_shift = 0;
+  std::int64_t plane_size = 0;
+};
+
+}  // namespace devsel::detail::cpu

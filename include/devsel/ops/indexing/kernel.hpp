@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <devsel/backend/common/op_list.hpp>
+#include <devsel/backend/common/walk.hpp>
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/fault.hpp>
+
+// These kernels iterate over the shape of an index tensor. One operand has a stride of 0 along its
+// indexed dimension, where the index gives the position instead. To take whole slices, callers
+// expand the index. A bad index is reported and skipped.
+
+namespace devsel::detail {
+
+struct IndexedDim {
+  std::int64_t size;
+  std::int64_t stride;
+};
+
+/// out[i, j, k] = in[i, index[i, j, k], k], for elements of any type.
+struct Gather {
+  void* out;
+  const void* in;
+  const std::int64_t* index;
+  std::size_t element_size;
+  IndexedDim dim;  ///< Of `in`.
+  Walk<3> walk;    ///< Over out, in, then index.
+  FaultReporter faults;
+};
+
+/// The types that a GPU can add atomically.
+template <class T>
+concept AtomicAddable = Element<T> && sizeof(T) >= 4;
+
+/// out[i, index[i, j, k], k] += in[i, j, k].
+template <AtomicAddable T>
+struct ScatterAdd {
+  T* out;
+  const T* in;
+  const std::int64_t* index;
+  IndexedDim dim;  ///< Of `out`.
+  Walk<3> walk;    ///< Over out, in, then index.
+  FaultReporter faults;
+};
+
+using IndexingKernels = TypeList<UntypedOp<Gather>, TypedOp<ScatterAdd>>;
+
+}  // namespace devsel::detail

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <devsel/backend/cuda/kernels/gemm.cuh>
+#include <devsel/backend/cuda/launch/entry.cuh>
+
+namespace devsel::detail {
+
+template void compile_cuda_kernels<TypedOps<Gemm>>();
+
+}  // namespace devsel::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/tensor/tensor.hpp>
+
+namespace devsel {
+
+/// The running sums along `dim`. Floats are summed in double; integers and bools give int64.
+template <Element T>
+Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x, std::int64_t dim);
+
+}  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/ops/scan/scan-inl.hpp>
+#endif

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/core/instantiate.hpp>
+#include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/math/unary.hpp>
+#include <devsel/ops/reduction/reduction.hpp>
+#include <devsel/ops/softmax/cpu.hpp>
+#include <devsel/ops/softmax/softmax.hpp>
+#include <devsel/tensor/gradient.hpp>
+#include <devsel/tensor/untyped/launch.hpp>
+
+namespace devsel {
+namespace detail {
+
+/// Records no gradient.
+template <class T>
+Tensor<T> softmax_along(const char* op, const Tensor<T>& x, std::int64_t dim, bool logarithm) {
+  const NoGrad no_grad;
+  const int d = wrap_dim(op, dim, x.shape());
+  const Tensor<T> rows = x.transpose(d, -1).contiguous();
+  const Tensor<T> out = allocate<T>(op, rows.shape(), x.device());
+  const std::int64_t length = length_along(x.shape(), d);
+
+  Launch launch{op, x.device()};
+  launch.run(Softmax<T>{launch.write(out), launch.read(rows), rows.shape().product(0, x.dim() - 1),
+                        length, logarithm});
+  return out.transpose(d, -1).contiguous();
+}
+
+}  // namespace detail
+
+template <FloatingPoint T>
+Tensor<T> softmax(const Tensor<T>& x, std::int64_t dim) {
+  Tensor<T> out = detail::softmax_along("softmax", x, dim, false);
+  if (!detail::needs_gradient(x)) return out;
+
+  detail::record("softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                   return *y * (grad - sum(grad * *y, dim, true));
+                 }));
+  return out;
+}
+
+template <FloatingPoint T>
+Tensor<T> log_softmax(const Tensor<T>& x, std::int64_t dim) {
+  Tensor<T> out = detail::softmax_along("log_softmax", x, dim, true);
+  if (!detail::needs_gradient(x)) return out;
+
+  detail::record("log_softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                   return grad - (exp(*y) * sum(grad, dim, true));
+                 }));
+  return out;
+}
+
+DEVSEL_INSTANTIATE_FOR_FLOATS(softmax);
+DEVSEL_INSTANTIATE_FOR_FLOATS(log_softmax);
+
+}  // namespace devsel
+
+#if DEVSEL_COMPILES_KERNELS_HERE
+#include <devsel/ops/softmax/cuda.cuh>
+#endif

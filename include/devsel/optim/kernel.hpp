@@ -1,0 +1,109 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include <devsel/backend/common/math.hpp>
+#include <devsel/backend/common/op_list.hpp>
+#include <devsel/backend/common/tensor_list.hpp>
+
+namespace devsel::detail {
+
+template <class T>
+struct UpdatePointers {
+  T* parameter;
+  const T* grad;
+  T* moments[2];  ///< As many as the method keeps.
+};
+
+/// A fused optimiser step for many parameters, in one pass over memory. They must not overlap.
+template <class Method, FloatingPoint T>
+struct Update {
+  TensorList<UpdatePointers<T>> tensors;
+  typename Method::template Of<T> rule;
+};
+
+/// Flushes a subnormal to zero. Where a gradient stays zero, the moments decay into subnormals,
+/// which are slow on a CPU and too small to matter.
+template <class T>
+DEVSEL_HOST_DEVICE T flushed(T x) {
+  return math::select(math::abs(x) < math::least_normal<T>, T{0}, x);
+}
+
+struct SgdRule {
+  static constexpr int moment_count = 0;
+
+  template <class T>
+  struct Of {
+    T lr;
+    T weight_decay;
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad) const {
+      parameter -= lr * (grad + (weight_decay * parameter));
+    }
+  };
+};
+
+struct SgdMomentumRule {
+  static constexpr int moment_count = 1;
+
+  template <class T>
+  struct Of {
+    T lr;
+    T weight_decay;
+    T momentum;
+    T gain;  ///< 1 - dampening, or 1 on the first step.
+    bool nesterov;
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad, T& velocity) const {
+      grad += weight_decay * parameter;
+      const T next = flushed((momentum * velocity) + (gain * grad));
+      velocity = next;
+      parameter -= lr * math::select(nesterov, grad + (momentum * next), next);
+    }
+  };
+};
+
+struct AdamRule {
+  static constexpr int moment_count = 2;
+
+  template <class T>
+  struct Of {
+    T step_size;       ///< lr / (1 - beta1^step)
+    T deviation_gain;  ///< 1 / sqrt(1 - beta2^step)
+    T mean_rate;       ///< 1 - beta1
+    T square_rate;     ///< 1 - beta2
+    T eps;
+    T weight_decay;  ///< Adam's weight decay, which is added to the gradient.
+    T shrinkage;     ///< AdamW's weight decay, as a factor on the parameter.
+
+    DEVSEL_HOST_DEVICE void operator()(T& parameter, T grad, T& mean, T& square) const {
+      const T old = parameter;
+      grad += weight_decay * old;
+      const T next_mean = flushed(mean + (mean_rate * (grad - mean)));
+      const T next_square = flushed(square + (square_rate * ((grad * grad) - square)));
+      const T deviation = (math::sqrt(next_square) * deviation_gain) + eps;
+
+      mean = next_mean;
+      square = next_square;
+      parameter = (old * shrinkage) - (step_size * next_mean / deviation);
+    }
+  };
+};
+
+/// Applies the rule to element `i`, passing as many moments as the rule takes.
+template <class Method, class T>
+DEVSEL_HOST_DEVICE void update_element(const typename Method::template Of<T>& rule,
+                                       const UpdatePointers<T>& data, std::int64_t i) {
+  if constexpr (Method::moment_count == 0) {
+    rule(data.parameter[i], data.grad[i]);
+  } else if constexpr (Method::moment_count == 1) {
+    rule(data.parameter[i], data.grad[i], data.moments[0][i]);
+  } else {
+    rule(data.parameter[i], data.grad[i], data.moments[0][i], data.moments[1][i]);
+  }
+}
+
+using OptimizerKernels = FunctorOps<Update, SgdRule, SgdMomentumRule, AdamRule>;
+
+}  // namespace devsel::detail

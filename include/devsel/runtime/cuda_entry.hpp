@@ -1,0 +1,46 @@
+#pragma once
+
+#include <devsel/core/config.hpp>
+
+namespace devsel::detail {
+
+class Gpu;
+class Timeline;
+
+/// Where a CUDA kernel is to run.
+struct CudaTarget {
+  Gpu& gpu;
+  Timeline& stream;
+};
+
+template <class Kernel>
+using CudaLauncher = void (*)(const Kernel&, const CudaTarget&);
+
+// A weak symbol needs no definition, so a program without the CUDA kernels still links, and finds
+// them if nvcc compiled another of its files. With CMake the symbol must be strong, or the linker
+// would not take the kernels from the static library.
+#ifdef DEVSEL_WITH_CUDA
+#define DEVSEL_MAY_BE_ABSENT
+#else
+#define DEVSEL_MAY_BE_ABSENT __attribute__((weak))
+#endif
+
+/// The entry point through which code built by the host compiler launches a kernel built by nvcc.
+/// The cuda.cuh of each family of ops instantiates it for that family's kernels.
+template <class Kernel>
+DEVSEL_EXPORT DEVSEL_MAY_BE_ABSENT void launch_on_cuda(const Kernel& kernel,
+                                                       const CudaTarget& target);
+
+#undef DEVSEL_MAY_BE_ABSENT
+
+/// Null if the program was linked without this kernel.
+template <class Kernel>
+CudaLauncher<Kernel> cuda_launcher() {
+#ifdef __ELF__
+  return &launch_on_cuda<Kernel>;
+#else
+  return nullptr;  // The backend is for Linux, and other linkers want a weak symbol to exist.
+#endif
+}
+
+}  // namespace devsel::detail

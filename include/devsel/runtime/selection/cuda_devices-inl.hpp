@@ -1,0 +1,96 @@
+#pragma once
+
+#include <string>
+
+#include <devsel/core/device.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/runtime/selection/cuda_devices.hpp>
+#include <devsel/runtime/selection/selection.hpp>
+#include <devsel/runtime/selection/status.hpp>
+#include <devsel/runtime/streams/fault_log.hpp>
+
+namespace devsel {
+namespace detail {
+
+DEVSEL_INLINE int GpuArgument::index() const {
+  const int index = gpu_index_of(device_);
+  const cuda::Status status = gpus().existence(index);
+  if (!status.usable) throw DeviceError(status.message);
+  return index;
+}
+
+DEVSEL_INLINE Gpu* GpuArgument::find() const {
+  return device_.is_cpu() || gpus().in_use().empty() ? nullptr : gpus().find(index());
+}
+
+/// The backend, unless there is none or DEVSEL_DEVICE=cpu forbids starting it.
+inline Backend* backend_if_allowed() {
+  return !gpus().has_started() && cuda_is_switched_off() ? nullptr : gpus().backend();
+}
+
+DEVSEL_INLINE LibraryStatus cublas_status(Device device) {
+  Gpu& gpu = gpu_of(device);
+  return gpu.backend().cublas_status(gpu);
+}
+
+DEVSEL_INLINE std::string missing_cublas_note(const LibraryStatus& cublas) {
+  return "cuBLAS " + cublas.failure + ", so matmul uses a slower built-in kernel";
+}
+
+}  // namespace detail
+
+namespace cuda {
+
+DEVSEL_INLINE bool is_available() { return detail::choose_automatically().status.usable; }
+
+DEVSEL_INLINE int device_count() {
+  return detail::backend_if_allowed() == nullptr ? 0 : detail::gpus().device_count().count;
+}
+
+DEVSEL_INLINE DeviceProperties get_device_properties(detail::GpuArgument device) {
+  const int index = device.index();
+  return detail::gpus().backend()->properties(index);
+}
+
+DEVSEL_INLINE std::string get_device_name(detail::GpuArgument device) {
+  return get_device_properties(device).name;
+}
+
+DEVSEL_INLINE Status status() {
+  auto [device, status] = detail::choose_automatically();
+  if (!status.usable) return status;
+
+  const detail::LibraryStatus cublas = detail::cublas_status(device);
+  status.cublas_path = cublas.path;
+  status.message = fmt::format(
+      "CUDA is available: {} is {}; {}", device, get_device_name(device),
+      cublas.failure.empty() ? "cuBLAS is " + cublas.path : detail::missing_cublas_note(cublas));
+  return status;
+}
+
+DEVSEL_INLINE Version driver_version() {
+  detail::Backend* backend = detail::backend_if_allowed();
+  return backend == nullptr ? Version{} : backend->driver_version();
+}
+
+DEVSEL_INLINE Version runtime_version() {
+  detail::Backend* backend = detail::backend_if_allowed();
+  return backend == nullptr ? Version{} : backend->runtime_version();
+}
+
+DEVSEL_INLINE int current_device() { return detail::current_gpu_index(); }
+
+DEVSEL_INLINE void set_device(detail::GpuArgument device) {
+  const detail::Gpu& gpu = detail::gpu_of(device.device());
+  gpu.backend().set_device(gpu.index());
+}
+
+DEVSEL_INLINE void synchronize(detail::GpuArgument device) {
+  if (detail::Gpu* gpu = device.find()) {
+    gpu->backend().synchronize_device(gpu->index());
+    detail::FaultLog::instance().throw_for_device(gpu->index());
+  }
+}
+
+}  // namespace cuda
+}  // namespace devsel

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstring>
+#include <initializer_list>
+#include <optional>
+
+#include <devsel/backend/common/map.hpp>
+#include <devsel/backend/cpu/loops/map.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/runtime/placement.hpp>
+#include <devsel/tensor/untyped/elementwise.hpp>
+#include <devsel/tensor/untyped/launch.hpp>
+
+namespace devsel::detail {
+
+DEVSEL_INLINE MapInput AnyInput::bind(Launch& launch) const {
+  if (!is_host_scalar()) return {launch.read<void>(*tensor)};
+
+  MapInput scalar{nullptr, scalar_bytes};
+  if (tensor != nullptr) {
+    tensor->storage->wait_for_host(Access::read);
+    std::memcpy(&scalar.scalar_bytes, tensor->data(), element_size(tensor->dtype));
+  }
+  return scalar;
+}
+
+DEVSEL_NOINLINE DEVSEL_INLINE Handle allocate_result(const char* op, DType dtype,
+                                                     std::initializer_list<AnyInput> inputs) {
+  const TensorState* first = nullptr;
+  Shape shape;
+  for (const AnyInput& input : inputs) {
+    if (input.is_host_scalar()) continue;
+
+    const Shape& next = input.tensor->shape();
+    if (first == nullptr) {
+      first = input.tensor;
+      shape = next;
+    }
+    check_same_device(op, first->device(), input.tensor->device());
+    if (shape == next) continue;
+
+    const std::optional<Shape> both = broadcast(shape, next);
+    if (!both) fail<ShapeError>("{}: shapes {} and {} do not broadcast", op, shape, next);
+    shape = *both;
+  }
+  return allocate(op, shape, dtype, first == nullptr ? Device{} : first->device());
+}
+
+DEVSEL_NOINLINE DEVSEL_INLINE const Shape* fast_path_shape(std::initializer_list<AnyInput> inputs) {
+  const Shape* shape = nullptr;
+  for (const AnyInput& input : inputs) {
+    const TensorState* tensor = input.tensor;
+    if (tensor == nullptr || tensor->storage->pending() != nullptr) return nullptr;
+    if (!tensor->device().is_cpu() || !tensor->layout.is_contiguous()) return nullptr;
+    if (shape != nullptr && *shape != tensor->shape()) return nullptr;
+    shape = &tensor->shape();
+  }
+  const bool is_small = shape->numel() <= cpu::elements_per_thread;
+  return is_small && !PlacementLog::instance().is_enabled() ? shape : nullptr;
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <devsel/core/fault.hpp>
+#include <devsel/core/format.hpp>
+#include <devsel/runtime/cuda_entry.hpp>
+#include <devsel/runtime/placement.hpp>
+#include <devsel/runtime/streams/fault_log.hpp>
+#include <devsel/runtime/streams/stream.hpp>
+#include <devsel/tensor/untyped/launch.hpp>
+#include <devsel/tensor/untyped/state.hpp>
+
+namespace devsel::detail {
+
+/// Records the queued work as pending on each operand, even if an op of several CUDA launches fails
+/// part way.
+struct Launch::QueuedWork {
+  Launch& launch;
+
+  ~QueuedWork() {
+    const Ticket ticket = launch.stream_->advance();
+    for (const Operand& operand : launch.operands_) {
+      operand.pending->record_use(*launch.stream_, ticket, operand.access);
+    }
+  }
+};
+
+DEVSEL_NOINLINE DEVSEL_INLINE Launch::Launch(const char* op, Device device)
+    : op_{op}, device_{device} {
+  if (device.is_cpu()) return;
+  gpu_ = &gpu_of(device);
+  stream_ = &current_timeline(*gpu_);
+}
+
+DEVSEL_INLINE FaultReporter Launch::faults() {
+  return {gpu_ == nullptr ? &host_fault_ : FaultLog::instance().record_for(*stream_), op_};
+}
+
+DEVSEL_NOINLINE DEVSEL_INLINE void* Launch::prepare(const TensorState& tensor, Access access) {
+  check_same_device(op_, device_, tensor.device());
+  if (access == Access::write) check_not_read_only(op_, tensor);
+  if (tensor.storage->pending() != nullptr) order(*tensor.storage, access);
+  return tensor.data();
+}
+
+DEVSEL_INLINE void Launch::order(const Storage& storage, Access access) {
+  if (gpu_ == nullptr) return storage.wait_for_host(access);
+  storage.pending()->order(*stream_, access);
+  operands_.push_back({storage.pending(), access});
+}
+
+DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const void* call, bool has_cuda_kernel,
+                                                      void (*run)(const void*, const CudaTarget*)) {
+  PlacementLog& log = PlacementLog::instance();
+  if (log.is_enabled()) log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes()});
+  if (result_->layout.numel() == 0) return;
+
+  if (gpu_ == nullptr) {
+    run(call, nullptr);
+    if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
+  } else if (!has_cuda_kernel) {
+    fail<DeviceError>(
+        "{}: its CUDA kernel is not in this program; link every part that uses devsel with its "
+        "CMake target, or include <devsel/device.hpp> in the file that nvcc compiles",
+        op_);
+  } else {
+    const QueuedWork queued{*this};
+    const CudaTarget target{*gpu_, *stream_};
+    run(call, &target);
+  }
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <type_traits>
+#include <vector>
+
+#include <devsel/core/fault.hpp>
+#include <devsel/runtime/cuda_entry.hpp>
+#include <devsel/tensor/untyped/state.hpp>
+
+namespace devsel {
+namespace detail {
+
+class PendingWork;
+
+}  // namespace detail
+
+template <Storable T>
+class Tensor;
+
+namespace detail {
+
+/// One launch of one kernel, on the CPU or a GPU. Its pointers come from `read` and `write`, which
+/// check the tensor's device and wait for other streams' work on the tensor:
+///
+///   Launch launch{"softmax", x.device()};
+///   launch.run(Softmax<T>{launch.write(out), launch.read(x), rows, length, false});
+///
+/// Nothing runs if every tensor that it would write is empty.
+class Launch {
+ public:
+  Launch(const char* op, Device device);
+
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  template <class T>
+  const T* read(const TensorState& tensor) {
+    return static_cast<const T*>(prepare(tensor, Access::read));
+  }
+
+  template <class T>
+  T* write(const TensorState& tensor) {
+    if (result_ == nullptr || result_->layout.numel() == 0) result_ = &tensor;
+    return static_cast<T*>(prepare(tensor, Access::write));
+  }
+
+  /// Both `read` and `write` return null for an undefined tensor.
+  template <class T>
+  const T* read(const Tensor<T>& tensor) {
+    return tensor.defined() ? read<T>(*handle_of(tensor)) : nullptr;
+  }
+
+  template <class T>
+  T* write(const Tensor<T>& tensor) {
+    return tensor.defined() ? write<T>(*handle_of(tensor)) : nullptr;
+  }
+
+  /// Deleted, since a temporary tensor would be freed before the kernel ran.
+  template <class T>
+  void read(const Tensor<T>&&) = delete;
+  template <class T>
+  void write(const Tensor<T>&&) = delete;
+
+  /// Lets a kernel report bad data, such as an index out of range. On the CPU, `run` then throws;
+  /// for a GPU, the error is thrown when the host next reads a result.
+  FaultReporter faults();
+
+  /// Runs the kernel on this launch's device. `on_cuda` is null for a CPU-only kernel.
+  template <class Kernel>
+  void run(const Kernel& kernel, std::type_identity_t<CudaLauncher<Kernel>> on_cuda) {
+    struct Call {
+      const Kernel& kernel;
+      CudaLauncher<Kernel> on_cuda;
+    };
+    const Call call{kernel, on_cuda};
+
+    run_erased(&call, on_cuda != nullptr, [](const void* erased, const CudaTarget* target) {
+      const Call& typed = *static_cast<const Call*>(erased);
+      if (target == nullptr) return run_on_cpu(typed.kernel);
+      typed.on_cuda(typed.kernel, *target);
+    });
+  }
+
+  template <class Kernel>
+  void run(const Kernel& kernel) {
+    run(kernel, cuda_launcher<Kernel>());
+  }
+
+ private:
+  struct Operand {
+    PendingWork* pending;
+    Access access;
+  };
+
+  struct QueuedWork;
+
+  /// Checks that the kernel may access `tensor`, synchronises, and returns its data pointer.
+  void* prepare(const TensorState& tensor, Access access);
+
+  /// Makes this launch's stream, or the host, wait for conflicting work on `storage`.
+  void order(const Storage& storage, Access access);
+
+  /// The part of `run` that does not depend on the kernel's type.
+  void run_erased(const void* call, bool has_cuda_kernel,
+                  void (*run)(const void*, const CudaTarget*));
+
+  const char* op_;
+  Device device_;
+  Gpu* gpu_ = nullptr;
+  Timeline* stream_ = nullptr;
+  const TensorState* result_ = nullptr;
+  std::vector<Operand> operands_;
+  Fault host_fault_;
+};
+
+}  // namespace detail
+}  // namespace devsel
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/tensor/untyped/launch-inl.hpp>
+#endif

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/core/dtype.hpp>
+#include <devsel/core/layout.hpp>
+
+// The layout of each kind of view, with its arguments checked.
+
+namespace devsel::detail {
+
+Layout transposed(Layout layout, std::int64_t a, std::int64_t b);
+
+Layout permuted(const Layout& layout, const Shape& order);
+
+/// As in Python: negative bounds count from the end, and bounds beyond either end are clamped.
+Layout sliced(Layout layout, std::int64_t dim, std::int64_t begin, std::int64_t end,
+              std::int64_t step);
+
+Layout narrowed(const Layout& layout, std::int64_t dim, std::int64_t start, std::int64_t length);
+
+Layout selected(const Layout& layout, std::int64_t dim, std::int64_t index);
+
+/// A size of -1 keeps that dimension as it is.
+Layout expanded(const Layout& layout, const Shape& sizes, DType dtype);
+
+Layout squeezed(const Layout& layout, std::int64_t dim);
+
+Layout squeezed(Layout layout);
+
+Layout unsqueezed(const Layout& layout, std::int64_t dim);
+
+/// `wanted`, with a size of -1 worked out so that it has as many elements as `shape`.
+Shape inferred(const char* op, const Shape& shape, const Shape& wanted, DType dtype);
+
+Shape flattened(const Shape& shape, std::int64_t start_dim, std::int64_t end_dim);
+
+}  // namespace devsel::detail
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/tensor/untyped/views-inl.hpp>
+#endif

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# lint.sh UNITS FILE...: formatters and linters on the files, and clang-tidy on the translation units
+# that match the expression UNITS. ./dev installs the tools.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+units=$1
+files=("${@:2}")
+python=build/python/bin
+
+# on PATTERN COMMAND... runs the command on those of the files that match, and still exist.
+on() {
+  local file chosen=()
+  for file in "${files[@]}"; do
+    if [[ $file =~ $1 && -f $file ]]; then chosen+=("$file"); fi
+  done
+  ((${#chosen[@]} == 0)) || "${@:2}" "${chosen[@]}"
+}
+
+on '\.(hpp|cpp|cuh|cu)$' clang-format-19 --dry-run --Werror
+on '\.(sh|sbatch)$|^(dev|\.ci/run|tests/simulator/run)$' shellcheck --external-sources
+on '\.py$' $python/ruff check --line-length 100
+on '\.py$' $python/ruff format --line-length 100 --check
+on '^(benchmarks|examples)/.*\.py$' $python/mypy --strict --ignore-missing-imports
+
+# clang-tidy cannot parse this CUDA, so nvcc's warnings, as errors, stand in for it there.
+if [[ -n $units ]]; then
+  # To read everything, a few large units are quicker than many small ones.
+  unity=OFF
+  [[ $units != . ]] || unity=ON
+  cmake --preset lint -DDEVSEL_CUDA="${DEVSEL_CUDA:-AUTO}" -DCMAKE_UNITY_BUILD=$unity >/dev/null
+  run-clang-tidy-22 -quiet -j "$(nproc)" -p build/lint "^(?!.*(no_source|/header_check)).*($units)"
+fi
+echo "lint: clean"

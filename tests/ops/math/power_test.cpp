@@ -1,0 +1,17 @@
+#include "support/op_table.hpp"
+
+namespace devsel::test::power_test {
+
+TEST_CASE("powers agree with PyTorch", "[table]") {
+  OpTable table{"ops/math/power_reference.txt"};
+  table.add<Floats>("a ** b", edge_cases(2, 0.5, 2),
+                    [](const auto& in) { return pow(in.a, in.b); });
+  table.add<Floats>("a ** 2 + a ** 3", edge_cases(1, 0, 2),
+                    [](const auto& in) { return pow(in.a, 2) + pow(in.a, 3); });
+  table.add<Floats>("2 ** a", edge_cases(1), [](const auto& in) { return pow(2, in.a); });
+  table.add<Floats>("a.reciprocal()", edge_cases(1, 1, 5),
+                    [](const auto& in) { return reciprocal(in.a); });
+  table.check();
+}
+
+}  // namespace devsel::test::power_test
