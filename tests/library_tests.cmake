@@ -1,11 +1,13 @@
-# The tests whose folders mirror include/devsel. A new folder needs no line here.
+# The tests whose folders mirror include/devsel. A new folder of that kind needs no line here.
 #
 #   host_tests     core, and each folder named cpu: what has no device
 #   device_tests   the rest, with one body for every device, which DEVSEL_TEST_DEVICE names
 
 file(GLOB_RECURSE mirrored CONFIGURE_DEPENDS RELATIVE ${devsel_test_dir} *_test.cpp)
-list(FILTER mirrored INCLUDE
-  REGEX "^(core|runtime|backend|autograd|tensor|ops|nn|optim|data|io|bench|cluster)/")
+file(GLOB layers CONFIGURE_DEPENDS RELATIVE ${devsel_include_dir}/devsel ${devsel_include_dir}/devsel/*)
+list(REMOVE_ITEM layers distributed)
+list(JOIN layers "|" layers)
+list(FILTER mirrored INCLUDE REGEX "^(${layers})/")
 list(TRANSFORM mirrored REPLACE "/[^/]+$" "")
 list(REMOVE_DUPLICATES mirrored)
 

@@ -40,6 +40,11 @@ def with_users(component, graph):
     return found
 
 
+def is_shared_header(file):
+    """Tests and benchmarks borrow the examples' headers."""
+    return file.startswith("examples/") and file.endswith(".hpp")
+
+
 def unit_of_tests(folder):
     return "/" + re.sub(r"\W", "_", folder) + r"\.dir/"
 
@@ -52,9 +57,19 @@ def add_header(work, header, graph):
         return
 
     users = with_users(component, graph)
+    if component in ("optim", "io"):
+        users.add("nn")  # Its tests open the checkpoints of earlier releases.
+    if "distributed" in users:
+        work.targets.update({"tests/distributed/all", "data_parallel"})
     work.test("library_tests", "^headers$", *(f"^tests/{user}(/|$)" for user in users))
-    if not re.search(r"-inl\.hpp|/(kernel|cpu|cuda)[./]", header):
-        work.test("tests/api/all", "^tests/api$")
+
+    if "/cpu/" in header:
+        work.test("wide_tests", "^wide$")
+    if header.endswith("-inl.hpp"):
+        work.targets.add("api_names")
+    elif not re.search(r"/(kernel|cpu|cuda)[./]", header):
+        work.test("api_names", "^tests/api$")
+
     name = component.replace("/", "_")
     work.units.update({rf"/devsel_units/{name}[._]", unit_of_tests(f"tests/{component}")})
 
@@ -71,7 +86,7 @@ def work_for(files):
         elif re.match(MIRRORED_TESTS, file):
             work.test("library_tests", f"^{folder}$")
             work.units.add(unit_of_tests(folder))
-        elif match := re.match(f"({OWN_PROGRAMS})/", file):
+        elif (match := re.match(f"({OWN_PROGRAMS})/", file)) and not is_shared_header(file):
             work.test(f"{match[1]}/all", f"^{match[1]}$")
             work.units.add(f"/{match[1]}/")
         else:

@@ -21,6 +21,17 @@ class Affected(unittest.TestCase):
     def test_a_family_reaches_the_tests_of_its_cpu_kernels(self):
         self.assertTrue(runs("include/devsel/ops/pooling/cpu.hpp", "tests/ops/pooling/cpu"))
 
+    def test_each_program_that_is_run_is_also_built(self):
+        for header, label, target in [
+            ("nn/layers/linear.hpp", "tests/distributed", "tests/distributed/all"),
+            ("ops/convolution/cpu/direct.hpp", "wide", "wide_tests"),
+        ]:
+            self.assertTrue(runs(f"include/devsel/{header}", label), label)
+            self.assertIn(target, work_for([f"include/devsel/{header}"]).targets)
+
+    def test_a_stored_format_reaches_the_test_of_earlier_checkpoints(self):
+        self.assertTrue(runs("include/devsel/optim/adam-inl.hpp", "tests/nn"))
+
     def test_a_declaration_or_a_page_reaches_the_test_of_the_manual(self):
         self.assertTrue(runs("include/devsel/ops/scan/scan.hpp", "tests/api"))
         self.assertTrue(runs("docs/tensors.md", "tests/api"))
@@ -30,7 +41,11 @@ class Affected(unittest.TestCase):
         self.assertEqual((work.targets, work.labels), ({"library_tests"}, {"^tests/ops/scan$"}))
 
     def test_a_lower_layer_or_an_unknown_file_reaches_everything(self):
-        for file in ("include/devsel/core/shape.hpp", "cmake/Units.cmake", "tests/support/a.cpp"):
+        for file in (
+            "include/devsel/core/shape.hpp",
+            "cmake/Units.cmake",
+            "examples/stopwatch.hpp",
+        ):
             self.assertEqual(work_for([file]).targets, {"all"}, file)
             self.assertTrue(runs(file, "simulator"), file)
 

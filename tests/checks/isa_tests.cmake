@@ -15,7 +15,7 @@ if(sources)
   target_compile_definitions(wide_tests_objects PRIVATE DEVSEL_EMULATE_ISAS)
   devsel_link_program(wide_tests wide_tests_objects)
   add_test(NAME "isa: the wide kernels, emulated" COMMAND wide_tests)
-  set_tests_properties("isa: the wide kernels, emulated" PROPERTIES LABELS isa)
+  set_tests_properties("isa: the wide kernels, emulated" PROPERTIES LABELS "isa;wide")
 endif()
 
 # The ops' plain loops are compiled for each instruction set, and other tests run only the best.
