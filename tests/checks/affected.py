@@ -61,7 +61,9 @@ def add_header(work, header, graph):
         users.add("nn")  # Its tests open the checkpoints of earlier releases.
     if "distributed" in users:
         work.targets.update({"tests/distributed/all", "data_parallel"})
-    work.test("library_tests", "^headers$", *(f"^tests/{user}(/|$)" for user in users))
+    # CMake's expressions may have no more than nine groups, so these have none.
+    labels = (f"^tests/{user}{end}" for user in users for end in "$/")
+    work.test("library_tests", "^headers$", *labels)
 
     if "/cpu/" in header:
         work.test("wide_tests", "^wide$")

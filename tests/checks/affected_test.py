@@ -32,6 +32,11 @@ class Affected(unittest.TestCase):
     def test_a_stored_format_reaches_the_test_of_earlier_checkpoints(self):
         self.assertTrue(runs("include/devsel/optim/adam-inl.hpp", "tests/nn"))
 
+    def test_ctest_can_read_the_labels_of_a_family_with_many_users(self):
+        labels = work_for(["include/devsel/ops/arithmetic/kernel.hpp"]).labels
+        self.assertGreater(len(labels), 9)
+        self.assertNotIn("(", "".join(labels))
+
     def test_a_declaration_or_a_page_reaches_the_test_of_the_manual(self):
         self.assertTrue(runs("include/devsel/ops/scan/scan.hpp", "tests/api"))
         self.assertTrue(runs("docs/tensors.md", "tests/api"))
