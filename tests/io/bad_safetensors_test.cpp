@@ -21,8 +21,10 @@ std::string entry(std::string_view name, std::string_view dtype, std::string_vie
                      offsets);
 }
 
+std::string braced(std::string_view entries) { return fmt::format("{{{}}}", entries); }
+
 std::string only(std::string_view dtype, std::string_view shape, std::string_view offsets) {
-  return "{" + entry("x", dtype, shape, offsets) + "}";
+  return braced(entry("x", dtype, shape, offsets));
 }
 
 TEST_CASE("a file of another kind is named for what it is", "[io]") {
@@ -41,7 +43,7 @@ TEST_CASE("a file of another kind is named for what it is", "[io]") {
 
 TEST_CASE("a header whose length looks like a pickle is still read", "[io]") {
   const TemporaryFolder folder;
-  CHECK(load(folder.holding(safetensors_file("{}" + std::string(0x0280 - 2, ' ')))).empty());
+  CHECK(load(folder.holding(safetensors_file(fmt::format("{:<{}}", "{}", 0x0280)))).empty());
 }
 
 TEST_CASE("a safetensors file cut short anywhere is reported as truncated", "[io]") {
@@ -76,9 +78,8 @@ TEST_CASE("offsets must match the shapes, and cover the data exactly", "[io]") {
   check_header(only("F32", "[1]", "[0,4,8]"), 8, "no pair of data_offsets");
   check_header(only("F32", "[1]", "[4,8]"), 8, "a gap");
   check_header(only("F32", "[1]", "[0,4]"), 7, "3 bytes follow the last tensor");
-  check_header(
-      "{" + entry("a", "U8", "[2]", "[0,2]") + "," + entry("b", "U8", "[2]", "[1,3]") + "}", 3,
-      "an overlap");
+  check_header(braced(entry("a", "U8", "[2]", "[0,2]") + "," + entry("b", "U8", "[2]", "[1,3]")), 3,
+               "an overlap");
   check_header(R"({"x":{"shape":[],"data_offsets":[0,1]}})", 1, "no dtype");
   check_header(R"({"x":{"dtype":"U8","data_offsets":[0,1]}})", 1, "no shape");
 }
@@ -101,12 +102,13 @@ TEST_CASE("malformed JSON is rejected", "[io]") {
 
   for (const char* name :
        {"\xFF", "\x80", "\xC0\xAF", "\xE2\x82", "\xED\xA0\x80", "\xF4\x90\x80\x80"}) {
-    check_header("{" + entry(name, "U8", "[0]", "[0,0]") + "}", 0, "UTF-8");
+    check_header(braced(entry(name, "U8", "[0]", "[0,0]")), 0, "UTF-8");
   }
 }
 
 TEST_CASE("deep nesting is an error, not a stack overflow", "[io]") {
-  check_header(R"({"x":{"extra":)" + std::string(200'000, '['), 0, "nested more than 64 deep");
+  check_header(std::string{R"({"x":{"extra":)"}.append(200'000, '['), 0,
+               "nested more than 64 deep");
 }
 
 TEST_CASE("a BOOL byte must be 0 or 1", "[io]") {
@@ -116,7 +118,7 @@ TEST_CASE("a BOOL byte must be 0 or 1", "[io]") {
 
 TEST_CASE("a long name is cut short in a message", "[io]") {
   const std::string name(10'000, 'n');
-  check_header("{" + entry(name, "C64", "[0]", "[0,0]") + "}", 0, R"(nnn"... has dtype)");
+  check_header(braced(entry(name, "C64", "[0]", "[0,0]")), 0, R"(nnn"... has dtype)");
 }
 
 }  // namespace devsel::test::bad_safetensors_test

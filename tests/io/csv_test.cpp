@@ -269,7 +269,8 @@ class RandomForm {
     switch (below(3)) {
       case 0: return text;
       case 1: return "\xEF\xBB\xBF" + text;
-      default: return utf16(u"\uFEFF" + std::u16string{text.begin(), text.end()}, below(2) == 0);
+      default:
+        return utf16(std::u16string{u"\uFEFF"}.append(text.begin(), text.end()), below(2) == 0);
     }
   }
 

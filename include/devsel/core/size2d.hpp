@@ -17,7 +17,7 @@ struct Size2d : detail::Printable {
 
   /// Formats it like "(2, 3)".
   std::string str() const {
-    return "(" + std::to_string(height) + ", " + std::to_string(width) + ")";
+    return '(' + std::to_string(height) + ", " + std::to_string(width) + ')';
   }
 
   friend bool operator==(const Size2d& a, const Size2d& b) {

@@ -111,7 +111,7 @@ class Body {
     const std::size_t per_line =
         is_row ? std::max<std::size_t>(1, (line_width - indent) / (width_ + 2)) : 1;
     const auto newlines = static_cast<std::size_t>(is_row ? 1 : shape_.dim() - dim - 1);
-    const std::string line_break = "," + std::string(newlines, '\n') + std::string(indent + 1, ' ');
+    const std::string line_break = ',' + std::string(newlines, '\n') + std::string(indent + 1, ' ');
 
     std::string text = "[";
     const auto items =

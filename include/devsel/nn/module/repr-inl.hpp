@@ -32,7 +32,7 @@ DEVSEL_INLINE std::string python_float(double value) {
 
 DEVSEL_INLINE std::string python_tuple(const Shape& values) {
   const std::string list = values.str();
-  return "(" + list.substr(1, list.size() - 2) + (values.dim() == 1 ? ",)" : ")");
+  return '(' + list.substr(1, list.size() - 2) + (values.dim() == 1 ? ",)" : ")");
 }
 
 DEVSEL_INLINE std::string python_size(Size2d size) {
