@@ -96,4 +96,26 @@ TEST_CASE("a bad index is blamed on the stream that used it and on no other", "[
   CHECK_ERROR(ShapeError, "index 9 is out of range", (result + 1).item());
 }
 
+TEST_CASE("a bad index is blamed on the streams that use its result, not earlier ones", "[cuda]") {
+  const Stream guilty{device()};
+  const Stream between{device()};
+  const Stream reader{device()};
+  const auto on = [](const Stream& stream, auto compute) {
+    const StreamGuard guard{stream};
+    return compute();
+  };
+
+  const auto sound = on(guilty, [] { return ones({4}, device()); });
+  const auto passed_on = on(between, [&] { return sound + 1; });
+  const auto earlier = on(reader, [&] { return sum(sound + passed_on); });
+
+  const auto spoilt = on(guilty, [&] { return gather(sound, 0, make<std::int64_t>({9})); });
+  const auto tainted = on(between, [&] { return spoilt + 1; });
+  while (!guilty.query()) std::this_thread::yield();
+
+  const StreamGuard guard{reader};
+  CHECK(earlier.item() == 12);
+  CHECK_ERROR(ShapeError, "index 9 is out of range", (tainted + 1).item());
+}
+
 }  // namespace devsel::test::stream_test

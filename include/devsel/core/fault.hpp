@@ -15,12 +15,14 @@ struct Fault {
   const char* op = nullptr;  ///< A string literal, which only the host reads.
   std::int64_t value = 0;
   std::int64_t bound = 0;
+  std::uint64_t ticket = 0;  ///< On a GPU, the kernel's place in its stream.
 };
 
 /// What a kernel uses to report a Fault, together with the op's name for the error message.
 struct FaultReporter {
   Fault* fault;
   const char* op;
+  std::uint64_t ticket = 0;
 
   DEVSEL_HOST_DEVICE void report(Fault::Kind kind, std::int64_t value = 0,
                                  std::int64_t bound = 0) const {
@@ -35,6 +37,7 @@ struct FaultReporter {
     fault->op = op;
     fault->value = value;
     fault->bound = bound;
+    fault->ticket = ticket;
   }
 
   /// Whether 0 <= index < bound. Reports it if not.

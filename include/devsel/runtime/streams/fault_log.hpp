@@ -34,13 +34,16 @@ class FaultLog {
     return entries_.emplace_back(Entry{&stream, new (memory) Fault}).fault;
   }
 
-  /// Throws and clears any error reported on `waited`, or on a stream whose results it has used.
+  /// Throws and clears any error reported on `waited`, or by a kernel whose results it has used.
   void throw_for(Timeline& waited) {
-    throw_if([&](const Timeline& stream) { return waited.depends_on(stream); });
+    throw_if([&](const Timeline& stream) {
+      return &stream == &waited ? all_work : waited.latest_used(stream);
+    });
   }
 
   void throw_for_device(int device) {
-    throw_if([&](const Timeline& stream) { return stream.native().device == device; });
+    throw_if(
+        [&](const Timeline& stream) { return stream.native().device == device ? all_work : 0; });
   }
 
  private:
@@ -49,17 +52,22 @@ class FaultLog {
     Fault* fault;
   };
 
-  template <class Concerns>
-  void throw_if(Concerns concerns) {
+  static constexpr Ticket all_work = ~Ticket{0};
+
+  /// `latest_of(stream)` is the last of that stream's work that concerns the caller.
+  template <class Latest>
+  void throw_if(Latest latest_of) {
     const std::lock_guard lock{mutex_};
     for (const Entry& entry : entries_) {
       if (__atomic_load_n(&entry.fault->kind, __ATOMIC_RELAXED) == 0) continue;
-      if (!concerns(*entry.stream)) continue;
+      const Ticket latest = latest_of(*entry.stream);
+      if (latest == 0) continue;
 
       // Synchronise, since the kernel may still be writing its report. Clearing `kind` then allows
       // the next report.
       entry.stream->synchronize();
       const Fault reported = *entry.fault;
+      if (reported.ticket > latest) continue;
       __atomic_store_n(&entry.fault->kind, 0, __ATOMIC_RELEASE);
       throw_fault(reported, {DeviceType::cuda, entry.stream->native().device});
     }

@@ -29,6 +29,9 @@ class Timeline {
   /// Returns a new ticket, which covers everything queued so far. Call it after queueing work.
   Ticket advance() { return ++last_ticket_; }
 
+  /// No work that is queued from now on has an earlier ticket than this.
+  Ticket next_ticket() const { return last_ticket_ + 1; }
+
   /// Records an event now, unless one already covers `ticket`, so that waiting for `ticket` will
   /// not also wait for later work.
   void mark(Ticket ticket) {
@@ -38,29 +41,23 @@ class Timeline {
   /// Makes future work on this stream wait until `other` has reached `ticket`.
   void follow(Timeline& other, Ticket ticket) {
     if (&other == this || ticket == 0) return;
+    record_use_of(other, ticket);
     if (has_waited_for(other, ticket) || ticket <= other.finished_) return;
 
     const Marker marker = other.marker_covering(ticket);
     backend_.wait(stream_, marker.event);
 
     const std::lock_guard lock{mutex_};
-    raise(waited_ticket(other), marker.ticket);
+    raise(dependency_on(other).waited, marker.ticket);
   }
 
-  /// Whether this is `other`, or has used its results, directly or through other streams.
-  bool depends_on(const Timeline& other) {
-    std::vector<Timeline*> found{this};
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      Timeline& stream = *found[i];
-      if (&stream == &other) return true;
-
-      const std::lock_guard lock{stream.mutex_};
-      for (const Dependency& dependency : stream.dependencies_) {
-        if (std::ranges::find(found, dependency.timeline) == found.end())
-          found.push_back(dependency.timeline);
-      }
+  /// The latest work of `other` whose results this stream has used, directly or through others.
+  Ticket latest_used(const Timeline& other) {
+    const std::lock_guard lock{mutex_};
+    for (const Dependency& dependency : dependencies_) {
+      if (dependency.timeline == &other) return dependency.used;
     }
-    return false;
+    return 0;
   }
 
   bool has_reached(Ticket ticket) {
@@ -101,10 +98,11 @@ class Timeline {
     NativeEvent event;
   };
 
-  /// Another stream that this one has waited for, and the latest ticket that it waited for.
+  /// How far this stream depends on another.
   struct Dependency {
     Timeline* timeline;
-    Ticket ticket;
+    Ticket waited = 0;  ///< The latest ticket for which a wait is queued.
+    Ticket used = 0;    ///< The latest ticket whose results were used, with or without a wait.
   };
 
   static void raise(Ticket& ticket, Ticket floor) { ticket = ticket < floor ? floor : ticket; }
@@ -117,14 +115,25 @@ class Timeline {
 
   bool has_waited_for(Timeline& other, Ticket ticket) {
     const std::lock_guard lock{mutex_};
-    return waited_ticket(other) >= ticket;
+    return dependency_on(other).waited >= ticket;
   }
 
-  Ticket& waited_ticket(Timeline& other) {
-    for (Dependency& dependency : dependencies_) {
-      if (dependency.timeline == &other) return dependency.ticket;
+  /// To use a stream's results is also to use whatever that stream has used so far.
+  void record_use_of(Timeline& other, Ticket ticket) {
+    const std::scoped_lock lock{mutex_, other.mutex_};
+    if (dependency_on(other).used >= ticket) return;
+
+    for (const Dependency& theirs : other.dependencies_) {
+      raise(dependency_on(*theirs.timeline).used, theirs.used);
     }
-    return dependencies_.emplace_back(Dependency{&other, 0}).ticket;
+    raise(dependency_on(other).used, ticket);
+  }
+
+  Dependency& dependency_on(Timeline& other) {
+    for (Dependency& dependency : dependencies_) {
+      if (dependency.timeline == &other) return dependency;
+    }
+    return dependencies_.emplace_back(Dependency{&other});
   }
 
   std::optional<Marker> find_marker(Ticket ticket) const {

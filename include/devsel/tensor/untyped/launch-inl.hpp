@@ -32,7 +32,8 @@ DEVSEL_NOINLINE DEVSEL_INLINE Launch::Launch(const char* op, Device device)
 }
 
 DEVSEL_INLINE FaultReporter Launch::faults() {
-  return {gpu_ == nullptr ? &host_fault_ : FaultLog::instance().record_for(*stream_), op_};
+  if (gpu_ == nullptr) return {&host_fault_, op_};
+  return {FaultLog::instance().record_for(*stream_), op_, stream_->next_ticket()};
 }
 
 DEVSEL_NOINLINE DEVSEL_INLINE void* Launch::prepare(const TensorState& tensor, Access access) {
