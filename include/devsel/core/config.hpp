@@ -51,10 +51,15 @@
 
 /// Marks code that every op shares. Inlining it would save nanoseconds at run time, but add seconds
 /// of compile time.
+/// nvcc 12 gets no such hint, since it warns when only a function's definition carries it.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#define DEVSEL_NOINLINE
+#else
 #define DEVSEL_NOINLINE __attribute__((noinline))
+#endif
 
 /// Keeps the code that builds an error message out of its caller's fast path.
-#define DEVSEL_COLD __attribute__((cold, noinline))
+#define DEVSEL_COLD __attribute__((cold)) DEVSEL_NOINLINE
 
 /// Marks a function that runs inside kernels on both devices. It is always inlined, so that it is
 /// compiled for the instruction set of the CPU loop that calls it.

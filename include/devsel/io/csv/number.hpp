@@ -14,6 +14,8 @@
 
 // Parses one cell as a number. std::from_chars does the conversion, since it ignores the locale.
 
+#include <devsel/core/dtype.hpp>
+
 namespace devsel::detail::io::csv {
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
