@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <random>
@@ -94,6 +95,22 @@ TEST_CASE("a conversion from .npy never changes an integer") {
   check_rejected(load<bool>, scalar("|b1", 2), "2, which bool cannot");
   check_rejected(load<std::int32_t>, scalar("<f2", 0x3800), "0.5, which int32 cannot");
   check_rejected(load<std::int32_t>, scalar("<f2", 0x7E00), "nan, which int32 cannot");
+}
+
+TEST_CASE("a float from .npy may round but not overflow") {
+  const auto scalar = [](double value) {
+    return npy_file("<f8", "()", little_endian(std::bit_cast<std::uint64_t>(value), 8));
+  };
+  constexpr float inf = std::numeric_limits<float>::infinity();
+  CHECK(load_bytes<float>(scalar(0.1)).item() == 0.1F);
+  CHECK(load_bytes<float>(scalar(inf)).item() == inf);
+  check_rejected(load<float>, scalar(-1e39), "which float32 cannot; load it as double");
+  check_rejected(load<Half>, scalar(70'000), "which float16 cannot");
+}
+
+TEST_CASE("a second array in a .npy file is not dropped in silence") {
+  const std::string one = npy_file("|u1", "(2,)", "12");
+  check_rejected(load<float>, one + one, "more than one array");
 }
 
 TEST_CASE("a bad .npy file is refused with its cause") {

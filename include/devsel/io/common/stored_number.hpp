@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -30,11 +31,11 @@ Stored from_bytes(const char* first, std::endian order) {
   return std::bit_cast<Stored>(bytes);
 }
 
-/// One float type may round to another. Any other conversion must keep the value.
+/// One float type may round to another, but not overflow. Any other conversion must keep the value.
 template <class T, class From>
 bool can_hold(From value) {
   if constexpr (!std::integral<T> && std::floating_point<From>) {
-    return true;
+    return std::isinf(value) || !std::isinf(compute_t<T>{static_cast<T>(value)});
   } else if constexpr (!std::integral<T>) {
     const auto rounded = compute_t<T>{static_cast<T>(value)};
     return can_hold<From>(rounded) && static_cast<From>(rounded) == value;

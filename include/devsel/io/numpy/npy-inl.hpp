@@ -12,6 +12,7 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/io/common/atomic_file.hpp>
 #include <devsel/io/common/declared_size.hpp>
+#include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/stored_number.hpp>
 #include <devsel/io/numpy/header.hpp>
 #include <devsel/io/numpy/npy.hpp>
@@ -27,10 +28,14 @@ inline Shape reversed(Shape shape) {
 
 template <class Stored, class T>
 Tensor<T> read_as(const InputFile& file, const Header& header) {
-  // Bytes after the data are allowed, since NumPy can append one array to another.
   const std::size_t size = declared_size<Stored, T>(header.shape, file);
   const std::size_t present = file.size() - header.data_start;
   if (size > present) reject_as_truncated(file, present, size);
+  if (file.text(header.data_start + size, npy_magic.size()) == npy_magic) {
+    file.reject(
+        "it holds more than one array; in Python, open it once, call np.load(file) for each array, "
+        "and np.save each to a file of its own");
+  }
 
   const Tensor<T> tensor = allocate<T>("load_npy", header.shape, Device{});
   const std::endian order = header.descr.starts_with('>') ? std::endian::big : std::endian::little;
