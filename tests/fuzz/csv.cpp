@@ -34,9 +34,14 @@ void try_as(std::string_view bytes, const io::CsvOptions& options) {
 
 void write_seeds(const fs::path& corpus) {
   const std::string_view tables[] = {
-      "a,b\n1.5,-2\n3e-2,4\n", "\xEF\xBB\xBFTitle\r\n\r\n\"a\";\"b\"\r\n1.234,5;NA\r\n2,25;7\r\n",
-      "a\tb\tnote\n1 234\t\t\"x \"\"y\"\"\nz\"\n5\t6\tw\n", "  1  2\r  3  4\r",
-      "name|a|b\nx|1|2\ny|3|4\nTotal|4|6\n"};
+      "a,b\n1.5,-2\n3e-2,4\n",
+      "\xEF\xBB\xBFTitle\r\n\r\n\"a\";\"b\"\r\n1.234,5;NA\r\n2,25;7\r\n",
+      "a\tb\tnote\n1 234\t\t\"x \"\"y\"\"\nz\"\n5\t6\tw\n",
+      "  1  2\r  3  4\r",
+      "name|a|b\nx|1|2\ny|3|4\nTotal|4|6\n",
+      "0,1\n1.5,True\n,\n2.5,?\n",
+      "# Title\n# a b\n1 2\n",
+      "a,b\nx,1,2\ny,3,4\n"};
 
   int count = 0;
   for (const std::string_view table : tables) {
@@ -48,11 +53,14 @@ void write_seeds(const fs::path& corpus) {
 }
 
 void try_input(std::string_view bytes) {
-  static const io::CsvOptions settings[] = {{.columns = {"b", "a"}},
-                                            {.separator = ' ', .header = 0},
-                                            {.separator = ';', .decimal = ','},
-                                            {.decimal = '.', .header = 2},
-                                            {.columns = {"a"}, .separator = ','}};
+  static const io::CsvOptions settings[] = {
+      {.columns = {"b", "a"}},
+      {.separator = ' ', .header = 0},
+      {.separator = ';', .decimal = ','},
+      {.decimal = '.', .header = 2},
+      {.columns = {"a"}, .separator = ','},
+      {.encoding = "WINDOWS-1252", .empty_rows = io::EmptyRows::skip},
+      {.missing = {"?", "#", "0"}, .empty_rows = io::EmptyRows::keep}};
 
   // The length makes the choices, so that each input is just a file.
   for (const io::CsvOptions& options : {{}, settings[bytes.size() % std::size(settings)]}) {

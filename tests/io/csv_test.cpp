@@ -4,51 +4,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
-#include <limits>
 #include <locale>
 #include <random>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/files.hpp"
+#include "io/csv.hpp"
 
 namespace devsel::test::csv_test {
-
-using namespace std::string_literals;
-using io::CsvOptions;
-using Names = std::vector<std::string>;
-
-constexpr double gap = std::numeric_limits<double>::quiet_NaN();
-
-template <class T = double>
-io::CsvTable<T> load(std::string_view bytes, const CsvOptions& options = {}) {
-  const TemporaryFolder folder;
-  return io::load_csv<T>(folder.holding(bytes), options);
-}
-
-/// Checks for exactly these names, rows and values.
-void check_table(std::string_view bytes, const Names& names,
-                 const std::vector<std::vector<double>>& rows, const CsvOptions& options = {}) {
-  INFO("file: " << bytes);
-  const auto [values, columns] = load(bytes, options);
-  CHECK(columns == names);
-  REQUIRE(values.shape() == Shape{std::ssize(rows), std::ssize(rows.front())});
-
-  std::vector<double> flat;
-  for (const auto& row : rows) flat.insert(flat.end(), row.begin(), row.end());
-  check_close(values_of(values), flat, Tolerance{});
-}
-
-template <class T = double>
-void check_refused(std::string_view bytes, std::string_view cause, const CsvOptions& options = {}) {
-  INFO("file: " << bytes);
-  const auto read = [&](const std::filesystem::path& path) {
-    return io::load_csv<T>(path, options);
-  };
-  check_rejected(read, bytes, cause);
-}
 
 std::string utf16(std::u16string_view text, bool is_big_endian) {
   std::string bytes;
@@ -86,15 +50,48 @@ TEST_CASE("CSV gives the clean table however it was saved", "[io]") {
   check_table("a:b\n1:2\n", {"a", "b"}, {{1, 2}}, {.separator = ':'});
 }
 
-TEST_CASE("CSV reads UTF-16 in either order with or without a mark", "[io]") {
+TEST_CASE("a byte-order mark or the option names a CSV file's encoding", "[io]") {
   const Names names{"a\xC3\xA9", "\xF0\x9F\x98\x80"};
   const std::u16string text = u"a\u00E9\t\U0001F600\r\n1\t2\r\n";
   for (const bool is_big_endian : {false, true}) {
-    check_table(utf16(text, is_big_endian), names, {{1, 2}});
-    check_table(utf16(u"\uFEFF" + text, is_big_endian), names, {{1, 2}});
+    const std::string marked = utf16(u"\uFEFF" + text, is_big_endian);
+    check_table(marked, names, {{1, 2}});
+    check_table(marked, names, {{1, 2}}, {.encoding = "ISO-8859-1"});
+    check_table(utf16(text, is_big_endian), names, {{1, 2}},
+                {.encoding = is_big_endian ? "UTF-16BE" : "UTF-16LE"});
   }
-  check_refused(utf16(text, false) + "1", "damaged UTF-16");
-  check_refused(utf16(text.substr(0, 4), false), "damaged UTF-16");
+  check_table("\xFF\xFE\0\0"s + little_endian('7', 4), {}, {{7}});
+  check_table("a,\xB5m\n1,2\n", {"a", "\xC2\xB5m"}, {{1, 2}}, {.encoding = "ISO-8859-1"});
+  // This code page holds a letter back in case an accent follows.
+  check_table("a,b\n1,NA", {"a", "b"}, {{1, gap}}, {.encoding = "CP1258"});
+
+  std::string many = "\xC2\xB5\n";
+  for (int row = 0; row < 50'000; ++row) many += "12\n";
+  CHECK(load(many).values.to_vector() == std::vector<double>(50'000, 12));
+}
+
+TEST_CASE("CSV never guesses an encoding", "[io]") {
+  for (const std::string& bytes :
+       {"a,\xB5m\n1,2\n"s, utf16(u"a,b\n1,2\n", false), utf16(u"a,b\n1,2\n", true)}) {
+    check_refused(bytes, "set .encoding");
+  }
+  check_refused("a,b\n1,2\n3,\xE2\x88", "line 3 is not UTF-8");
+  check_refused(utf16(u"\uFEFFa,b\n1,2\n", false) + "1", "line 3 is not UTF-16");
+  check_refused(utf16(u"\uFEFFa,\U0001F600", false).substr(0, 8), "line 1 is not UTF-16");
+  CHECK_ERROR(Error, "lacks the .encoding \"runes\"", load("1", {.encoding = "runes"}));
+}
+
+TEST_CASE("a CSV file in gzip is read if zlib is built in", "[io]") {
+  // From Python's gzip.compress(b"a,b\n1.5,2\n", mtime=0).
+  const std::string bytes =
+      "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\x4B\xD4\x49\xE2\x32\xD4"
+      "\x33\xD5\x31\xE2\x02\x00\x12\xC1\x04\xC5\x0A\x00\x00\x00"s;
+#ifdef DEVSEL_WITH_ZLIB
+  check_table(bytes, {"a", "b"}, {{1.5, 2}});
+  check_refused(bytes.substr(0, bytes.size() - 9), "truncated");
+#else
+  check_refused(bytes, "built without zlib");
+#endif
 }
 
 TEST_CASE("a missing CSV cell is NaN or for integers an error", "[io]") {
@@ -211,7 +208,7 @@ TEST_CASE("a bad CSV file is rejected with its cause", "[io]") {
   check_refused("version https://git-lfs.github.com/spec/v1\n", "Git LFS");
   check_refused("PK\3\4 [Content_Types].xml", "Excel workbook");
   check_refused("a,b\n1,2\n\0"s, "line 3 has a zero byte");
-  check_refused("a,\xB5m\n1,2\n", "line 1, column 2: the name is not UTF-8");
+  check_refused("a,\xB5m\n1,2\n", "line 1 is not UTF-8");
 
   check_refused("a,b\r\n1,2\r\n3\r\n", "line 3, column 2: the row has 1 cells, and line 2 has 2");
   check_refused("a,b\r1,2\r3,4,5\r", "line 3, column 3: the row has 3 cells");

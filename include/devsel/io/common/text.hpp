@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,8 +13,20 @@ namespace devsel::detail::io {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
+template <class Part>
+bool contains(std::string_view text, Part part) {
+  return text.find(part) != std::string_view::npos;
+}
+
 constexpr bool is_surrogate(char32_t code) { return code >= 0xD800 && code < 0xE000; }
 constexpr bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+/// Decodes a surrogate pair. Returns nothing if the two code units do not form a pair.
+inline std::optional<char32_t> from_surrogates(char32_t high, char32_t low) {
+  constexpr char32_t payload = 0x3FF;
+  if ((high & ~payload) != 0xD800 || (low & ~payload) != 0xDC00) return {};
+  return 0x10000 + ((high & payload) << 10) + (low & payload);
+}
 
 inline void append_utf8(std::string& text, char32_t code) {
   constexpr char32_t lead_bits[] = {0x00, 0xC0, 0xE0, 0xF0};
@@ -49,6 +62,15 @@ inline bool is_utf8(std::string_view text) {
     text.remove_prefix(length);
   }
   return true;
+}
+
+/// Lowers ASCII letters, whatever the locale.
+inline std::string lowered(std::string_view text) {
+  std::string result{text};
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
 }
 
 /// Quotes and shortens text from a file, so that it fits on one line of an error message.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,8 +13,18 @@
 
 namespace devsel::detail::io::csv {
 
-inline bool is_value(std::string_view cell) { return is_missing(cell) || is_number(cell); }
-inline bool is_data(const Row& row) { return std::ranges::all_of(row.cells, is_value); }
+inline bool is_value(std::string_view cell, const Row& row) {
+  return is_missing(cell, row.missing) || is_number(cell);
+}
+
+/// The index of the first cell that is not a value, or the row's width if there is none.
+inline std::size_t first_text(const Row& row) {
+  std::size_t column = 0;
+  while (column < row.cells.size() && is_value(row.cells[column], row)) ++column;
+  return column;
+}
+
+inline bool is_data(const Row& row) { return first_text(row) == row.cells.size(); }
 
 /// Converts a header cell to a column name, replacing each doubled quote with a single one.
 inline std::string name_in(std::string_view cell) {
@@ -47,8 +58,8 @@ inline bool is_name(std::string_view cell) {
 }
 
 inline bool is_header(const Row& row) {
-  const auto is_written_value = [](std::string_view cell) {
-    return !cell.empty() && is_value(cell);
+  const auto is_written_value = [&](std::string_view cell) {
+    return !cell.empty() && is_value(cell, row);
   };
   return std::ranges::any_of(row.cells, is_name) &&
          std::ranges::none_of(row.cells, is_written_value);

@@ -40,6 +40,7 @@ inline Columns all_columns(const Table& table) {
   if (table.header) take_in(*table.header);
   RowReader reader = table.rows();
   for (Row row; (begin > 0 || end < width) && reader.next(row);) take_in(row);
+  if (table.has_row_names) begin = 1;
   if (begin >= end) return {0};
 
   Columns columns(end - begin);
@@ -52,7 +53,8 @@ inline std::size_t column_named(const std::string& name, const Row& header, cons
   const auto found = std::ranges::find(cells, name, name_in);
   if (found == cells.end()) {
     source.file().reject(
-        "no column is named {}: the header on line {} is {}; .header can give another line",
+        "no column is named {}: the header on line {} is {}; if that is not the header, "
+        "set .header to the header's line",
         excerpt(name), source.line_of(header.onward), excerpt(header.line()));
   }
 
@@ -80,17 +82,13 @@ inline Columns choose_columns(const Table& table, const Options& options, const 
 }
 
 /// Empty if there is no header.
-inline std::vector<std::string> names_of(const Columns& columns, const Table& table,
-                                         const Source& source) {
+inline std::vector<std::string> names_of(const Columns& columns, const Table& table) {
   if (!table.header) return {};
 
   std::vector<std::string> names;
   for (const std::size_t column : columns) {
     const std::string_view cell =
         column < table.header->extent() ? table.header->cells[column] : "";
-    // A file does not say which code page it uses, so any decoding would be a guess.
-    if (!is_utf8(cell))
-      source.reject(cell, column, "the name is not UTF-8; save the file as UTF-8");
     names.push_back(name_in(cell));
   }
   return names;

@@ -69,13 +69,13 @@ CsvTable<T> load_csv(const std::filesystem::path& path, const CsvOptions& option
   namespace csv = detail::io::csv;
   csv::check_options(options);
 
-  const csv::Source source{path};
+  const csv::Source source{path, options.encoding};
   const std::string_view text = source.from_line(options.header.value_or(1));
   const char separator = csv::find_separator<T>(text, options, source);
   const csv::Table table = csv::find_table(text, separator, options, source);
   const csv::Columns columns = csv::choose_columns(table, options, source);
 
-  std::vector<std::string> names = csv::names_of(columns, table, source);
+  std::vector<std::string> names = csv::names_of(columns, table);
   return {csv::read_values<T>(table, columns, options, source), std::move(names)};
 }
 

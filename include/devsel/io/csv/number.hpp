@@ -8,6 +8,7 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -20,10 +21,19 @@ namespace devsel::detail::io::csv {
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-inline bool is_missing(std::string_view cell) {
+/// `marks` are those that the options add.
+inline bool is_missing(std::string_view cell, std::span<const std::string> marks) {
   constexpr std::string_view spellings[] = {"",     "NA",   "N/A",  "n/a", "#N/A",
                                             "<NA>", "NULL", "null", "None"};
-  return std::ranges::find(spellings, cell) != std::end(spellings);
+  return std::ranges::count(spellings, cell) + std::ranges::count(marks, cell) > 0;
+}
+
+inline bool is_true(std::string_view cell) {
+  return cell == "True" || cell == "TRUE" || cell == "true";
+}
+
+inline bool is_boolean(std::string_view cell) {
+  return is_true(cell) || cell == "False" || cell == "FALSE" || cell == "false";
 }
 
 constexpr char other_mark(char decimal) { return decimal == '.' ? ',' : '.'; }
@@ -75,6 +85,8 @@ inline std::optional<std::string> take_whole_part(std::string_view& text, char d
 /// nothing if it is not a number with this decimal mark.
 inline std::optional<std::string> normalize_number(std::string_view cell, char decimal) {
   constexpr std::string_view minus_sign = "\xE2\x88\x92";
+
+  if (is_boolean(cell)) return is_true(cell) ? "1" : "0";
 
   const bool is_negative = take_prefix(cell, "-") || take_prefix(cell, minus_sign);
   if (!is_negative) take_prefix(cell, "+");

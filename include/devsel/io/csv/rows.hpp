@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include <devsel/io/csv/options.hpp>
 
 // Splitting text into rows of cells.
 
@@ -30,8 +34,9 @@ inline std::string_view trimmed(std::string_view cell) {
 }
 
 struct Row {
-  std::string_view onward;              ///< The text from this row to the end of the file.
-  std::vector<std::string_view> cells;  ///< Without the quotes and spaces around them.
+  std::string_view onward;               ///< The text from this row to the end of the file.
+  std::vector<std::string_view> cells;   ///< Without the quotes and spaces around them.
+  std::span<const std::string> missing;  ///< The options' marks. Only `first_rows` sets them.
 
   /// The line on which the row starts, as it was written.
   std::string_view line() const { return onward.substr(0, onward.find_first_of("\r\n")); }
@@ -47,6 +52,11 @@ struct Row {
     while (count > 0 && cells[count - 1].empty()) --count;
     return count;
   }
+
+  /// In a file of one column, CSV writers use "" for a missing value, which is not an empty row.
+  bool is_empty() const {
+    return extent() == 0 && (cells.size() > 1 || !onward.starts_with("\"\""));
+  }
 };
 
 /// Splits text into rows. It never fails, so that candidate separators can be tried. A quote that
@@ -57,20 +67,27 @@ class RowReader {
 
   /// Reads the next row that is not empty, and returns whether there was one.
   bool next(Row& row) {
-    while (!rest_.empty()) {
-      row.onward = rest_;
-      row.cells.clear();
-      while (take_bare_cells(row.cells)) {
-        row.cells.push_back(trimmed(take_cell()));
-        if (!take_separator()) break;
-      }
-
-      // In a file of one column, CSV writers use "" for a missing value, to distinguish it from an
-      // empty row.
-      const bool is_lone_gap = row.cells.size() == 1 && row.onward.starts_with("\"\"");
-      if (row.extent() > 0 || is_lone_gap) return true;
+    while (next_even_if_empty(row)) {
+      if (!row.is_empty()) return true;
     }
     return false;
+  }
+
+  bool next_even_if_empty(Row& row) {
+    if (rest_.empty()) return false;
+
+    row.onward = rest_;
+    row.cells.clear();
+    while (take_bare_cells(row.cells)) {
+      row.cells.push_back(trimmed(take_cell()));
+      if (!take_separator()) break;
+    }
+    // The line may end in CR LF, or in the CR CR LF that Python can write on Windows.
+    if (row.onward[row.onward.size() - rest_.size() - 1] == '\r') {
+      if (rest_.starts_with("\r\n")) rest_.remove_prefix(1);
+      if (rest_.starts_with('\n')) rest_.remove_prefix(1);
+    }
+    return true;
   }
 
   std::string_view rest() const { return rest_; }
@@ -142,8 +159,7 @@ class RowReader {
     return cell;
   }
 
-  /// Skips the separator or line ending after a cell, and returns whether the row continues. The LF
-  /// of a CR LF is later read as an empty row.
+  /// Skips the separator or line ending after a cell, and returns whether the row continues.
   bool take_separator() {
     if (separator_ == ' ') {
       skip_spaces();
@@ -161,7 +177,7 @@ class RowReader {
 };
 
 /// The rows from which the separator and the header are worked out.
-inline std::vector<Row> first_rows(std::string_view text, char separator) {
+inline std::vector<Row> first_rows(std::string_view text, char separator, const Options& options) {
   constexpr std::size_t most_rows = 100;
   constexpr std::size_t enough_rows = 8;  // Where rows are so long that 100 would be slow.
   constexpr std::size_t enough_bytes = 65'536;
@@ -169,6 +185,7 @@ inline std::vector<Row> first_rows(std::string_view text, char separator) {
   std::vector<Row> rows;
   RowReader reader{text, separator};
   for (Row row; rows.size() < most_rows && reader.next(row);) {
+    row.missing = options.missing;
     rows.push_back(row);
     if (rows.size() >= enough_rows && text.size() - reader.rest().size() >= enough_bytes) break;
   }

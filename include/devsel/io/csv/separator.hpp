@@ -52,7 +52,7 @@ bool can_read_with(char separator, std::string_view text, const Options& options
       const auto plain = normalize_number(cell, decimal);
       if (plain && value_of<T>(*plain)) return true;
     }
-    return is_missing(cell);
+    return is_missing(cell, options.missing);
   };
 
   RowReader reader{text, separator};
@@ -71,9 +71,9 @@ inline bool shows_commas(const Row& header) {
 template <class T>
 void reject_ambiguous_separator(char separator, std::string_view text, const Options& options,
                                 const Source& source) {
-  const std::vector<Row> rows = first_rows(text, separator);
+  const std::vector<Row> rows = first_rows(text, separator, options);
   const auto data = std::ranges::find_if(rows, is_data);
-  if (data == rows.end()) return;
+  if (data == rows.end() || !contains(data->onward, separator)) return;
   if (data != rows.begin()) {
     const Row& header = *(data - 1);
     if (options.columns.size() > 1 && has_names(header, options.columns)) return;
@@ -97,7 +97,7 @@ char find_separator(std::string_view text, const Options& options, const Source&
   char best = '\t';
   Fit best_fit;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
-    const Fit fit = fit_of(first_rows(text, separator), options);
+    const Fit fit = fit_of(first_rows(text, separator, options), options);
     if (fit <= best_fit) continue;
     best = separator;
     best_fit = fit;

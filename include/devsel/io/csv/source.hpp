@@ -3,25 +3,20 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include <devsel/core/format.hpp>
+#include <devsel/io/common/content.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/text.hpp>
-#include <devsel/io/common/utf16.hpp>
+#include <devsel/io/csv/encoding.hpp>
 
 // A CSV file's bytes as text, and errors that point into that text.
 
 namespace devsel::detail::io::csv {
-
-template <class Part>
-bool contains(std::string_view text, Part part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 /// Whether this is the last byte of an LF, a CR LF or a CR. It may look at the next.
 inline bool breaks_line(const char* at) {
@@ -38,19 +33,20 @@ inline std::string_view after_line(std::string_view text) {
 /// The whole text of a file. Every cell is a view into it, so a cell's address gives its line.
 class Source {
  public:
-  explicit Source(const std::filesystem::path& path) : file_{"load_csv", path} {
-    const std::string head = file_.text(0, head_size);
-    if (!recognise(head).empty()) reject_wrong_format("a CSV file", file_, head, {});
+  Source(const std::filesystem::path& path, const std::string& option) : file_{"load_csv", path} {
+    text_ = with_content(file_, [&](auto& reader) { return read_all(reader); });
 
-    text_ = file_.text(0, file_.size());
-    if (const auto order = utf16_order(text_)) {
-      std::optional<std::string> decoded = from_utf16(text_, *order);
-      if (!decoded) file_.reject("this is not a CSV file: it is binary, or damaged UTF-16");
-      text_ = std::move(*decoded);
-    }
-    if (const std::size_t zero = text_.find('\0'); zero != std::string::npos) {
-      file_.reject("this is not a CSV file in UTF-8 or UTF-16: line {} has a zero byte",
-                   line_of(text().substr(zero)));
+    const std::string encoding = encoding_of(text_, option);
+    const auto is_ascii = [](char byte) { return (byte & 0x80) == 0; };
+    const bool is_ready = encoding == "UTF-8" && std::ranges::all_of(text_, is_ascii);
+    const bool is_valid = is_ready || decode_text(std::exchange(text_, {}), encoding, text_);
+    if (const std::size_t end = std::min(text_.find('\0'), text_.size());
+        !is_valid || end < text_.size()) {
+      file_.reject(
+          "line {} {} {} text; if the file is text with no byte-order mark, set .encoding to its "
+          "encoding, such as \"WINDOWS-1252\" or \"UTF-16LE\"",
+          line_of(text().substr(end)), end < text_.size() ? "has a zero byte, so is not" : "is not",
+          encoding);
     }
     if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   }
@@ -81,6 +77,16 @@ class Source {
   }
 
  private:
+  template <class Reader>
+  std::string read_all(Reader& reader) const {
+    std::string bytes = read_text(reader, head_size);
+    if (!recognise(bytes).empty()) reject_wrong_format("a CSV file", file_, bytes, {});
+
+    bytes.reserve(file_.size());
+    for (std::string part; !(part = read_text(reader, 65'536)).empty();) bytes += part;
+    return bytes;
+  }
+
   InputFile file_;
   std::string text_;
 };

@@ -3,54 +3,89 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <iterator>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <devsel/core/format.hpp>
 #include <devsel/io/common/text.hpp>
+#include <devsel/io/csv/number.hpp>
 #include <devsel/io/csv/rows.hpp>
 #include <devsel/io/csv/source.hpp>
 
-// Detects a spreadsheet's row of totals, which would look like data if its label's column is not
-// read.
+// Detects a spreadsheet's row of totals or averages, which would look like data if its label's
+// column is not read.
 
 namespace devsel::detail::io::csv {
 
-inline bool is_totals_label(std::string_view cell) {
-  constexpr std::string_view labels[] = {"Total", "TOTAL", "total", "Totals",
-                                         "Sum",   "SUM",   "sum",   "Grand Total"};
-  if (cell.ends_with(':')) cell.remove_suffix(1);
-  return std::ranges::find(labels, cell) != std::end(labels);
-}
-
-/// Whether some column's last value is the sum of the others.
-template <class T>
-bool ends_in_a_sum(std::span<const T> values, std::size_t width) {
-  constexpr double tolerance = 0.01;  // A spreadsheet sums exact values, but saves rounded ones.
-
-  const std::size_t last_row = values.size() - width;
-  for (std::size_t column = 0; column < width; ++column) {
-    double sum = 0;
-    for (std::size_t at = column; at < last_row; at += width) {
-      const auto value = static_cast<double>(values[at]);
-      if (!std::isnan(value)) sum += value;
-    }
-    const auto last = static_cast<double>(values[last_row + column]);
-    if (std::abs(last - sum) < tolerance * std::abs(sum)) return true;
+inline bool is_summary_label(std::string_view cell) {
+  constexpr std::string_view labels[] = {"total", "totals",  "subtotal", "sum",
+                                         "mean",  "average", "averages", "avg"};
+  const std::string text = lowered(cell);
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find_first_of(" :.", start), text.size());
+    if (std::ranges::count(labels, text.substr(start, end - start)) > 0) return true;
   }
   return false;
+}
+
+/// Whether `last` holds the sums or the means of the rows `above`. With a known label, one column
+/// is enough. Without one, every column must agree, in a way that data rarely does by chance.
+template <class T>
+bool summarises(std::span<const T> last, std::span<const T> above, bool is_labelled) {
+  // A spreadsheet sums exact values, but saves rounded ones.
+  const double tolerance = is_labelled ? 0.01 : 0.001;
+
+  int evidence = 0;
+  for (std::size_t column = 0; column < last.size(); ++column) {
+    double sum = 0;
+    double count = 0;
+    double least = HUGE_VAL;
+    double most = -HUGE_VAL;
+    for (std::size_t at = column; at < above.size(); at += last.size()) {
+      const auto value = static_cast<double>(above[at]);
+      if (std::isnan(value)) continue;
+      sum += value;
+      ++count;
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+
+    const auto value = static_cast<double>(last[column]);
+    const double mean = sum / std::max(count, 1.0);
+    const bool is_sum = std::abs(value - sum) < tolerance * std::abs(sum);
+    const bool is_mean =
+        std::abs(value - mean) < 10 * tolerance * std::min(mean - least, most - mean);
+    if (is_labelled && (is_sum || is_mean)) return true;
+    if (is_labelled || std::isnan(value) || count < 3) continue;
+
+    if (!is_sum && !is_mean && (value != least || value != most)) return false;
+    if (is_sum && std::abs(sum) > 1.1 * std::max(most, -least)) evidence += 2;
+    if (is_mean) ++evidence;
+  }
+  return evidence >= 2;
 }
 
 /// The label alone is not enough, since "Total" may be the name of an ordinary row.
 template <class T>
 void reject_if_totals(const Row& last, std::span<const T> values, std::size_t width,
                       const Source& source) {
-  const auto label = std::ranges::find_if(last.cells, is_totals_label);
-  if (label == last.cells.end() || !ends_in_a_sum(values, width)) return;
+  auto label = std::ranges::find_if(last.cells, is_summary_label);
+  const bool is_labelled = label != last.cells.end();
+  if (!is_labelled) label = std::ranges::find_if_not(last.cells, is_number);
+  if (label == last.cells.end() || last.cells.size() == width) return;
 
-  source.reject(*label, static_cast<std::size_t>(label - last.cells.begin()),
-                fmt::format("{} adds up the rows above it; remove its row", excerpt(*label)));
+  // A labelled row may be the last of several, such as a total and then an average.
+  const std::size_t most_footers =
+      std::min<std::size_t>(is_labelled ? 3 : 1, values.size() / width);
+  for (std::size_t footers = 1; footers <= most_footers; ++footers) {
+    const auto above = values.first(values.size() - (footers * width));
+    if (!summarises(values.last(width), above, is_labelled)) continue;
+    source.reject(*label, static_cast<std::size_t>(label - last.cells.begin()),
+                  fmt::format("{} adds up or averages the rows above it; remove its row, or make "
+                              "it the first if it is data",
+                              excerpt(*label)));
+  }
 }
 
 }  // namespace devsel::detail::io::csv

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/format.hpp>
@@ -35,6 +36,7 @@ class ValueReader {
               const Source& source)
       : table_{table},
         columns_{columns},
+        options_{options},
         source_{source},
         decimal_{options.decimal ? *options.decimal : find_decimal(table, columns, source)},
         has_groups_{options.decimal.has_value()} {}
@@ -42,23 +44,41 @@ class ValueReader {
   /// Writes the values row by row, and returns the part of `out` that they fill.
   std::span<T> read(std::span<T> out) {
     std::size_t count = 0;
+    const std::size_t width = table_.first.cells.size();
+    // A blank line is the empty row of a file of one column, unless that file writes "" for one.
+    const bool may_have_gaps = options_.empty_rows != EmptyRows::skip &&
+                               (width > 1 || !contains(table_.first.onward, "\"\""));
+    std::vector<std::string_view> gaps;  // The empty rows since the last row of data.
+
     Row last;
     RowReader reader = table_.rows();
-    for (Row row; reader.next(row); std::swap(row, last)) {
-      if (row.cells.size() != table_.first.cells.size()) reject_width(row);
+    for (Row row; reader.next_even_if_empty(row);) {
+      if (row.is_empty()) {
+        if (may_have_gaps && row.cells.size() == width) gaps.push_back(row.onward);
+        continue;
+      }
+      if (row.cells.size() != width) reject_width(row);
+      for (const std::string_view gap : gaps) {
+        if (!options_.empty_rows) reject_empty_row(gap);
+        for (const std::size_t column : columns_) out[count++] = missing_value(gap, column);
+      }
+      gaps.clear();
+
       for (const std::size_t column : columns_) out[count++] = value(row.cells[column], column);
+      std::swap(row, last);
     }
-    if (doubt_ && !has_groups_) doubt_->reject(source_);
+    if (doubt_ && !has_groups_ && !shows_groups(table_, decimal_)) doubt_->reject(source_);
     reject_if_totals<T>(last, out.first(count), columns_.size(), source_);
     return out.first(count);
   }
 
  private:
   T value(std::string_view cell, std::size_t column) {
+    if (std::ranges::count(options_.missing, cell) > 0) return missing_value(cell, column);
     if (decimal_ == '.' || !has_mark(cell)) {
       if (T number{}; parse_all(cell, number) == std::errc{}) return number;
     }
-    return is_missing(cell) ? missing_value(cell, column) : normalized_value(cell, column);
+    return is_missing(cell, {}) ? missing_value(cell, column) : normalized_value(cell, column);
   }
 
   T missing_value(std::string_view cell, std::size_t column) const {
@@ -94,17 +114,29 @@ class ValueReader {
     if (is_number(cell)) {
       source_.reject(cell, column,
                      fmt::format("{} is not a number where the decimal mark is '{}'; a file must "
-                                 "keep to one, which .decimal can set",
+                                 "keep to one",
                                  excerpt(cell), decimal_));
     }
 
-    std::string_view advice;
-    if (cell.starts_with('"')) {
-      advice = "; its quote does not close at the end of the cell";
-    } else if (!is_value(table_.first.cells[column])) {
-      advice = "; leave text out with .columns, or give the header's line with .header";
+    const Row& first = table_.first;
+    std::string advice = "if it marks a missing value, add it to .missing";
+    if (is_header(first)) {
+      advice += fmt::format("; if its line is the header, set .header = {}",
+                            source_.line_of(first.onward));
     }
-    source_.reject(cell, column, fmt::format("{} is not a number{}", excerpt(cell), advice));
+    if (columns_.size() > 1 && !is_value(first.cells[column], first)) {
+      advice += table_.header ? "; otherwise leave text out with .columns"
+                              : "; otherwise add a header, and leave text out with .columns";
+    }
+    if (cell.starts_with('"')) advice = "its quote does not close at the end of the cell";
+    source_.reject(cell, column, fmt::format("{} is not a number; {}", excerpt(cell), advice));
+  }
+
+  [[noreturn]] void reject_empty_row(std::string_view row) const {
+    source_.file().reject(
+        "line {} is empty, and could be a spacer or missing values; set .empty_rows to "
+        "EmptyRows::skip, or to EmptyRows::keep{}",
+        source_.line_of(row), FloatingPoint<T> ? "" : " and load the file as float or double");
   }
 
   [[noreturn]] void reject_width(const Row& row) const {
@@ -116,6 +148,7 @@ class ValueReader {
 
   const Table& table_;
   const Columns& columns_;
+  const Options& options_;
   const Source& source_;
   char decimal_;
   bool has_groups_;  ///< Whether the other mark is known to group thousands.

@@ -6,11 +6,11 @@
 #include <string>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/io/common/content.hpp>
 #include <devsel/io/common/declared_size.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/stored_number.hpp>
-#include <devsel/io/idx/content.hpp>
 #include <devsel/io/idx/idx.hpp>
 #include <devsel/tensor/tensor.hpp>
 

@@ -12,7 +12,6 @@
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/scanner.hpp>
 #include <devsel/io/common/text.hpp>
-#include <devsel/io/common/utf16.hpp>
 
 namespace devsel::detail::io {
 

@@ -8,9 +8,9 @@
 
 #include <devsel/core/byte_size.hpp>
 #include <devsel/io/common/declared_size.hpp>
+#include <devsel/io/common/gzip.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/recognition.hpp>
-#include <devsel/io/idx/gzip.hpp>
 
 // Reading a file from start to end, whether or not it is compressed.
 
@@ -50,7 +50,7 @@ auto with_content(const InputFile& file, Parse parse) {
 #else
   file.reject(
       "it is compressed, and this program was built without zlib; "
-      "unpack it with gunzip, or build with -DDEVSEL_WITH_ZLIB and -lz");
+      "unpack it with `gunzip < path > new_path`, or build with -DDEVSEL_WITH_ZLIB and -lz");
 #endif
 }
 
