@@ -101,6 +101,7 @@ TEST_CASE("k-means takes strided points that are far from the origin") {
   check_values(result.centers - 1e6, {0.5, 0, 10.5, 0});
   CHECK(result.inertia == 1);
   CHECK_FALSE(result.centers.requires_grad());
+  CHECK(kmeans(x, {.clusters = 2, .seed = 0}).inertia == 1);
 
   check_values(result.predict(make({{5, 0}, {6, 0}, {5.5, 0}}) + 1e6), {0, 1, 0});
   CHECK(result.predict(zeros({0, 2}, device())).shape() == Shape{0});
@@ -110,22 +111,22 @@ TEST_CASE("each way of holding points finds the nearest centres") {
   using namespace detail::cluster;
   const auto x = reference().get<float>("points");
   const auto centers = x.slice(0, 0, 7);
-  const auto origin = zeros({5});
   const auto distances = sum(square(x.unsqueeze(1) - centers), 2);
   const auto labels = argmin(distances, 1);
 
   const auto check = [&](Points<float>&& points) {
     const Labels found = points.nearest(centers);
     CHECK(values_of(found) == values_of(labels));
-    check_close(points.distances(centers, found), amin(distances, 1));
-    check_close(points.all_distances(centers), distances.t(), {.absolute = 1e-4});
-    check_close(points.tally(centers).sums,
+    check_close(points.distances(centers, found, 0), amin(distances, 1));
+    check_close(points.all_distances(centers, 0), distances.t(), {.absolute = 1e-4});
+    const ClusterTotals tally = points.tally(centers);
+    check_close(tally.sums + (tally.anchors * tally.counts.unsqueeze(1).to<double>()),
                 index_add(zeros<double>({7, 5}), 0, labels, x.to<double>()));
   };
   for (const auto isa : detail::cpu::all_isas) {
-    if (isa <= detail::cpu::best_isa()) check(HostPoints<float>{x, origin, 7, isa});
+    if (isa <= detail::cpu::best_isa()) check(HostPoints<float>{x, 7, isa});
   }
-  check(GpuPoints<float>{x.to(device()), origin, 700});  // In four slices.
+  check(GpuPoints<float>{x.to(device()), 700});  // In four slices.
 }
 
 TEST_CASE("k-means gives the same bits with any number of threads") {
@@ -136,11 +137,15 @@ TEST_CASE("k-means gives the same bits with any number of threads") {
     return kmeans(x, {.clusters = 3, .max_iterations = 3, .seed = 0}).centers.to_vector();
   };
   CHECK(with(1) == with(3));
+
+  // Now every point is in doubt, and the totals need new anchors.
+  x.slice(0, 0, 9000, 2).add_(1e12);
+  CHECK(with(1) == with(3));
 }
 
 TEST_CASE("a GPU never holds a score for every point and centre", "[cuda]") {
   const auto x = counting({512, 1}).expand({512, 2});
-  const detail::cluster::GpuPoints<float> points{x, zeros({2}), 1024};
+  const detail::cluster::GpuPoints<float> points{x, 1024};
   const auto centers = x.slice(0, 0, 64).cpu().contiguous();
 
   // Every product borrows a workspace for cuBLAS, which counts towards the peak.
@@ -175,11 +180,14 @@ TEST_CASE("k-means names what is wrong with its arguments") {
 
   const auto fitted = kmeans(x, {.clusters = 2});
   CHECK_ERROR(ShapeError, "predict: the centres have shape [2, 2]", fitted.predict(x.t()));
-  for (const float bad : {std::nanf(""), std::numeric_limits<float>::infinity(), 1e30F}) {
+  for (const float bad : {std::nanf(""), std::numeric_limits<float>::infinity()}) {
     x[3][1].fill_(bad);
     CHECK_ERROR(Error, "kmeans: the points have NaN", kmeans(x, {.clusters = 2}));
     CHECK_ERROR(Error, "predict: the points have NaN", fitted.predict(x));
   }
+  CHECK_ERROR(Error, "the points range from 0 to 7e+300, which is too large to add up",
+              kmeans(make<double>({{0}, {7e300}}), {.clusters = 1}));
+  CHECK_ERROR(Error, "too large to add up", kmeans(make<double>({{7e300}}), {.clusters = 1}));
 }
 
 }  // namespace devsel::test::kmeans_test

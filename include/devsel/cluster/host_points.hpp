@@ -1,172 +1,163 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
-#include <devsel/backend/cpu/threads/parallel.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
+#include <devsel/cluster/cpu/nearest_center.hpp>
 #include <devsel/cluster/cpu/point_block.hpp>
 #include <devsel/cluster/cpu/point_rows.hpp>
+#include <devsel/cluster/host_blocks.hpp>
+#include <devsel/cluster/host_totals.hpp>
+#include <devsel/cluster/origin.hpp>
 #include <devsel/cluster/points.hpp>
+#include <devsel/cluster/scores.hpp>
 #include <devsel/core/integer_math.hpp>
-#include <devsel/runtime/memory/block_pool.hpp>
 
 namespace devsel::detail::cluster {
 
-/// Points on the CPU, stored in the blocks of point_block.hpp. Consecutive blocks form a "part",
-/// which has its own totals. Each thread takes whole parts, so no sum depends on the number of
-/// threads.
+/// A copy of the points on the CPU.
 template <class T>
 class HostPoints final : public Points<T> {
  public:
-  HostPoints(const Tensor<T>& x, const Tensor<T>& origin, std::int64_t clusters,
-             cpu::Isa isa = cpu::active_isa())
+  HostPoints(const Tensor<T>& x, std::int64_t clusters, cpu::Isa isa = cpu::active_isa())
       : isa_{isa},
-        size_{x.size(0)},
         features_{x.size(1)},
-        blocks_{divide_up(size_, width)},
-        parts_{parts_for(x, clusters)},
-        storage_{empty<T>({blocks_, features_, width}, Device{})},
-        data_{storage_.data_ptr()} {
+        error_{static_cast<T>(score_error(features_, std::numeric_limits<T>::epsilon() / 2))},
+        origin_{choose_origin(x, error_)},
+        blocks_{x.size(0), features_, clusters},
+        lengths_{empty<T>({blocks_.count()}, Device{})} {
     const Tensor<T> rows = x.contiguous();
-    const Tensor<double> squares = zeros<double>({parts_}, Device{});
-    for_each_block([this, from = rows.data_ptr(), shift = origin.data_ptr(),
-                    totals = squares.data_ptr()](const Block& block) {
+    const Tensor<T> middle = origin();
+    const Tensor<double> squares = zeros<double>({blocks_.parts()}, Device{});
+    blocks_.for_each([this, from = rows.data_ptr(), shift = middle.data_ptr(),
+                      lengths = lengths_.data_ptr(),
+                      totals = squares.data_ptr()](const Block& block) {
       cpu::BlockRows<T> own;
       for (std::int64_t p = 0; p < width; ++p) {
-        own[p] = p < block.size ? from + ((block.first + p) * features_) : shift;
+        own[p] = from + ((block.first + (p < block.size ? p : 0)) * features_);
       }
-      totals[block.part] += cpu::fill_block(block.data, block.next, own, shift, features_);
+      const auto [total, greatest] =
+          cpu::fill_block(block.data, block.next, own, shift, block.size, features_);
+      totals[block.part] += total;
+      lengths[block.first / width] = Scores<T>::length_of(greatest);
     });
     sum_of_squares_ = sum(squares).item();
   }
 
   double sum_of_squares() const override { return sum_of_squares_; }
 
+  Tensor<T> origin() const override {
+    return origin_.defined() ? origin_ : zeros<T>({features_}, Device{});
+  }
+
   Labels nearest(const Tensor<T>& centers) const override {
-    Labels labels = empty<std::int64_t>({size_}, Device{});
+    Labels labels = empty<std::int64_t>({blocks_.size()}, Device{});
     label_blocks(centers, [out = labels.data_ptr()](const Block& block, const Index* found) {
       std::copy_n(found, block.size, out + block.first);
     });
     return labels;
   }
 
-  /// The totals are kept from call to call, and only the points that change cluster are moved.
   ClusterTotals tally(const Tensor<T>& centers) override {
-    // Points start in an extra dummy cluster, so that their first assignment is an ordinary move.
-    const std::int64_t clusters = centers.size(0);
-    if (!labels_.defined()) {
-      labels_ = full<Index>({size_}, static_cast<Index>(clusters), Device{});
-      sums_ = zeros<double>({parts_, clusters + 1, features_}, Device{});
-      counts_ = zeros<std::int64_t>({parts_, clusters + 1}, Device{});
-    }
-
-    std::atomic<bool> has_changed = false;
-    label_blocks(centers, [&, labels = labels_.data_ptr(), sums = sums_.data_ptr(),
-                           counts = counts_.data_ptr()](const Block& block, const Index* found) {
-      if (std::equal(found, found + block.size, labels + block.first)) return;
-      // Read first, since a store would invalidate the cache line on the other cores.
-      if (!has_changed) has_changed = true;
-
-      const std::int64_t slot = block.part * (clusters + 1);
-      cpu::relabel(
-          isa_, cpu::Relabel<T>{labels + block.first, found, block.data, sums + (slot * features_),
-                                counts + slot, block.size, features_});
-    });
-    return {sum(sums_, 0).narrow(0, 0, clusters), sum(counts_, 0).narrow(0, 0, clusters),
-            has_changed};
+    if (!totals_) totals_.emplace(blocks_, centers, isa_);
+    label_blocks(centers, totals_->relabeller());
+    return totals_->read();
   }
 
-  Tensor<T> distances(const Tensor<T>& centers, const Labels& labels) const override {
-    const Tensor<T> padded = empty<T>({blocks_ * width}, Device{});
-    for_each_block([this, out = padded.data_ptr(), all = centers.data_ptr(),
-                    label = labels.data_ptr()](const Block& block) {
+  ClusterTotals retally(const Labels& labels) override {
+    blocks_.for_each(
+        [all = labels.data_ptr(), relabel = totals_->relabeller()](const Block& block) {
+          Index given[width] = {};
+          for (std::int64_t p = 0; p < block.size; ++p) {
+            given[p] = static_cast<Index>(all[block.first + p]);
+          }
+          relabel(block, given);
+        });
+    return totals_->read();
+  }
+
+  Tensor<T> distances(const Tensor<T>& centers, const Labels& labels, int exponent) const override {
+    const Tensor<T> padded = empty<T>({blocks_.count() * width}, Device{});
+    blocks_.for_each([this, scale = Scale<T>{exponent}, out = padded.data_ptr(),
+                      all = centers.data_ptr(), label = labels.data_ptr()](const Block& block) {
       cpu::BlockRows<T> own;
       for (std::int64_t p = 0; p < width; ++p) {
         own[p] = p < block.size ? all + (label[block.first + p] * features_) : all;
       }
-      cpu::distances_from_rows(out + block.first, block.data, block.next, own, features_);
+      cpu::distances_from_rows(out + block.first, block.data, block.next, own, features_, scale);
     });
-    return padded.narrow(0, 0, size_);
+    return padded.narrow(0, 0, blocks_.size());
   }
 
-  Tensor<T> all_distances(const Tensor<T>& centers) const override {
-    const Tensor<T> padded = empty<T>({centers.size(0), blocks_ * width}, Device{});
-    for_each_block([this, count = centers.size(0), out = padded.data_ptr(),
-                    all = centers.data_ptr()](const Block& block) {
+  Tensor<T> all_distances(const Tensor<T>& centers, int exponent) const override {
+    const std::int64_t columns = blocks_.count() * width;
+    const Tensor<T> padded = empty<T>({centers.size(0), columns}, Device{});
+    blocks_.for_each([this, columns, scale = Scale<T>{exponent}, count = centers.size(0),
+                      out = padded.data_ptr(), all = centers.data_ptr()](const Block& block) {
       for (std::int64_t c = 0; c < count; ++c) {
-        cpu::distances_from_row(isa_, out + (c * blocks_ * width) + block.first, block.data,
-                                all + (c * features_), features_);
+        cpu::distances_from_row(isa_, out + (c * columns) + block.first, block.data,
+                                all + (c * features_), features_, scale);
       }
     });
-    return padded.narrow(1, 0, size_);
+    return padded.narrow(1, 0, blocks_.size());
   }
 
  private:
   using Index = cpu::LaneIndex<T>;
-  static constexpr std::int64_t width = cpu::block_points<T>;
-
-  struct Block {
-    T* data;
-    const T* next;       ///< The block to prefetch. The last block points to itself.
-    std::int64_t first;  ///< The index of its first point.
-    std::int64_t size;   ///< The last block is padded with zeros.
-    std::int64_t part;
-  };
-
-  /// Each part must be large enough to justify a thread, and much larger than its totals.
-  static std::int64_t parts_for(const Tensor<T>& x, std::int64_t clusters) {
-    const std::int64_t most = std::min(x.numel() / (1 << 15), x.size(0) / (4 * clusters));
-    return std::clamp<std::int64_t>(most, 1, 256);
-  }
-
-  template <class Body>
-  void for_each_block(const Body& body) const {
-    cpu::parallel_for(parts_, 1, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t part = begin; part < end; ++part) {
-        for (std::int64_t b = blocks_ * part / parts_; b < blocks_ * (part + 1) / parts_; ++b) {
-          const std::int64_t first = b * width;
-          const T* next = data_ + (std::min(b + 1, blocks_ - 1) * width * features_);
-          body(Block{data_ + (first * features_), next, first, std::min(width, size_ - first),
-                     part});
-        }
-      }
-    });
-  }
+  using Block = typename HostBlocks<T>::Block;
+  static constexpr std::int64_t width = HostBlocks<T>::width;
 
   /// Calls `use(block, labels)` with each block's nearest centres.
   template <class Use>
   void label_blocks(const Tensor<T>& centers, const Use& use) const {
-    // Pad the last group with centres whose score is infinite, so that they are never chosen.
+    const Scores<T> scores{centers, origin_};
     const std::int64_t count = centers.size(0);
+    const cpu::NearestCenter<T> settle{isa_, centers.data_ptr(), count, features_};
+
+    // Pad the last group with centres whose score is infinite, so that they are never chosen.
     const std::int64_t padded = divide_up(count, cpu::center_group) * cpu::center_group;
-    const Scores<T> scores{centers};
     const Tensor<T> weights = zeros<T>({padded, features_}, Device{});
     const Tensor<T> biases = full<T>({padded}, std::numeric_limits<T>::infinity(), Device{});
     weights.narrow(0, 0, count).copy_(scores.weights);
     biases.narrow(0, 0, count).copy_(scores.biases);
 
-    for_each_block([&, w = weights.data_ptr(), b = biases.data_ptr()](const Block& block) {
+    blocks_.for_each([&, w = weights.data_ptr(), b = biases.data_ptr(),
+                      lengths = lengths_.data_ptr(),
+                      origin = origin_.defined() ? origin_.data_ptr() : nullptr,
+                      shifted = std::optional<cpu::Scratch<T>>{}](const Block& block) mutable {
+      if (origin != nullptr && !shifted) shifted.emplace(features_ * width);
+
       Index found[width];
-      cpu::least_scores(isa_,
-                        cpu::LeastScore<T>{found, block.data, block.next, w, b, padded, features_});
+      const cpu::LeastScore<T> task{.labels = found,
+                                    .block = block.data,
+                                    .next_block = block.next,
+                                    .weights = w,
+                                    .biases = b,
+                                    .centers = padded,
+                                    .features = features_,
+                                    .slack = scores.slack(lengths[block.first / width], error_),
+                                    .origin = origin,
+                                    .shifted = shifted ? shifted->data() : nullptr};
+      if (cpu::least_scores(isa_, task)) {
+        for (std::int64_t p = 0; p < block.size; ++p) {
+          if (found[p] == cpu::in_doubt) found[p] = static_cast<Index>(settle(block.data + p));
+        }
+      }
       use(block, found);
     });
   }
 
   cpu::Isa isa_;
-  std::int64_t size_;
   std::int64_t features_;
-  std::int64_t blocks_;
-  std::int64_t parts_;
-  Tensor<T> storage_;
-  T* data_;
+  T error_;
+  Tensor<T> origin_;  ///< Only the scores subtract it, since that rounds the points.
+  HostBlocks<T> blocks_;
+  Tensor<T> lengths_;  ///< How far each block's points reach from the origin.
   double sum_of_squares_ = 0;
-
-  Tensor<Index> labels_;  ///< This and each part's totals are from the last call to `tally`.
-  Tensor<double> sums_;
-  Labels counts_;
+  std::optional<HostTotals<T>> totals_;
 };
 
 }  // namespace devsel::detail::cluster

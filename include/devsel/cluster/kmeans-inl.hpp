@@ -6,12 +6,14 @@
 
 #include <devsel/cluster/gpu_points.hpp>
 #include <devsel/cluster/host_points.hpp>
+#include <devsel/cluster/kernel.hpp>
 #include <devsel/cluster/kmeans.hpp>
 #include <devsel/cluster/lloyd.hpp>
 #include <devsel/cluster/seeding.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/ops/random/random.hpp>
+#include <devsel/ops/reduction/extremes.hpp>
 
 namespace devsel {
 namespace detail::cluster {
@@ -19,6 +21,21 @@ namespace detail::cluster {
 inline void check_matrix(const char* op, const AnyTensor& x) {
   if (x.dim() == 2 && x.size(1) > 0) return;
   fail<ShapeError>("{}: expected points of shape [points, features], but got {}", op, x.shape());
+}
+
+template <class T>
+void check_magnitudes(const char* op, const char* name, const Tensor<T>& x) {
+  const double least = amin(x).item();
+  const double greatest = amax(x).item();
+  if (!std::isfinite(least) || !std::isfinite(greatest)) {
+    fail<Error>("{}: the {} have NaN or infinity", op, name);
+  }
+  if (least < -greatest_coordinate || greatest > greatest_coordinate) {
+    fail<Error>(
+        "{}: the {} range from {} to {}, which is too large to add up; scale them to "
+        "within {}",
+        op, name, least, greatest, greatest_coordinate);
+  }
 }
 
 /// The centres, contiguous on the CPU.
@@ -33,9 +50,7 @@ Tensor<T> checked_centers(const char* op, const AnyTensor& centers, std::int64_t
                 centers.dtype(), dtype_of<T>);
   }
   Tensor<T> host = centers.as<T>().cpu().contiguous();
-  if (!std::isfinite(total_of(square(host)))) {
-    fail<Error>("{}: the centres have NaN, infinity, or values too large to square", op);
-  }
+  check_magnitudes(op, "centres", host);
   return host;
 }
 
@@ -67,18 +82,17 @@ inline std::int64_t check_options(const devsel::cluster::KMeansOptions& options,
 }
 
 template <class T>
-std::unique_ptr<Points<T>> make_points(const char* op, const Tensor<T>& x, const Tensor<T>& origin,
-                                       std::int64_t clusters) {
+std::unique_ptr<Points<T>> make_points(const char* op, const Tensor<T>& x, std::int64_t clusters) {
   std::unique_ptr<Points<T>> points;
   if (x.is_cuda()) {
-    points = std::make_unique<GpuPoints<T>>(x, origin);
+    points = std::make_unique<GpuPoints<T>>(x);
   } else {
-    points = std::make_unique<HostPoints<T>>(x, origin, clusters);
+    points = std::make_unique<HostPoints<T>>(x, clusters);
   }
-  if (!std::isfinite(points->sum_of_squares())) {
-    fail<Error>("{}: the points have NaN, infinity, or values too large to square in {}", op,
-                dtype_of<T>);
-  }
+
+  // Finite squares show that the points are in range, without another pass.
+  const double squares = points->sum_of_squares() + total_of(square(points->origin()));
+  if (!std::isfinite(squares)) check_magnitudes(op, "points", x);
   return points;
 }
 
@@ -98,26 +112,23 @@ KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options) {
       initial.defined() ? checked_centers<T>(op, initial, x.size(1)) : Tensor<T>{};
   const std::int64_t clusters = check_options(options, x.size(0));
 
-  const Tensor<T> origin = median_origin(x);
-  const std::unique_ptr<Points<T>> points = make_points(op, x, origin, clusters);
-  const auto rows_at = [&](const Labels& indices) {
-    return index_select(x, 0, indices.to(x.device())).cpu() - origin;
-  };
+  const std::unique_ptr<Points<T>> points = make_points(op, x, clusters);
   const bool draws = !options.seed && !given.defined();
   HostSampler dice{draws ? detail::generator().next()
                          : detail::RandomSequence{options.seed.value_or(0), 0}};
 
   KMeans<T> best{};
+  Squares least_inertia;
   for (std::int64_t run = 0; run < options.restarts; ++run) {
-    Tensor<T> centers = given.defined() ? given - origin
-                                        : seed_centers(*points, x.size(0), rows_at, clusters, dice);
+    Tensor<T> centers = given.defined() ? given : seed_centers(*points, x, clusters, dice);
     const std::int64_t iterations =
-        run_lloyd(centers, *points, rows_at, {options.max_iterations, options.tolerance});
+        run_lloyd(centers, *points, x, {options.max_iterations, options.tolerance});
 
     const Labels labels = points->nearest(centers);
-    const double inertia = total_of(points->distances(centers, labels));
-    if (run > 0 && inertia >= best.inertia) continue;
-    best = {(centers + origin).to(x.device()), labels, inertia, iterations};
+    const Squares inertia = Distances<T>{*points, centers, labels}.squares;
+    if (run > 0 && !(inertia < least_inertia)) continue;
+    least_inertia = inertia;
+    best = {centers.to(x.device()), labels, inertia.value(), iterations};
   }
   return best;
 }
@@ -132,9 +143,7 @@ Tensor<std::int64_t> KMeans<T>::predict(const Tensor<T>& x) const {
   const Tensor<T> host = checked_centers<T>(op, centers, x.size(1));
   if (x.size(0) == 0) return empty<std::int64_t>({0}, x.device());
 
-  // The origin comes from the centres, so that a point's label does not depend on other points.
-  const Tensor<T> origin = median_origin(host);
-  return make_points(op, x, origin, host.size(0))->nearest(host - origin);
+  return make_points(op, x, host.size(0))->nearest(host);
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(kmeans);

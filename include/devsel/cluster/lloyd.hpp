@@ -1,62 +1,77 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
 #include <vector>
 
 #include <devsel/cluster/points.hpp>
-#include <devsel/ops/arithmetic/in_place.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 
 namespace devsel::detail::cluster {
 
-/// Gives each empty cluster one of the points that are farthest from their centres. A cluster stays
-/// empty if there is none to spare, as when there are fewer distinct points than clusters.
-template <class T, class RowsAt>
-void fill_empty_clusters(const ClusterTotals& tally, const Points<T>& points, const RowsAt& rows_at,
-                         const Tensor<T>& centers) {
-  std::int64_t* const counts = tally.counts.data_ptr();
-  std::int64_t* const end = counts + centers.size(0);
-  std::int64_t* vacancy = std::find(counts, end, 0);
-  if (vacancy == end) return;
+/// Gives each empty cluster one of the points that are farthest from their centres. Returns false
+/// if no cluster is empty, or if every point is at a centre, so that there is nothing to gain.
+template <class T>
+bool fill_empty_clusters(ClusterTotals& tally, Points<T>& points, const Tensor<T>& centers) {
+  std::vector<std::int64_t> counts = tally.counts.to_vector();
+  auto vacancy = std::find(counts.begin(), counts.end(), 0);
+  if (vacancy == counts.end()) return false;
 
   const Labels nearest = points.nearest(centers);
-  const std::vector<std::int64_t> labels = nearest.to_vector();
-  const std::vector<T> distances = points.distances(centers, nearest).to_vector();
+  const Distances<T> measured{points, centers, nearest};
+  if (measured.squares.total == 0) return false;
+  const std::vector<T> distances = measured.values.to_vector();
+  const Labels labels = nearest.cpu();
 
   // Sorting one point for each cluster is enough: an empty cluster takes one point, and any other
   // cluster causes at most one to be skipped, its last.
-  std::vector<std::size_t> order(labels.size());
+  std::vector<std::size_t> order(distances.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   const auto farthest = order.begin() + centers.size(0);
   std::partial_sort(order.begin(), farthest, order.end(), [&](std::size_t a, std::size_t b) {
     return distances[a] != distances[b] ? distances[a] > distances[b] : a < b;
   });
 
-  for (auto point = order.begin(); point != farthest && vacancy != end; ++point) {
-    const std::int64_t donor = labels[*point];
-    if (distances[*point] == 0 || counts[donor] == 1) continue;
+  for (auto point = order.begin(); point != farthest && vacancy != counts.end(); ++point) {
+    std::int64_t& label = labels.data_ptr()[*point];
+    std::int64_t& donor = counts[static_cast<std::size_t>(label)];
+    if (distances[*point] == 0 || donor == 1) continue;
 
-    const Labels index = full<std::int64_t>({1}, static_cast<std::int64_t>(*point), Device{});
-    const Tensor<double> row = rows_at(index)[0].template to<double>();
-    tally.sums[donor].sub_(row);
-    tally.sums[vacancy - counts].copy_(row);
-    --counts[donor];
+    --donor;
     *vacancy = 1;
-    vacancy = std::find(vacancy, end, 0);
+    label = vacancy - counts.begin();
+    vacancy = std::find(vacancy, counts.end(), 0);
   }
+  tally = points.retally(labels.to(nearest.device()));
+  return true;
 }
 
-/// The mean of the features' variances.
+/// The sum of the points' squared distances from their mean.
 template <class T>
-double mean_variance(const Points<T>& points, const ClusterTotals& tally) {
-  const auto size = static_cast<double>(sum(tally.counts).item());
-  const double squared_mean = sum(square(sum(tally.sums, 0) / size)).item();
-  const auto features = static_cast<double>(tally.sums.size(1));
-  return std::max((points.sum_of_squares() / size) - squared_mean, 0.0) / features;
+Squares scatter(const Points<T>& points, const ClusterTotals& tally, const Tensor<T>& x) {
+  const auto size = static_cast<double>(x.size(0));
+  const Tensor<double> counts = tally.counts.unsqueeze(1).to<double>();
+  const auto mean_from = [&](const Tensor<double>& place) {
+    return sum(where(counts > 0, (tally.anchors - place) * counts + tally.sums, 0), 0) / size;
+  };
+
+  // This difference saves a pass, if it does not cancel.
+  const Tensor<double> origin = points.origin().template to<double>();
+  const Tensor<double> offset = mean_from(origin);
+  const double difference = points.sum_of_squares() - (size * total_of(square(offset)));
+  if (is_in_range<T>(difference) && difference > points.sum_of_squares() / 64) return {difference};
+
+  const Tensor<double> mean = origin + offset;
+  const Tensor<T> middle = (mean + mean_from(mean)).template to<T>().unsqueeze(0);
+  const Squares around =
+      find_scale<T>([&](int exponent) { return total_of(points.all_distances(middle, exponent)); });
+  const Tensor<double> rounding =
+      mean_from(middle.template to<double>()) * std::ldexp(1.0, around.exponent);
+  return {std::max(around.total - (size * total_of(square(rounding))), 0.0), around.exponent};
 }
 
 struct Stopping {
@@ -64,24 +79,29 @@ struct Stopping {
   double tolerance;
 };
 
-/// Lloyd's algorithm, which stops when scikit-learn's does. Returns the number of iterations.
-template <class T, class RowsAt>
-std::int64_t run_lloyd(Tensor<T>& centers, Points<T>& points, const RowsAt& rows_at,
-                       Stopping stop) {
-  double least_shift = 0;
+/// Lloyd's algorithm on `points`, which holds `x`. It stops when scikit-learn's does, except that
+/// it goes on while it is refilling clusters. Returns the number of iterations.
+template <class T>
+std::int64_t run_lloyd(Tensor<T>& centers, Points<T>& points, const Tensor<T>& x, Stopping stop) {
+  Squares least_shift;
   for (std::int64_t iteration = 1;; ++iteration) {
-    const ClusterTotals tally = points.tally(centers);
-    if (iteration == 1) least_shift = stop.tolerance * mean_variance(points, tally);
-    fill_empty_clusters(tally, points, rows_at, centers);
+    ClusterTotals tally = points.tally(centers);
+    if (iteration == 1) {
+      least_shift = scatter(points, tally, x);
+      least_shift.total *= stop.tolerance / static_cast<double>(x.numel());
+    }
+    const bool is_refilling = fill_empty_clusters(tally, points, centers);
 
     const Tensor<double> counts = tally.counts.unsqueeze(1).to<double>();
-    const Tensor<T> means = where(counts > 0, (tally.sums / counts).to<T>(), centers);
-    const double shift = total_of(square(means - centers));
+    const Tensor<T> means =
+        where(counts > 0, (tally.anchors + tally.sums / counts).to<T>(), centers);
+    const Squares shift = find_scale<T>(
+        [&](int exponent) { return total_of(row_distances(means, centers, exponent)); });
     centers = means;
 
     // In the first iteration, `has_changed` compares with the previous restart, so ignore it.
-    const bool has_settled = iteration > 1 && !tally.has_changed;
-    if (has_settled || shift <= least_shift || iteration == stop.max_iterations) return iteration;
+    const bool has_settled = (iteration > 1 && !tally.has_changed) || !(least_shift < shift);
+    if ((has_settled && !is_refilling) || iteration == stop.max_iterations) return iteration;
   }
 }
 

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
 #include <cstdint>
-#include <vector>
 
-#include <devsel/core/integer_math.hpp>
+#include <devsel/cluster/kernel.hpp>
+#include <devsel/cluster/squares.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/math/power.hpp>
@@ -16,16 +13,18 @@ namespace devsel::detail::cluster {
 
 using Labels = Tensor<std::int64_t>;
 
-/// The sum and the count of each cluster's points, on the CPU.
+/// The sum and the count of each cluster's points, on the CPU. The points are measured from an
+/// anchor near them, so that the sum keeps the digits in which they differ.
 struct ClusterTotals {
-  Tensor<double> sums;  ///< [clusters, features].
+  Tensor<double> anchors;  ///< [clusters, features].
+  Tensor<double> sums;     ///< [clusters, features].
   Labels counts;
   bool has_changed;  ///< Whether any label differs from the previous tally's.
 };
 
-/// A copy of a matrix's rows with an origin subtracted, and the passes that k-means makes over
-/// them. Centres are contiguous CPU matrices, relative to the same origin. Results with a value for
-/// each point are on the matrix's device. All distances are squared.
+/// A matrix's rows, and the passes that k-means makes over them. Centres are contiguous CPU
+/// matrices, and every tally must have the same number of them. Results with a value for each point
+/// are on the matrix's device. All distances are squared, after scaling by 2^exponent.
 template <class T>
 class Points {
  public:
@@ -34,32 +33,29 @@ class Points {
   Points& operator=(const Points&) = delete;
   virtual ~Points() = default;
 
-  /// The sum of all squared coordinates. It is not finite if any coordinate is not finite.
+  /// The sum of the points' squared distances from `origin`. It is not finite if any coordinate is
+  /// not finite, or if a square overflows.
   virtual double sum_of_squares() const = 0;
+
+  /// A point on the CPU, with shape [features].
+  virtual Tensor<T> origin() const = 0;
 
   /// Each point's nearest centre. A tie goes to the first centre.
   virtual Labels nearest(const Tensor<T>& centers) const = 0;
 
-  /// Adds up the points that are nearest to each centre. Every call must pass the same number of
-  /// centres.
+  /// Adds up the points that are nearest to each centre.
   virtual ClusterTotals tally(const Tensor<T>& centers) = 0;
 
+  /// Adds up the points that have each label. It must follow a tally by centres.
+  virtual ClusterTotals retally(const Labels& labels) = 0;
+
   /// Each point's distance from the centre that its label names.
-  virtual Tensor<T> distances(const Tensor<T>& centers, const Labels& labels) const = 0;
+  virtual Tensor<T> distances(const Tensor<T>& centers, const Labels& labels,
+                              int exponent) const = 0;
 
-  /// The distance from each centre to each point, as [centers, points]. Meant for a few centres.
-  virtual Tensor<T> all_distances(const Tensor<T>& centers) const = 0;
-};
-
-/// A score is |x - c|^2 - |x|^2, computed as biases[c] + weights[c] . x. The |x|^2 term can be
-/// dropped because it is the same for every centre.
-template <class T>
-struct Scores {
-  explicit Scores(const Tensor<T>& centers)
-      : weights{centers * T{-2}}, biases{sum(square(centers), 1)} {}
-
-  Tensor<T> weights;
-  Tensor<T> biases;
+  /// The distance from each centre to each point, as [centers, points], to three digits or better.
+  /// Meant for a few centres.
+  virtual Tensor<T> all_distances(const Tensor<T>& centers, int exponent) const = 0;
 };
 
 /// Sums in double, because a float sum could overflow.
@@ -68,26 +64,26 @@ double total_of(const Tensor<T>& values) {
   return sum(values.template to<double>()).item();
 }
 
-/// Returns an origin near the middle of the rows of `x`, on the CPU, since scores lose precision to
-/// cancellation when points are far from the origin. It takes the medians of a sample, which needs
-/// no full pass and ignores outliers.
+/// The distance between each pair of rows, by their differences.
 template <class T>
-Tensor<T> median_origin(const Tensor<T>& x) {
-  constexpr std::int64_t most_rows = 255;
-  const std::int64_t step = divide_up(x.size(0), most_rows);
-  const Tensor<T> sample = x.slice(0, 0, x.size(0), step);
-  const std::int64_t rows = sample.size(0);
-
-  // NaNs would break the ordering. The pass that copies the points reports them.
-  std::vector<T> values = sample.t().to_vector();
-  std::replace_if(values.begin(), values.end(), [](T value) { return std::isnan(value); }, T{});
-
-  std::vector<T> medians;
-  for (auto column = values.begin(); column != values.end(); column += rows) {
-    std::nth_element(column, column + (rows / 2), column + rows);
-    medians.push_back(column[rows / 2]);
-  }
-  return from_vector(medians, {-1}, Device{});
+Tensor<T> row_distances(const Tensor<T>& a, const Tensor<T>& b, int exponent) {
+  const Scale<T> scale{exponent};
+  return sum(square(scale.is_one() ? a - b : (a * scale.before - b * scale.before) * scale.after),
+             1);
 }
+
+/// Each point's distance from its centre, at a scale that suits their total.
+template <class T>
+struct Distances {
+  Distances(const Points<T>& points, const Tensor<T>& centers, const Labels& labels) {
+    squares = find_scale<T>([&](int exponent) {
+      values = points.distances(centers, labels, exponent);
+      return total_of(values);
+    });
+  }
+
+  Tensor<T> values;
+  Squares squares;
+};
 
 }  // namespace devsel::detail::cluster

@@ -47,22 +47,40 @@ class HostSampler {
 
 /// Greedy k-means++ (Arthur and Vassilvitskii, 2007). Candidates for the next centre are drawn by
 /// their distance from the centres so far, and the one that leaves the least inertia is kept.
-/// `rows_at(indices)` gives those points, as centres.
-template <class T, class RowsAt>
-Tensor<T> seed_centers(const Points<T>& points, std::int64_t size, const RowsAt& rows_at,
-                       std::int64_t clusters, HostSampler& dice) {
-  const Tensor<T> first = rows_at(full<std::int64_t>({1}, dice.below(size), Device{}));
-  Tensor<T> centers = first.expand({clusters, first.size(1)}).clone();
-  Tensor<T> distances = points.all_distances(first)[0];
+/// `points` holds `x`.
+template <class T>
+Tensor<T> seed_centers(const Points<T>& points, const Tensor<T>& x, std::int64_t clusters,
+                       HostSampler& dice) {
+  const Tensor<T> first = x[dice.below(x.size(0))].unsqueeze(0).cpu();
+  Tensor<T> centers = first.expand({clusters, x.size(1)}).clone();
+
+  Tensor<T> distances;
+  Squares inertia = find_scale<T>([&](int exponent) {
+    distances = points.all_distances(centers.narrow(0, 0, 1), exponent)[0];
+    return total_of(distances);
+  });
 
   // As many as scikit-learn tries.
   const auto trials = 2 + static_cast<std::int64_t>(std::log(static_cast<double>(clusters)));
-  for (std::int64_t next = 1; next < clusters; ++next) {
-    const Tensor<T> candidates = rows_at(dice.weighted(distances, trials));
-    const Tensor<T> outcomes = minimum(points.all_distances(candidates), distances);
-    const std::int64_t best = argmin(mean(outcomes, 1)).item();
+
+  // Once every point is at a centre, the remaining centres stay as copies of the first.
+  for (std::int64_t next = 1; next < clusters && inertia.total > 0; ++next) {
+    const Tensor<T> candidates = index_select(x, 0, dice.weighted(distances, trials)).cpu();
+    const Tensor<T> outcomes =
+        minimum(points.all_distances(candidates, inertia.exponent), distances);
+    const Tensor<T> means = mean(outcomes, 1).cpu();
+    const std::int64_t best = argmin(means).item();
     centers[next].copy_(candidates[best]);
     distances = outcomes[best];
+    inertia.total = double{means[best].item()} * static_cast<double>(x.size(0));
+
+    // The distances that are left may be so much smaller that they underflowed.
+    if (next + 1 < clusters && !is_in_range<T>(inertia.total)) {
+      const Tensor<T> chosen = centers.narrow(0, 0, next + 1);
+      const Distances<T> measured{points, chosen, points.nearest(chosen)};
+      distances = measured.values;
+      inertia = measured.squares;
+    }
   }
   return centers;
 }
