@@ -1,12 +1,20 @@
 import csv
+import gzip
 import itertools
+import re
 
 import numpy as np
 import safetensors
 import samples
 import torch
 from bridge import DevselError, call, get
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save_file, save_model
+
+
+def tied_model():
+    model = torch.nn.Sequential(torch.nn.Embedding(3, 2), torch.nn.Linear(2, 3, bias=False))
+    model[1].weight = model[0].weight
+    return model
 
 
 class Safetensors(samples.TestCase):
@@ -46,6 +54,40 @@ class Safetensors(samples.TestCase):
             torch.save({"x": torch.ones(2)}, path, _use_new_zipfile_serialization=zipped)
             self.assertRaisesRegex(DevselError, "a pickle", get, "load_safetensors", path, "x")
 
+    def test_the_advice_about_pytorch_files_works(self):
+        model, ids = tied_model(), torch.tensor([0])
+        model.register_buffer("turned", torch.rand(2, 3).T)
+        path, new_path = self.folder / "model.pt2", self.folder / "new"
+        for kind, save in [
+            ("a pickle", lambda: torch.save(model.state_dict(), path)),
+            ("TorchScript", lambda: torch.jit.script(model).save(path)),
+            ("TorchScript", lambda: torch.jit.trace(model, ids).save(path)),
+            ("torch.export", lambda: torch.export.save(torch.export.export(model, (ids,)), path)),
+        ]:
+            save()
+            with self.assertRaisesRegex(DevselError, kind) as caught:
+                get("load_safetensors", path, "x")
+            code = re.search("`(.*)`", str(caught.exception))[1]
+            exec(code, globals() | {"path": path, "new_path": new_path})
+            for name, x in model.state_dict().items():
+                self.assert_identical(torch.from_dlpack(get("load_safetensors", new_path, name)), x)
+            new_path.unlink()
+
+    def test_tied_weights_go_both_ways(self):
+        model, theirs, ours = tied_model(), self.folder / "theirs", self.folder / "ours"
+        save_file({k: v.contiguous().clone() for k, v in model.state_dict().items()}, theirs)
+        for name in ["0.weight", "1.weight"]:
+            call("add_to_state", name, torch.from_dlpack(get("load_safetensors", theirs, name)))
+        call("save_state", ours, theirs)
+
+        other = tied_model()
+        other.load_state_dict(load_file(ours))
+        self.assert_identical(other[1].weight.detach(), model[0].weight.detach())
+
+        save_model(model, theirs)
+        weight = torch.from_dlpack(get("load_safetensors", theirs, "0.weight"))
+        self.assert_identical(weight, model[0].weight.detach())
+
 
 class Npy(samples.TestCase):
     def test_every_version_and_order_is_read(self):
@@ -75,14 +117,17 @@ class Npy(samples.TestCase):
             *((source, "int64") for source in integers),
         ]:
             x = samples.random_tensor(source, (1000,)).numpy()
-            np.save(path, x)
             with np.errstate(all="ignore"):
+                x = x[np.isinf(x.astype(target)) == np.isinf(x)]
                 expected = x.astype(target)
+            np.save(path, x)
             actual = np.from_dlpack(get("load_npy", path, target))
             np.testing.assert_array_equal(actual, expected, strict=True)
 
         np.save(path, np.array([2**31]))
         self.assertRaisesRegex(DevselError, "2147483648", get, "load_npy", path, "int32")
+        np.save(path, np.array([1e39]))
+        self.assertRaisesRegex(DevselError, "float32 cannot", get, "load_npy", path, "float32")
 
 
 class Csv(samples.TestCase):
@@ -96,12 +141,17 @@ class Csv(samples.TestCase):
 
     def test_what_savetxt_writes_is_read_exactly(self):
         for delimiter in " ,;\t":
-            for header in ["", delimiter.join("abc")]:
-                np.savetxt(self.path, self.table, delimiter=delimiter, header=header, comments="")
+            for header, mark in itertools.product(["", delimiter.join("abc")], ["", "# "]):
+                np.savetxt(self.path, self.table, delimiter=delimiter, header=header, comments=mark)
                 self.check()
 
+    def test_gzip_is_read(self):
+        with gzip.open(self.path, "wt") as file:
+            np.savetxt(file, self.table)
+        self.check()
+
     def test_what_the_csv_module_writes_is_read_exactly(self):
-        encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"]
+        encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
         for dialect, encoding in itertools.product(csv.list_dialects(), encodings):
             with open(self.path, "w", newline="", encoding=encoding) as file:
                 csv.writer(file, dialect).writerows([["a", "µ, m", 'c "d"'], *self.table.tolist()])

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <devsel/core/format.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/text.hpp>
 
@@ -15,17 +16,21 @@ namespace devsel::detail::io {
 inline constexpr std::string_view gzip_magic = "\x1F\x8B";
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
-/// Whether the text opens with a tag, after any byte-order mark and spaces.
-inline bool is_markup(std::string_view head) {
-  if (head.starts_with(byte_order_mark)) head.remove_prefix(byte_order_mark.size());
-  head.remove_prefix(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
+/// The text after any byte-order mark and spaces.
+inline std::string_view opening_of(std::string_view text) {
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
 
-  std::string lowered{head};
-  for (char& letter : lowered) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lowered.starts_with("<!") || lowered.starts_with("<html") ||
-         lowered.starts_with("<head") || lowered.starts_with("<?xml");
+inline bool is_markup(std::string_view head) {
+  const std::string text = lowered(opening_of(head));
+  return text.starts_with("<!") || text.starts_with("<html") || text.starts_with("<head") ||
+         text.starts_with("<?xml");
+}
+
+inline bool is_json_object(std::string_view head) {
+  head = opening_of(head);
+  return head.starts_with('{') && opening_of(head.substr(1)).starts_with('"');
 }
 
 /// Pickle protocols 2 to 5 start with the PROTO opcode and the protocol number.
@@ -33,8 +38,18 @@ inline bool is_pickle(std::string_view head) {
   return head.size() >= 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
 }
 
-/// What a file that starts with `head` is, and what to do about it. Empty if that is not known.
-inline std::string_view recognise(std::string_view head) {
+/// Describes one of PyTorch's files. `state` is the Python expression for its state dict. The
+/// tensors are copied because save_file refuses tied weights and transposed ones.
+inline std::string pytorch_file(std::string_view kind, std::string_view state) {
+  return fmt::format(
+      "it is {}; convert its state dict in Python with `safetensors.torch.save_file("
+      "{{k: v.contiguous().clone() for k, v in {}.items()}}, new_path)`",
+      kind, state);
+}
+
+/// What a file is, and what to do about it. Empty if that is not known. The `tail` tells kinds of
+/// zip archive apart, since they list their members at the end.
+inline std::string recognise(std::string_view head, std::string_view tail = {}) {
   const bool is_zip = head.starts_with("PK\x03\x04");
 
   if (head.empty()) return "it is empty";
@@ -48,15 +63,28 @@ inline std::string_view recognise(std::string_view head) {
   if (head.size() > 8 && head.substr(4, 5) == std::string_view{"\0\0\0\0{", 5}) {
     return "it is a safetensors file; use load_safetensors";
   }
-  if (is_pickle(head) || (is_zip && head.find("data.pkl") != std::string_view::npos)) {
-    return "it is a pickle, as torch.save writes; convert it in Python with "
-           "safetensors.torch.save_file(torch.load(path, weights_only=True), new_path)";
+  if (is_json_object(head)) {
+    if (!contains(head, "\"weight_map\"") && !contains(tail, ".safetensors\"")) return "it is JSON";
+    return "it is the JSON index of a checkpoint in shards; load each file that its \"weight_map\" "
+           "names, and gather their entries in one StateDict with set(name, tensor)";
   }
-  if (is_zip && head.find("[Content_Types].xml") != std::string_view::npos) {
+  if (is_zip && contains(tail, "/constants.pkl")) {
+    return pytorch_file("a TorchScript archive", "torch.jit.load(path, \"cpu\").state_dict()");
+  }
+  if (is_zip && contains(tail, "/archive_format")) {
+    return pytorch_file("a program from torch.export", "torch.export.load(path).state_dict");
+  }
+  if (is_pickle(head) || (is_zip && contains(head, "data.pkl"))) {
+    return pytorch_file("a pickle, as torch.save writes",
+                        "torch.load(path, \"cpu\", weights_only=True)");
+  }
+  if (is_zip && contains(head, "[Content_Types].xml")) {
     return "it is an Excel workbook or another Office file; save the sheet as CSV";
   }
   if (is_zip) return "it is a zip archive; unpack it first";
-  if (head.starts_with(gzip_magic)) return "it is compressed; unpack it with gunzip";
+  if (head.starts_with(gzip_magic)) {
+    return "it is compressed; unpack it with `gunzip < path > new_path`";
+  }
   if (head.starts_with(npy_magic)) return "it is a NumPy .npy file; use load_npy";
   if (head.starts_with("\x89HDF")) return "it is an HDF5 file";
   if (head.starts_with("GGUF")) return "it is a GGUF file";
@@ -70,8 +98,9 @@ inline constexpr std::size_t head_size = 512;
 /// `head` identifies it, and otherwise gives `symptom`.
 [[noreturn]] inline void reject_wrong_format(std::string_view format, const InputFile& file,
                                              std::string_view head, std::string_view symptom) {
-  const std::string_view known = recognise(head);
-  file.reject("this is not {}: {}", format, known.empty() ? symptom : known);
+  const std::size_t tail_size = std::min<std::size_t>(file.size(), 65'536);
+  const std::string known = recognise(head, file.text(file.size() - tail_size, tail_size));
+  file.reject("this is not {}: {}", format, known.empty() ? symptom : std::string_view{known});
 }
 
 }  // namespace devsel::detail::io

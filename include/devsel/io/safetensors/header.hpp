@@ -60,12 +60,12 @@ inline std::size_t read_json_size(const InputFile& file) {
 
   std::uint64_t size = 0;
   std::memcpy(&size, head.data(), length_size);
+  // In a file of another kind, the first bytes are no length, and reporting one would mislead.
+  const std::string_view openings = size > max_json_size ? "{" : "{ \t\r\n";
+  if (!contains(openings, head[length_size])) reject("its header is not a JSON object");
   if (size > max_json_size) {
     reject(
         fmt::format("it declares a header of {} bytes, and the limit is {}", size, max_json_size));
-  }
-  if (std::string_view{"{ \t\r\n"}.find(head[length_size]) == std::string_view::npos) {
-    reject("its header is not a JSON object");
   }
   if (size > file.size() - length_size) {
     file.reject("the file is truncated: it has {} bytes, and its header alone needs {}",
