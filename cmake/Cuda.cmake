@@ -94,6 +94,11 @@ function(devsel_cuda_sources target)
     message(FATAL_ERROR "devsel: ${target} has .cu files, but devsel is being built without CUDA")
   endif()
 
+  # It would change the results of devsel's own kernels.
+  if(target STREQUAL "devsel_cuda")
+    list(FILTER nvcc EXCLUDE REGEX "^--?use_fast_math$")
+  endif()
+
   # nvcc cannot use the C++ library if its host compiler is given /usr/include a second time.
   set(includes "$<FILTER:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")

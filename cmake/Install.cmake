@@ -14,10 +14,14 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
   BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig OUTPUT_VARIABLE headers_from_pc_file)
 configure_file(cmake/devsel.pc.in devsel.pc @ONLY)
 
+# pkg-config would escape the patterns' asterisks, so they go in a file.
+file(CONFIGURE OUTPUT devsel.exports CONTENT "{ @devsel_exported_symbols@; };\n" @ONLY)
+
 install(DIRECTORY include/devsel TYPE INCLUDE)
 install(FILES cmake/Cuda.cmake cmake/Targets.cmake cmake/Units.cmake
   ${PROJECT_BINARY_DIR}/devsel-config.cmake ${PROJECT_BINARY_DIR}/devsel-config-version.cmake DESTINATION ${package_dir})
-install(FILES ${PROJECT_BINARY_DIR}/devsel.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/devsel.pc ${PROJECT_BINARY_DIR}/devsel.exports
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/devsel)
 
 if(PROJECT_IS_TOP_LEVEL)

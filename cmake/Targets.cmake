@@ -14,7 +14,19 @@ add_library(devsel_core INTERFACE)
 target_compile_features(devsel_core INTERFACE cxx_std_20)
 target_include_directories(devsel_core INTERFACE ${devsel_include_dir})
 target_compile_definitions(devsel_core INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
-target_link_libraries(devsel_core INTERFACE fmt::fmt Threads::Threads)
+target_link_libraries(devsel_core INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+
+# The one part of -ffast-math that Clang lets no pragma undo.
+target_compile_options(devsel_core INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fno-finite-math-only>)
+
+# A program exports devsel's singletons and exception types, so that its plugins share them.
+set(devsel_exported_symbols *devsel_shared* _ZTIN6devsel*Error* _ZTIN6devsel*OutOfMemory*)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  foreach(pattern IN LISTS devsel_exported_symbols)
+    target_link_options(devsel_core INTERFACE $<HOST_LINK:LINKER:--export-dynamic-symbol=${pattern}>)
+  endforeach()
+endif()
+
 if(DEVSEL_WITH_ZLIB)
   find_package(ZLIB QUIET REQUIRED)
   target_compile_definitions(devsel_core INTERFACE DEVSEL_WITH_ZLIB)
@@ -40,7 +52,7 @@ add_library(devsel_library STATIC EXCLUDE_FROM_ALL ${devsel_units})
 target_link_libraries(devsel_library PUBLIC devsel_core)
 target_compile_definitions(devsel_library PUBLIC DEVSEL_COMPILED)
 target_compile_options(devsel_library PRIVATE
-  ${DEVSEL_COMPILED_OPTIONS} $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+  ${DEVSEL_COMPILED_OPTIONS} -fno-fast-math $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 set_target_properties(devsel_library PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(devsel::compiled INTERFACE IMPORTED GLOBAL)
@@ -61,7 +73,7 @@ function(devsel_add_cuda_backend)
   # Without the second, Thrust compiles each scan once more, for 32-bit sizes.
   target_compile_definitions(devsel_cuda PRIVATE DEVSEL_WITH_CUDA THRUST_FORCE_64_BIT_OFFSET_TYPE)
   # Each shared library has a CUDA runtime of its own, which can launch only its own kernels.
-  set_target_properties(devsel_cuda PROPERTIES DEVSEL_NVCC_OPTIONS -Xcompiler=-fvisibility=hidden)
+  set_target_properties(devsel_cuda PROPERTIES DEVSEL_NVCC_OPTIONS -Xcompiler=-fvisibility=hidden,-fno-fast-math)
   devsel_cuda_sources(devsel_cuda ${units})
 
   # Static, so that a program starts where CUDA is absent. devsel's tests name another runtime.
@@ -70,7 +82,7 @@ function(devsel_add_cuda_backend)
     INTERFACE $<LINK_ONLY:$<IF:$<BOOL:${runtime}>,${runtime},CUDA::cudart_static>>)
 
   target_compile_definitions(devsel_core INTERFACE DEVSEL_WITH_CUDA)
-  target_link_libraries(devsel_core INTERFACE devsel_cuda ${CMAKE_DL_LIBS})
+  target_link_libraries(devsel_core INTERFACE devsel_cuda)
   target_link_libraries(devsel::devsel INTERFACE CUDA::toolkit)
   # So that cuBLAS is found where the toolkit is not on the loader's path.
   target_link_options(devsel::devsel

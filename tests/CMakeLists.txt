@@ -31,7 +31,7 @@ endforeach()
 
 set(folders stress)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  list(APPEND folders api)
+  list(APPEND folders api builds)
 endif()
 if(DEVSEL_HAS_CUDA)
   include(checks/cuda_tests.cmake)

@@ -4,4 +4,8 @@
 
 #include <devsel/device.hpp>
 
+#include <devsel/core/exact_math_begin.hpp>
+
 #include <devsel/cluster/kmeans.hpp>
+
+#include <devsel/core/exact_math_end.hpp>

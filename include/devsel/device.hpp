@@ -4,6 +4,8 @@
 
 #include <devsel/runtime.hpp>
 
+#include <devsel/core/exact_math_begin.hpp>
+
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/state_dict.hpp>
 #include <devsel/tensor/tensor.hpp>
@@ -50,6 +52,7 @@
 #include <devsel/nn/module/sequential.hpp>
 
 #include <devsel/optim/adam.hpp>
+#include <devsel/optim/rmsprop.hpp>
 #include <devsel/optim/sgd.hpp>
 
 #include <devsel/data/dataset.hpp>
@@ -69,3 +72,5 @@
 #include <devsel/io/numpy/npy.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
 #endif
+
+#include <devsel/core/exact_math_end.hpp>

@@ -5,5 +5,9 @@
 
 #include <devsel/device.hpp>
 
+#include <devsel/core/exact_math_begin.hpp>
+
 #include <devsel/io/dlpack/export.hpp>
 #include <devsel/io/dlpack/import.hpp>
+
+#include <devsel/core/exact_math_end.hpp>

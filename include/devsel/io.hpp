@@ -4,7 +4,11 @@
 
 #include <devsel/device.hpp>
 
+#include <devsel/core/exact_math_begin.hpp>
+
 #include <devsel/io/csv/csv.hpp>
 #include <devsel/io/idx/idx.hpp>
 #include <devsel/io/numpy/npy.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
+
+#include <devsel/core/exact_math_end.hpp>

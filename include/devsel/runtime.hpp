@@ -2,6 +2,8 @@
 
 // The part of devsel that needs no tensors: device selection, streams, memory and monitoring.
 
+#include <devsel/core/exact_math_begin.hpp>
+
 #include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/core/device.hpp>
 #include <devsel/core/error.hpp>
@@ -14,6 +16,7 @@
 #include <devsel/runtime/selection/device_guard.hpp>
 #include <devsel/runtime/selection/launcher.hpp>
 #include <devsel/runtime/selection/selection.hpp>
+#include <devsel/runtime/stay_loaded.hpp>
 #include <devsel/runtime/streams/event.hpp>
 #include <devsel/runtime/streams/stream.hpp>
 
@@ -32,3 +35,5 @@ Interface* make_cuda_backend();
 
 }  // namespace devsel::detail
 #endif
+
+#include <devsel/core/exact_math_end.hpp>

@@ -40,6 +40,7 @@ MISTAKES = {
         "maximum(f64, i64)",
         "where(mask, f64, i32)",
         "f64.copy_(u8)",
+        "u8.data_ptr<float>()",
         "f64.backward(f16)",
         "matmul(i64, f32)",
         "isclose(i64, f64)",
@@ -92,6 +93,8 @@ MISTAKES = {
     "this module has no forward()": ["Misspelt{}(f32)", "nn::Sequential<float>{Empty{}}"],
     "this module is const, but its forward() is not": ["std::as_const(model)(f32)"],
     "no public forward() that takes these arguments": ["model(f32, f32)", "Private{}(f32)"],
+    "cannot tell the type of {}; name it": ["model(f32, {})"],
+    "= cannot write into a tensor; use x[i].copy_(y)": ["f32[0] = f32[1]", "f32[0] = 1"],
     "A module cannot be copied: use auto& or std::move": ['auto moved = model.to("cpu")'],
     "A module cannot be copied; to() works in place": ['model = model.to("cpu")'],
     "a module cannot be copied into a Sequential": [

@@ -4,7 +4,7 @@
 set(include_root ${PROJECT_SOURCE_DIR}/include)
 set(unit_folder ${CMAKE_CURRENT_BINARY_DIR}/header_check)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${include_root} ${include_root}/*.hpp)
-list(FILTER headers EXCLUDE REGEX "-inl\\.hpp$")
+list(FILTER headers EXCLUDE REGEX "(-inl|exact_math_.*)\\.hpp$")
 file(GLOB_RECURSE cuda_headers CONFIGURE_DEPENDS RELATIVE ${include_root} ${include_root}/*.cuh)
 
 add_library(header_check_flags INTERFACE)

@@ -61,7 +61,7 @@ def faults_of_include(header, included):
 def faults_of_text(header, text):
     if re.search(r'[Ss]imulat|#include "', text):
         yield f"{header} mentions the test equipment, or includes by a relative path"
-    if header.endswith("-inl.hpp") and "DEVSEL_EXPORT" in text:
+    if header.endswith("-inl.hpp") and "DEVSEL_SINGLETON" in text:
         yield f"{header} holds a singleton, which header-only and compiled code would not share"
 
 

@@ -29,7 +29,7 @@ class Layering(unittest.TestCase):
 
     def test_a_misplaced_file_or_singleton_is_noticed(self):
         self.assertIn("no row", faults(HEADERS | {"utilities/misc.hpp": ""})[0])
-        self.assertIn("singleton", faults(HEADERS | {"core/count-inl.hpp": "DEVSEL_EXPORT"})[0])
+        self.assertIn("singleton", faults(HEADERS | {"core/count-inl.hpp": "DEVSEL_SINGLETON"})[0])
 
 
 if __name__ == "__main__":

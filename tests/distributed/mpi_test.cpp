@@ -184,4 +184,29 @@ TEST_CASE("a process with no launcher", "[.]") {
   CHECK_ERROR(Error, "cannot start a second time", dist::run([] {}));
 }
 
+TEST_CASE("after broadcast_parameters the ranks draw their own numbers from one seed") {
+  const Device where = join();
+  const auto is_common = [](const Tensor<float>& x) {
+    const Tensor<float> greatest = x.clone();
+    dist::all_reduce(greatest, dist::ReduceOp::max);
+    return equal(greatest, x);
+  };
+  const auto mask = [&] { return dropout(ones({256}, where)); };
+
+  dist::broadcast_parameters(make_model(1, where));
+  const auto state = get_rng_state();
+  const auto first = mask();
+  CHECK_FALSE(is_common(first));
+  CHECK_FALSE(is_common(rand({256}, where)));
+
+  // One rank's saved state resumes them all.
+  dist::broadcast(state);
+  set_rng_state(state);
+  CHECK(equal(mask(), first));
+
+  manual_seed(2);
+  CHECK(is_common(rand({256}, where)));
+  CHECK_FALSE(is_common(mask()));
+}
+
 }  // namespace devsel::test::mpi_test

@@ -155,9 +155,16 @@ TEST_CASE("a save never changes a file's owner or group", "[io]") {
     REQUIRE(chown(path.c_str(), owner, group) == 0);
     REQUIRE(chmod(path.c_str(), 0666) == 0);
 
-    if (is_root()) CHECK(user_is_refused(save, path, "the same owner and group"));
+    // First as a user who cannot set that owner, and then as one who can.
+    REQUIRE(chmod(path.parent_path().c_str(), 0777) == 0);
+    CHECK(holds_in_child([&] {
+      if (is_root() && setuid(nobody) != 0) return false;
+      save(path, arange(2, "cpu"));
+      return contents_of(path) != "the old file";
+    }));
+    const std::string users_contents = contents_of(path);
     save(path, counting({3}));
-    CHECK(contents_of(path) != "the old file");
+    CHECK(contents_of(path) != users_contents);
     CHECK(status_of(path).st_uid == owner);
     CHECK(status_of(path).st_gid == group);
     CHECK(folder.file_count() == 1);
@@ -202,15 +209,11 @@ TEST_CASE("a save through a chain of dangling links makes their target", "[io]")
   }
 }
 
-TEST_CASE("a save does not leave a file's other hard links stale", "[io]") {
+TEST_CASE("a save leaves a backup that is a hard link as it was", "[io]") {
   const TemporaryFolder folder;
   const fs::path path = folder.holding("the old file");
   fs::create_hard_link(path, folder / "twin");
 
-  CHECK_ERROR(Error, "other hard links", io::save_safetensors(path, {}));
-  CHECK(fs::equivalent(path, folder / "twin"));
-
-  fs::remove(path);
   io::save_safetensors(path, {});
   CHECK(io::load_safetensors(path).empty());
   CHECK(contents_of(folder / "twin") == "the old file");

@@ -1,6 +1,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include <devsel/backend/common/tensor_list.hpp>
@@ -52,6 +53,19 @@ TEST_CASE("optimisers agree with PyTorch", "[table]") {
   table.add<Floats>("optimised(torch.optim.AdamW, a, b, lr=0.1)", cases, [](const auto& in) {
     return optimised<optim::AdamW>(in, optim::AdamWOptions{.lr = 0.1});
   });
+  table.add<Floats>(
+      "optimised(torch.optim.RMSprop, a, b, lr=0.1, weight_decay=0.5)", cases, [](const auto& in) {
+        return optimised<optim::RMSprop>(in, optim::RMSpropOptions{.lr = 0.1, .weight_decay = 0.5});
+      });
+  for (const auto& [momentum, centered] : {std::pair{0.5, false}, {0.0, true}, {0.5, true}}) {
+    const optim::RMSpropOptions options{
+        .alpha = 0.75, .eps = 0.1, .momentum = momentum, .centered = centered};
+    table.add<Floats>(
+        fmt::format(
+            "optimised(torch.optim.RMSprop, a, b, alpha=0.75, eps=0.1, momentum={}, centered={:d})",
+            momentum, centered),
+        cases, [options](const auto& in) { return optimised<optim::RMSprop>(in, options); });
+  }
   table.check();
 }
 
@@ -96,7 +110,7 @@ TEST_CASE("a restored optimiser goes on with the same bits") {
   step_on(original, optimizer);
   step_on(restored, restored_optimizer);
   check_close(restored.weight, original.weight, {});
-  CHECK_ERROR(ShapeError, "\"state.0.exp_avg\" is not in the optimiser",
+  CHECK_ERROR(Error, "saved by AdamW, and cannot be loaded into SGD",
               optim::SGD{restored.parameters()}.load_state_dict(optimizer.state_dict()));
 }
 

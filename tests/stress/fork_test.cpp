@@ -1,8 +1,11 @@
 // A child cannot use its parent's GPU, so whatever the device under test, it computes on the CPU.
 
+#include <sys/mman.h>
 #include <atomic>
 #include <optional>
+#include <set>
 #include <thread>
+#include <vector>
 
 #include "stress/common.hpp"
 
@@ -88,6 +91,28 @@ TEST_CASE("a child can finish or drop a pass whose workers stayed with its paren
   CHECK(holds_in_child(rest_adds_up));
   CHECK(holds_in_child([&] { return (*++pass.emplace(loader.begin())).item() == 1; }));
   CHECK(rest_adds_up());
+}
+
+TEST_CASE("each child draws its own random numbers, which follow from the seed", "[fork]") {
+  const auto draws_of_two_children_and_parent = [] {
+    auto* draws = static_cast<double*>(mmap(nullptr, 3 * sizeof(double), PROT_READ | PROT_WRITE,
+                                            MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+    const auto draw = [&](int i) { return (draws[i] = rand<double>({}, "cpu").item()) < 1; };
+
+    manual_seed(3);
+    CHECK(holds_in_child([&] { return draw(0); }));
+    CHECK(holds_in_child([&] { return draw(1); }));
+    draw(2);
+    const std::vector<double> found(draws, draws + 3);
+    munmap(draws, 3 * sizeof(double));
+    return found;
+  };
+
+  const std::vector<double> draws = draws_of_two_children_and_parent();
+  CHECK(std::set<double>(draws.begin(), draws.end()).size() == 3);
+  CHECK(draws_of_two_children_and_parent() == draws);
+  manual_seed(3);
+  CHECK(rand<double>({}, "cpu").item() == draws[2]);
 }
 
 }  // namespace devsel::test::stress::fork_test

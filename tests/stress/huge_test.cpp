@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <devsel/backend/common/philox.hpp>
 #include <devsel/ops/random/generator.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
 
 #include "stress/common.hpp"
 

@@ -1,12 +1,9 @@
 #include <cstdint>
 #include <random>
-#include <type_traits>
 
 #include "support/op_table.hpp"
 
 namespace devsel::test::view_test {
-
-static_assert(!std::is_assignable_v<Tensor<float>, Tensor<float>>, "x[0] = y would change nothing");
 
 TEST_CASE("views and copies agree with PyTorch", "[table]") {
   OpTable table{"tensor/view_reference.txt"};
@@ -104,6 +101,27 @@ TEST_CASE("a bad view names the op and the values") {
   CHECK_ERROR(ShapeError, "only one size", x.reshape({-1, -1}));
   CHECK_ERROR(ShapeError, "could be any size", x.slice(0, 0, 0).reshape({0, -1}));
   CHECK_ERROR(ShapeError, "item: the tensor has 6 elements", x.item());
+}
+
+TEST_CASE("an update reads a source that overlaps its target before it writes") {
+  for (const std::int64_t rows : {1, 2}) {
+    const auto x = counting({rows, 4});
+    x.slice(1, 1) += x.slice(1, 0, -1);
+    check_values(x[0], {0, 1, 3, 5});
+    x.slice(1, 1).copy_(x.slice(1, 0, -1));
+    check_values(x[0], {0, 0, 1, 3});
+  }
+}
+
+TEST_CASE("libtorch's spellings of item, data_ptr, min and max work") {
+  CHECK(make(2.75).item<float>() == 2.75F);
+  CHECK(make(-2.75).item<int>() == -2);
+  CHECK(AnyTensor{make<std::int64_t>(3)}.item<double>() == 3);
+  CHECK_ERROR(Error, "item: the value 300 does not fit", make(300).item<std::uint8_t>());
+  CHECK_ERROR(Error, "does not fit", make(0x1p31).item<int>());
+  CHECK(*tensor(4, "cpu").data_ptr<float>() == 4);
+  check_values(min(make({1, 4}), make({3, 2})), {1, 2});
+  check_values(max(make({1, 4}), make({3, 2})), {3, 4});
 }
 
 }  // namespace devsel::test::view_test

@@ -14,7 +14,10 @@ class DEVSEL_EXPORT ChangedInPlace : public Error {
 };
 
 /// Lets several threads run backward into the same leaves.
-DEVSEL_EXPORT inline constinit std::mutex leaf_gradients_mutex;
+DEVSEL_SINGLETON inline constinit std::mutex leaf_gradients_mutex;
+
+/// Checks the gradient that a pass is to start from, and makes the 1 that a null one stands for.
+Handle starting_gradient(const char* op, const Handle& tensor, Handle grad);
 
 /// Runs the backward pass. A null `grad` means 1, and is allowed only for a one-element tensor.
 void backward(const Handle& tensor, Handle grad, bool retain_graph);

@@ -6,7 +6,7 @@
 
 namespace devsel {
 namespace detail {
-DEVSEL_EXPORT inline thread_local bool grad_enabled = true;
+DEVSEL_SINGLETON inline thread_local bool grad_enabled = true;
 }  // namespace detail
 
 /// Whether this thread records ops for backward.

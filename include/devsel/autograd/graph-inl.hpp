@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -38,16 +39,50 @@ DEVSEL_INLINE Node::~Node() {
   backlog = nullptr;
 }
 
-DEVSEL_COLD DEVSEL_INLINE void reject_stale_view(const TensorState& view) {
-  fail<Error>("this view of a parameter was taken before its module moved to {}; take it again",
-              view.base->device());
+DEVSEL_NOINLINE DEVSEL_INLINE bool is_recorded(const Handle& tensor) {
+  if (tensor == nullptr || !grad_enabled) return false;
+
+  if (tensor->is_trainable_leaf && !tensor->is_listed && on_unlisted_leaf != nullptr) {
+    on_unlisted_leaf(tensor);
+  }
+  if (requires_grad(tensor)) return true;
+
+  if (tensor->base && tensor->base->is_trainable_leaf) {
+    fail<Error>("this view of a parameter was taken before its module moved to {}; take it again",
+                tensor->base->device());
+  }
+  return false;
+}
+
+DEVSEL_INLINE Edge edge_to(const Handle& tensor) {
+  const Handle& root = root_of(tensor);
+  Edge edge{root->node,      root->output,   root->node ? nullptr : root,
+            tensor->shape(), root->device(), nullptr};
+  if (root != tensor) {
+    edge.through =
+        std::make_unique<ViewUse>(ViewUse{root->layout, tensor->layout, tensor->lineage});
+  }
+  return edge;
 }
 
 DEVSEL_NOINLINE DEVSEL_INLINE Handle view_of(const Handle& tensor, const Layout& layout) {
   Handle view = alias(*tensor, layout);
-  if (grad_enabled && is_differentiable(tensor->dtype))
-    view->base = tensor->base ? tensor->base : tensor;
+  if (!grad_enabled || !is_differentiable(tensor->dtype)) return view;
+
+  view->base = tensor->base ? tensor->base : tensor;
+  if (requires_grad(tensor) && is_recorded(tensor))
+    view->lineage = std::make_shared<Lineage>(tensor->lineage);
   return view;
+}
+
+DEVSEL_INLINE bool is_unshared(const Handle& grad) {
+  return grad.use_count() == 1 && grad->storage.use_count() == 1 &&
+         grad->storage->ownership() == Ownership::owned && !requires_grad(grad);
+}
+
+DEVSEL_INLINE bool is_exclusive(const Handle& grad) {
+  return is_unshared(grad) && grad->layout.is_contiguous() &&
+         grad->nbytes() == grad->storage->bytes();
 }
 
 }  // namespace devsel::detail

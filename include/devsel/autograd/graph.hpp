@@ -2,59 +2,34 @@
 
 #include <cstdint>
 #include <memory>
-#include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <devsel/autograd/grad_mode.hpp>
+#include <devsel/autograd/rule.hpp>
+#include <devsel/autograd/view_geometry.hpp>
 #include <devsel/tensor/untyped/state.hpp>
 
 namespace devsel::detail {
 
-/// Where the gradient for one input of an op goes: to the op that made the input, or to a leaf.
+/// The view through which an op used a tensor.
+struct ViewUse {
+  Layout base;
+  Layout view;
+  std::shared_ptr<Lineage> lineage;
+};
+
+/// Where the gradient for one input of an op goes: to an output of the op that made the input, or
+/// to a leaf. For a view, it goes to the base as it was at that time.
 struct Edge {
   std::shared_ptr<Node> node;
+  int output = 0;
   Handle leaf;
   Shape shape;
   Device device;
-};
+  std::unique_ptr<ViewUse> through;
 
-/// A backward function: it turns the gradient of an op's output into that of one input. The result
-/// may have a shape that the input broadcasts to, and may be on another device.
-///
-/// The type is erased by hand because std::function takes far longer to compile. So does a virtual
-/// function: GCC optimises every override that it sees, whether or not the program uses that op.
-class Rule {
- public:
-  template <class Function>
-  explicit Rule(Function function)
-      : function_{new Function{std::move(function)}, &destroy<Function>},
-        apply_{&apply<Function>},
-        holds_tensors_{!std::is_trivially_destructible_v<Function>} {}
-
-  Handle operator()(const Handle& grad) const { return apply_(function_.get(), grad); }
-
-  /// Frees the tensors that the rule saved. A rule that saved none can still run again.
-  void release() {
-    if (holds_tensors_) function_.reset();
-  }
-
-  bool is_released() const { return function_ == nullptr; }
-
- private:
-  template <class Function>
-  static Handle apply(const void* function, const Handle& grad) {
-    return (*static_cast<const Function*>(function))(grad);
-  }
-
-  template <class Function>
-  static void destroy(void* function) {
-    delete static_cast<Function*>(function);
-  }
-
-  std::unique_ptr<void, void (*)(void*)> function_;
-  Handle (*apply_)(const void*, const Handle&);
-  bool holds_tensors_;
+  /// The node or the leaf. It is null for an input that needs no gradient.
+  const void* target() const { return node ? static_cast<const void*>(node.get()) : leaf.get(); }
 };
 
 /// One input of a recorded op.
@@ -69,12 +44,13 @@ struct Node {
   const char* op;
   std::vector<Branch> branches;
   std::int64_t depth = 1;  ///< Greater than that of every node it leads to.
+  int outputs = 1;
+  bool is_joint = false;  ///< Whether the first branch's rule serves all the branches.
+  Retained retained;
 
   Node(const char* name, std::vector<Branch> inputs);
-
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
-
   ~Node();
 };
 
@@ -84,6 +60,7 @@ inline const Handle& root_of(const Handle& tensor) {
   const bool is_view = tensor->base && tensor->base->storage == tensor->storage;
   return is_view ? tensor->base : tensor;
 }
+
 const Handle& root_of(Handle&&) = delete;
 
 inline bool requires_grad(const Handle& tensor) {
@@ -91,20 +68,24 @@ inline bool requires_grad(const Handle& tensor) {
   return root.is_trainable_leaf || root.node != nullptr;
 }
 
-/// Throws the error for using a view of a parameter that has since moved to another device.
-[[noreturn]] void reject_stale_view(const TensorState& view);
+/// If set, it is told of each use of a trainable leaf that no module has listed. The address of its
+/// argument is where the user keeps that tensor.
+DEVSEL_SINGLETON inline thread_local void (*on_unlisted_leaf)(const Handle&) = nullptr;
 
 /// Whether an op on this input must be recorded.
-inline bool is_recorded(const Handle& tensor) {
-  if (tensor == nullptr || !grad_enabled) return false;
-  if (requires_grad(tensor)) return true;
+bool is_recorded(const Handle& tensor);
 
-  if (tensor->base && tensor->base->is_trainable_leaf) reject_stale_view(*tensor);
-  return false;
-}
+/// Where to send the gradient of a tensor that requires grad.
+Edge edge_to(const Handle& tensor);
 
 /// A view of `tensor` with another layout. Unlike with alias, gradients flow back through it.
 Handle view_of(const Handle& tensor, const Layout& layout);
+
+/// Whether nothing else refers to this gradient's memory, so that it can be changed in place.
+bool is_unshared(const Handle& grad);
+
+/// Whether it is also contiguous and fills that memory, so that it can be kept without a copy.
+bool is_exclusive(const Handle& grad);
 
 }  // namespace devsel::detail
 

@@ -5,7 +5,7 @@
 
 #include <devsel/autograd/in_place.hpp>
 #include <devsel/autograd/recording.hpp>
-#include <devsel/autograd/view_gradient.hpp>
+#include <devsel/autograd/view_geometry.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/tensor/untyped/copy.hpp>
 
@@ -49,14 +49,8 @@ DEVSEL_INLINE Handle unaliased_source(const char* op, const TensorState& target,
     fail<ShapeError>("{}: shape {} does not broadcast to the target's shape {}", op,
                      source->shape(), target.shape());
   }
-  if (!share_memory(target, *source) || are_same_elements(target, *source)) return source;
-
-  const bool is_shifted = target.shape() == source->shape() && target.layout.is_contiguous() &&
-                          source->layout.is_contiguous();
-  if (is_shifted) {
-    fail<Error>("{}: the source overlaps the target in memory; clone() the source first", op);
-  }
-  return duplicate(op, *source);
+  const bool is_safe = !share_memory(target, *source) || are_same_elements(target, *source);
+  return is_safe ? source : duplicate(op, *source);
 }
 
 DEVSEL_INLINE void record_overwrite(const char* op, const Handle& target, const Handle& source) {
@@ -64,19 +58,26 @@ DEVSEL_INLINE void record_overwrite(const char* op, const Handle& target, const 
   if (!is_recorded(target) && !is_recorded(source)) return;
 
   const Handle& root = root_of(target);
-  const ViewGeometry geometry{*root, *target};
+  const ViewGeometry geometry{root->layout, target->layout};
+  const auto to_source = [geometry, whole = root == target](const Handle& grad) {
+    if (whole) return grad;
+    const Handle laid_out =
+        geometry.is_in_base_layout(*grad) ? grad : geometry.in_base_layout(*grad);
+    return duplicate("view_backward", *alias(*laid_out, geometry.view));
+  };
+
+  // This rule runs last, and so may reuse the gradient. Then filling a tensor view by view does not
+  // copy all of its gradient for each view.
   const auto to_old_values = [geometry](const Handle& grad) {
-    Handle rest = geometry.in_base_layout(grad);
+    const bool reuses = is_unshared(grad) && geometry.is_in_base_layout(*grad);
+    Handle rest = reuses ? grad : geometry.in_base_layout(*grad);
     fill_with_float("view_backward", *alias(*rest, geometry.view), 0);
     return rest;
   };
-  const auto to_source = [geometry, whole = root == target](const Handle& grad) {
-    return whole ? grad : alias(*geometry.in_base_layout(grad), geometry.view);
-  };
 
   Recording recording;
-  recording.add(root, Rule{to_old_values});
   recording.add(source, Rule{to_source});
+  recording.add(root, Rule{to_old_values});
   recording.finish(op, *root);
 }
 

@@ -21,6 +21,11 @@ class Recording {
   /// Makes `op` the grad_fn of `out`, which must not be a view.
   void finish(const char* op, TensorState& out);
 
+  /// Records an op whose one rule takes the gradients of all its `outputs`, and gives those of all
+  /// its `inputs`. Null inputs are allowed.
+  static void record_jointly(const char* op, const std::vector<Handle>& outputs,
+                             const std::vector<Handle>& inputs, Rule&& rule);
+
  private:
   std::vector<Branch> branches_;
 };

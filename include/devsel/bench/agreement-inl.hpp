@@ -8,6 +8,7 @@
 #include <string>
 #include <type_traits>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/bench/agreement.hpp>
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/format.hpp>
@@ -27,10 +28,10 @@ double relative_difference(std::span<const T> actual, std::span<const T> expecte
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const auto got = static_cast<double>(actual[i]);
     const auto wanted = static_cast<double>(expected[i]);
-    if (!std::is_integral_v<T> && std::isfinite(got) && std::isfinite(wanted)) {
+    if (!std::is_integral_v<T> && math::is_finite(got) && math::is_finite(wanted)) {
       difference = std::max(difference, std::abs(got - wanted));
       scale = std::max(scale, std::abs(wanted));
-    } else if (actual[i] != expected[i] && !(std::isnan(got) && std::isnan(wanted))) {
+    } else if (actual[i] != expected[i] && !(math::is_nan(got) && math::is_nan(wanted))) {
       return infinity;
     }
   }
@@ -55,7 +56,7 @@ DEVSEL_INLINE double check_agreement(const AnyTensor& actual, const AnyTensor& e
                                         {expected.as<T>().data_ptr(), count});
   });
 
-  if (std::isinf(difference) && difference > tolerance) {
+  if (!math::is_finite(difference) && difference > tolerance) {
     fail<Error>("{}: it gives\n{}\nand not\n{}", complaint, actual, expected);
   }
   if (difference > tolerance) {

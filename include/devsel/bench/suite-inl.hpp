@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/bench/agreement.hpp>
 #include <devsel/bench/hardware.hpp>
 #include <devsel/bench/report.hpp>
@@ -53,7 +53,7 @@ DEVSEL_INLINE void Suite::check(const Case& what) const {
   if (what.size < 1) {
     detail::fail<Error>("bench: {} has size {}; expected at least 1", what.name, what.size);
   }
-  if (std::isnan(what.tolerance) || what.tolerance < 0) {
+  if (detail::math::is_nan(what.tolerance) || what.tolerance < 0) {
     detail::fail<Error>("bench: {} has tolerance {}; expected at least 0", what.name,
                         what.tolerance);
   }

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <memory>
 
+#include <devsel/backend/common/math.hpp>
+#include <devsel/backend/cpu/simd/subnormals.hpp>
 #include <devsel/cluster/gpu_points.hpp>
 #include <devsel/cluster/host_points.hpp>
 #include <devsel/cluster/kernel.hpp>
@@ -27,7 +28,7 @@ template <class T>
 void check_magnitudes(const char* op, const char* name, const Tensor<T>& x) {
   const double least = amin(x).item();
   const double greatest = amax(x).item();
-  if (!std::isfinite(least) || !std::isfinite(greatest)) {
+  if (!detail::math::is_finite(least) || !detail::math::is_finite(greatest)) {
     fail<Error>("{}: the {} have NaN or infinity", op, name);
   }
   if (least < -greatest_coordinate || greatest > greatest_coordinate) {
@@ -92,7 +93,7 @@ std::unique_ptr<Points<T>> make_points(const char* op, const Tensor<T>& x, std::
 
   // Finite squares show that the points are in range, without another pass.
   const double squares = points->sum_of_squares() + total_of(square(points->origin()));
-  if (!std::isfinite(squares)) check_magnitudes(op, "points", x);
+  if (!detail::math::is_finite(squares)) check_magnitudes(op, "points", x);
   return points;
 }
 
@@ -104,6 +105,7 @@ template <FloatingPoint T>
 KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options) {
   using namespace detail::cluster;
   constexpr const char* op = "kmeans";
+  const detail::cpu::SubnormalScope exact{detail::cpu::Subnormals::keep};
   const NoGrad no_grad;
 
   check_matrix(op, x);
@@ -137,6 +139,7 @@ template <FloatingPoint T>
 Tensor<std::int64_t> KMeans<T>::predict(const Tensor<T>& x) const {
   using namespace detail::cluster;
   constexpr const char* op = "predict";
+  const detail::cpu::SubnormalScope exact{detail::cpu::Subnormals::keep};
   const NoGrad no_grad;
 
   check_matrix(op, x);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/core/integer_math.hpp>
 #include <devsel/ops/factories/factories.hpp>
 
@@ -28,7 +28,8 @@ Tensor<T> choose_origin(const Tensor<T>& x, double error) {
 
   // These would break the ordering. The pass that copies the points reports them.
   std::vector<T> values = sample.t().to_vector();
-  std::replace_if(values.begin(), values.end(), [](T value) { return !std::isfinite(value); }, T{});
+  std::replace_if(
+      values.begin(), values.end(), [](T value) { return !math::is_finite(value); }, T{});
 
   std::vector<T> medians;
   std::vector<double> spreads(static_cast<std::size_t>(rows));

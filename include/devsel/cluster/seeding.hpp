@@ -6,12 +6,12 @@
 #include <vector>
 
 #include <devsel/backend/common/generate.hpp>
+#include <devsel/backend/common/philox.hpp>
 #include <devsel/cluster/points.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
 #include <devsel/ops/random/kernel.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
 #include <devsel/ops/reduction/extremes.hpp>
 #include <devsel/ops/scan/scan.hpp>
 

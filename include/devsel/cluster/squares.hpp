@@ -2,8 +2,9 @@
 
 // Sums of squared differences, which may be too large or too small for the points' type.
 
-#include <cmath>
 #include <limits>
+
+#include <devsel/backend/common/math.hpp>
 
 namespace devsel::detail::cluster {
 
@@ -26,7 +27,7 @@ inline constexpr int scale_step = std::numeric_limits<T>::max_exponent * 5 / 16;
 /// Whether no square in a sum overflowed T, and those that underflowed are too small to matter.
 template <class T>
 bool is_in_range(double total) {
-  return std::isfinite(total) && total >= std::ldexp(1.0, -2 * scale_step<T>);
+  return math::is_finite(total) && total >= std::ldexp(1.0, -2 * scale_step<T>);
 }
 
 /// Calls `total_at(exponent)`, which sums squares in T, until its result is in range or is known to
@@ -34,7 +35,7 @@ bool is_in_range(double total) {
 template <class T, class TotalAt>
 Squares find_scale(const TotalAt& total_at) {
   Squares squares{total_at(0), 0};
-  const int step = std::isfinite(squares.total) ? scale_step<T> : -scale_step<T>;
+  const int step = math::is_finite(squares.total) ? scale_step<T> : -scale_step<T>;
   for (int steps = 1; steps <= 3 && !is_in_range<T>(squares.total); ++steps) {
     squares = {total_at(steps * step), steps * step};
   }

@@ -37,8 +37,12 @@
 #define DEVSEL_COMPILES_KERNELS_HERE 0
 #endif
 
-/// Marks a singleton, so that shared libraries with hidden visibility still share one.
+/// Keeps a name visible outside a shared library that hides its others.
 #define DEVSEL_EXPORT __attribute__((visibility("default")))
+
+/// Marks state that the whole process shares. The tag is part of the symbol's name, which lets one
+/// linker pattern export all such state from a program to its plugins.
+#define DEVSEL_SINGLETON __attribute__((visibility("default"), abi_tag("devsel_shared")))
 
 /// Stops nvcc from unrolling a loop in device code, where that would add much code for little gain.
 #ifdef __CUDA_ARCH__

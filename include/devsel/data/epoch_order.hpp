@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/backend/common/philox.hpp>
 #include <devsel/data/loader_options.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel::detail {

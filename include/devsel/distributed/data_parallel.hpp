@@ -8,17 +8,22 @@
 #include <devsel/distributed/agreement.hpp>
 #include <devsel/distributed/collectives.hpp>
 #include <devsel/nn/module/module_base.hpp>
+#include <devsel/ops/random/generator.hpp>
 
 namespace devsel::distributed {
 
 /// This rank's part of each epoch, for a loader's `.shard`.
 inline data::Shard shard() { return {.index = get_rank(), .count = get_world_size()}; }
 
-/// Gives every rank the parameters and buffers that rank `src` has.
+/// Gives every rank the parameters and buffers that rank `src` has. From then on the ranks draw
+/// different random numbers, even from one seed.
 inline void broadcast_parameters(const nn::ModuleBase& model, int src = 0) {
   std::vector<AnyTensor> tensors = model.parameters();
   for (const AnyTensor& buffer : model.buffers()) tensors.push_back(buffer);
   detail::mpi::broadcast_all("broadcast_parameters", tensors, src);
+
+  detail::process_generator().rank = static_cast<std::uint64_t>(get_rank());
+  detail::process_generator().follows_rank = true;
 }
 
 /// Replaces each gradient with its mean over the ranks. Call it between backward and the step. A

@@ -21,9 +21,20 @@ struct AdamWOptions {
   double weight_decay = 1e-2;
 };
 
+/// A group's own options, for Adam and AdamW. Those that are left out are the constructor's.
+struct AdamGroupOptions {
+  GroupOption lr = {};
+  GroupBetas betas = {};
+  GroupOption eps = {};
+  GroupOption weight_decay = {};
+};
+
 class Adam : public Optimizer {
  public:
   explicit Adam(const std::vector<AnyTensor>& parameters, const AdamOptions& options = {});
+
+  void add_param_group(const std::vector<AnyTensor>& parameters,
+                       const AdamGroupOptions& options = {});
 
  private:
   friend class AdamW;
@@ -32,9 +43,10 @@ class Adam : public Optimizer {
        bool decouples_decay);
 
   // Declared inline, so that a header-only file emits the vtable only if it uses this class.
-  DEVSEL_INLINE void update(const detail::UpdateBatch& batch) const override;
+  DEVSEL_INLINE void update(const std::vector<ParameterState*>& states,
+                            const ParamGroup& group) override;
+  DEVSEL_INLINE void check_options(const char* op, const ParamGroup& group) const final;
 
-  AdamOptions options_;
   bool decouples_decay_;
 };
 

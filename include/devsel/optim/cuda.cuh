@@ -17,16 +17,20 @@ __device__ void update_packet(const typename Method::template Of<T>& rule,
   const Values grad = Values::load(data.grad + at);
   Values first;
   Values second;
+  Values third;
   if constexpr (Method::moment_count > 0) first = Values::load(data.moments[0] + at);
   if constexpr (Method::moment_count > 1) second = Values::load(data.moments[1] + at);
+  if constexpr (Method::moment_count > 2) third = Values::load(data.moments[2] + at);
 
-  const UpdatePointers<T> loaded{parameter.values, grad.values, {first.values, second.values}};
+  const UpdatePointers<T> loaded{
+      parameter.values, grad.values, {first.values, second.values, third.values}};
 #pragma unroll
   for (int i = 0; i < N; ++i) update_element<Method>(rule, loaded, i);
 
   parameter.store(data.parameter + at);
   if constexpr (Method::moment_count > 0) first.store(data.moments[0] + at);
   if constexpr (Method::moment_count > 1) second.store(data.moments[1] + at);
+  if constexpr (Method::moment_count > 2) third.store(data.moments[2] + at);
 }
 
 template <class Method, class T>
@@ -35,7 +39,8 @@ __global__ void __launch_bounds__(block_size) update_kernel(const Update<Method,
     const auto entry = update.tensors.owner_of(chunk);
     const UpdatePointers<T>& data = entry.data;
     const bool aligned = is_aligned(data.parameter) && is_aligned(data.grad) &&
-                         is_aligned(data.moments[0]) && is_aligned(data.moments[1]);
+                         is_aligned(data.moments[0]) && is_aligned(data.moments[1]) &&
+                         is_aligned(data.moments[2]);
 
     for_each_packet<T>(entry, chunk, aligned, [&](auto width, std::int64_t at) {
       update_packet<Method>(update.rule, data, width, at);

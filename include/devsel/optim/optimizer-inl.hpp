@@ -1,102 +1,158 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <initializer_list>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <devsel/ops/factories/factories.hpp>
-#include <devsel/optim/batch.hpp>
+#include <devsel/autograd/backward.hpp>
+#include <devsel/core/option_checks.hpp>
 #include <devsel/optim/optimizer.hpp>
+#include <devsel/optim/saved_state.hpp>
 #include <devsel/tensor/loading.hpp>
-#include <devsel/tensor/state_dict.hpp>
 
-namespace devsel {
-namespace detail {
+namespace devsel::optim {
 
-DEVSEL_INLINE void check_at_least_zero(const char* optimizer, const char* option, double value) {
-  if (value >= 0) return;
-  fail<Error>("{}: {} must be at least 0, but it is {}", optimizer, option, value);
+DEVSEL_INLINE Optimizer::Optimizer(std::string method, const std::vector<AnyTensor>& parameters,
+                                   ParamGroup defaults, MomentNames moments)
+    : method_{std::move(method)}, defaults_{std::move(defaults)}, moments_{std::move(moments)} {
+  if (parameters.empty()) {
+    detail::fail<Error>(
+        "{}: the list of parameters is empty; does the module list them in members()?", method_);
+  }
+  detail::check_finite_not_negative(method_.c_str(), "lr", defaults_["lr"]);
+  append_group(parameters, defaults_);
 }
 
-}  // namespace detail
-
-namespace optim {
-
 DEVSEL_INLINE void Optimizer::step() {
-  for (const detail::UpdateBatch& batch : detail::gather_batches(slots_, moment_names_.size())) {
-    update(batch);
+  for (const ParamGroup& group : groups_) check_group(method(), group);
+
+  const NoGrad no_grad;
+  ParameterState* next = states_.data();
+  std::vector<ParameterState*> active;
+  for (const ParamGroup& group : groups_) {
+    const MomentNames moments = moments_for(group);
+    active.clear();
+    for (const ParameterState* end = next + group.params().size(); next != end; ++next) {
+      if (handle_of(next->parameter)->grad == nullptr) continue;
+      for (const char* name : moments) next->moment(name);
+      active.push_back(next);
+    }
+
+    for (ParameterState* state : active) ++state->steps;
+    if (!active.empty()) update(active, group);
   }
 }
 
 DEVSEL_INLINE void Optimizer::zero_grad(bool set_to_none) {
-  for (const auto& slot : slots_) detail::clear_grad(*handle_of(slot.parameter), set_to_none);
+  for (const auto& state : states_) detail::clear_grad(*handle_of(state.parameter), set_to_none);
 }
 
 DEVSEL_INLINE void Optimizer::set_lr(double lr) {
-  detail::check_at_least_zero(name_, "lr", lr);
-  lr_ = lr;
+  detail::check_finite_not_negative(method(), "lr", lr);
+  for (ParamGroup& group : groups_) group["lr"] = lr;
 }
 
-DEVSEL_INLINE StateDict Optimizer::state_dict() {
-  StateDict state{{"lr", tensor<double>(lr_, DeviceType::cpu)}};
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    state.set(key(i, "step"), tensor<std::int64_t>(slots_[i].steps, DeviceType::cpu));
-    const auto& moments = slots_[i].moments_on_parameter_device(moment_names_.size());
-    for (std::size_t m = 0; m < moments.size(); ++m)
-      state.set(key(i, moment_names_[m]), moments[m]);
+DEVSEL_INLINE void Optimizer::add_param_group(
+    const std::vector<AnyTensor>& parameters,
+    std::initializer_list<std::pair<const char*, GroupOption>> options) {
+  ParamGroup group = defaults_;
+  for (const auto& [name, value] : options) group[name] = value.value_or(group[name]);
+  check_group(method(), group);
+  append_group(parameters, std::move(group));
+}
+
+DEVSEL_INLINE StateDict Optimizer::state_dict() { return state_with(groups_, true); }
+
+DEVSEL_INLINE void Optimizer::load_state_dict(const StateDict& state) {
+  detail::check_method(state, method_);
+
+  // The options come first, since they decide which moments there are.
+  std::vector<ParamGroup> groups = groups_;
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (auto& [name, value] : groups[g].options_) {
+      if (state.contains(option_key(g, name)))
+        value = detail::stored_double(state, option_key(g, name));
+    }
+    check_group("load_state_dict", groups[g]);
+  }
+
+  // Version 0.1 saved no method, and no option but "lr".
+  const StateDict own = state_with(groups, state.contains("method"));
+  detail::check_loadable(own, state, true, "the optimiser");
+  std::vector<std::int64_t> steps(states_.size());
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    steps[i] = detail::stored_count(state, state_key(i, "step"));
+
+  detail::load_into(own, state);
+  for (std::size_t g = 0; g < groups.size(); ++g) groups_[g].options_.swap(groups[g].options_);
+  for (std::size_t i = 0; i < steps.size(); ++i) states_[i].steps = steps[i];
+}
+
+DEVSEL_INLINE StateDict Optimizer::state_with(const std::vector<ParamGroup>& groups,
+                                              bool has_options) {
+  StateDict state;
+  if (has_options) detail::put_method(state, method_);
+
+  std::size_t position = 0;
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (const auto& [name, value] : groups[g].options()) {
+      if (has_options || name == "lr") detail::put_number(state, option_key(g, name), value);
+    }
+
+    const MomentNames moments = moments_for(groups[g]);
+    for (const std::size_t end = position + groups[g].params().size(); position < end; ++position) {
+      detail::put_number(state, state_key(position, "step"), states_[position].steps);
+      for (const char* name : moments)
+        state.set(state_key(position, name), states_[position].moment(name));
+    }
   }
   return state;
 }
 
-DEVSEL_INLINE void Optimizer::load_state_dict(const StateDict& state) {
-  const StateDict own = state_dict();
-  detail::check_loadable(own, state, true, "the optimiser");
-
-  const double rate = detail::with_dtype(state.at("lr"), DType::float64).as<double>().item();
-  detail::check_at_least_zero("load_state_dict", "lr", rate);
-  std::vector<std::int64_t> steps(slots_.size());
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    steps[i] = state.get<std::int64_t>(key(i, "step")).item();
-    if (steps[i] >= 0 && steps[i] < INT64_MAX) continue;
-    detail::fail<Error>("load_state_dict: \"{}\" is {}, which cannot be a count of steps",
-                        key(i, "step"), steps[i]);
-  }
-
-  detail::load_into(own, state);
-  lr_ = rate;
-  for (std::size_t i = 0; i < slots_.size(); ++i) slots_[i].steps = steps[i];
+DEVSEL_INLINE std::string Optimizer::option_key(std::size_t group, const std::string& option) {
+  return group == 0 ? option : fmt::format("param_groups.{}.{}", group, option);
 }
 
-DEVSEL_INLINE Optimizer::Optimizer(const char* name, const std::vector<AnyTensor>& parameters,
-                                   double lr, std::vector<const char*> moment_names)
-    : name_{name}, moment_names_{std::move(moment_names)} {
-  set_lr(lr);
-  if (parameters.empty()) {
-    detail::fail<Error>(
-        "{}: the list of parameters is empty; does the module list them in members()?", name);
-  }
+DEVSEL_INLINE std::string Optimizer::state_key(std::size_t position, const char* field) {
+  return fmt::format("state.{}.{}", position, field);
+}
+
+DEVSEL_INLINE void Optimizer::check_group(const char* op, const ParamGroup& group) const {
+  detail::check_finite_not_negative(op, "lr", group["lr"]);
+  check_options(op, group);
+}
+
+DEVSEL_INLINE void Optimizer::append_group(const std::vector<AnyTensor>& parameters,
+                                           ParamGroup group) {
+  std::set<const detail::TensorState*> earlier;
+  for (const ParameterState& state : states_) earlier.insert(handle_of(state.parameter).get());
 
   std::set<const detail::TensorState*> seen;
   for (const AnyTensor& parameter : parameters) {
+    const std::size_t position = group.params_.size();
     if (!parameter.is_leaf() || !detail::is_differentiable(parameter.dtype())) {
       detail::fail<Error>(
           "{}: parameter {} is not a floating-point leaf of 32 or 64 bits; if it came from "
           ".to(device), call requires_grad_() after that",
-          name, slots_.size());
+          method_, position);
     }
-    if (seen.insert(handle_of(parameter).get()).second) slots_.push_back({parameter});
+    if (earlier.contains(handle_of(parameter).get())) {
+      detail::fail<Error>("{}: parameter {} of the new group is in an earlier group too", method_,
+                          position);
+    }
+    if (seen.insert(handle_of(parameter).get()).second) group.params_.push_back(parameter);
+  }
+
+  states_.reserve(states_.size() + group.params_.size());
+  for (const AnyTensor& parameter : groups_.emplace_back(std::move(group)).params_) {
+    states_.push_back({parameter});
   }
 }
 
-DEVSEL_INLINE std::string Optimizer::key(std::size_t position, const char* field) {
-  return fmt::format("state.{}.{}", position, field);
-}
-
-}  // namespace optim
-}  // namespace devsel
+}  // namespace devsel::optim
 
 #if DEVSEL_COMPILES_KERNELS_HERE
 #include <devsel/optim/cuda.cuh>

@@ -101,6 +101,6 @@ class Backend {
 /// Creates the CUDA backend; null in a program built without CUDA. Each file that includes a public
 /// header sets it before that file's own globals are constructed. The backend cannot register
 /// itself, since the linker would drop it from a static library.
-DEVSEL_EXPORT inline Backend* (*backend_factory)() = nullptr;
+DEVSEL_SINGLETON inline Backend* (*backend_factory)() = nullptr;
 
 }  // namespace devsel::detail

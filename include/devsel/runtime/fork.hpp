@@ -10,7 +10,7 @@
 namespace devsel::detail {
 
 /// True in a child that was forked after CUDA had started, where CUDA must not be called.
-DEVSEL_EXPORT inline std::atomic<bool> forked_after_cuda_init = false;
+DEVSEL_SINGLETON inline std::atomic<bool> forked_after_cuda_init = false;
 
 /// Returns `Mutex`, a global, after arranging for it to be reset in forked children: the thread
 /// that held it does not exist in the child, and so could never unlock it.

@@ -30,15 +30,15 @@ using PlacementCallback = std::function<void(const Placement&)>;
 
 namespace detail {
 
-DEVSEL_EXPORT inline constinit std::mutex placement_mutex;
+DEVSEL_SINGLETON inline constinit std::mutex placement_mutex;
 
 /// Whether this thread is in the callback, and so holds the mutex.
-DEVSEL_EXPORT inline thread_local bool in_placement_callback = false;
+DEVSEL_SINGLETON inline thread_local bool in_placement_callback = false;
 
 /// Reports each op and copy to the user's callback, and to stderr under DEVSEL_LOG=placement.
 class PlacementLog {
  public:
-  DEVSEL_EXPORT static PlacementLog& instance() {
+  DEVSEL_SINGLETON static PlacementLog& instance() {
     static auto* const log = new PlacementLog;
     return *log;
   }

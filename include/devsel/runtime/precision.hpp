@@ -15,7 +15,7 @@ namespace detail {
 inline constexpr std::string_view matmul_precisions[] = {"highest", "high", "medium"};
 
 /// An index into `matmul_precisions`.
-DEVSEL_EXPORT inline std::atomic<std::size_t> matmul_precision = 0;
+DEVSEL_SINGLETON inline std::atomic<std::size_t> matmul_precision = 0;
 
 inline bool allows_tf32() { return matmul_precision.load() != 0; }
 

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <devsel/tensor/loading.hpp>
@@ -15,6 +20,34 @@ inline std::vector<std::string> keys_only_in(const StateDict& one, const StateDi
     if (!other.contains(name)) keys.push_back(name);
   }
   return keys;
+}
+
+/// The names of each tensor that `own` has more than once.
+inline std::vector<std::vector<std::string>> tied_names(const StateDict& own) {
+  std::map<const void*, std::vector<std::string>> by_address;
+  for (const auto& [name, tensor] : own) {
+    std::vector<std::string>& names = by_address[handle_of(tensor)->data()];
+    if (tensor.numel() == 0) continue;
+    if (names.empty() || are_same_elements(*handle_of(own.at(names.front())), *handle_of(tensor))) {
+      names.push_back(name);
+    }
+  }
+
+  std::vector<std::vector<std::string>> ties;
+  for (auto& [address, names] : by_address) {
+    if (names.size() > 1) ties.push_back(std::move(names));
+  }
+  return ties;
+}
+
+/// Whether two tensors of one shape would load as the same bits.
+inline bool load_alike(const AnyTensor& a, const AnyTensor& b, DType dtype) {
+  if (a.dtype() == b.dtype() && are_same_elements(*handle_of(a), *handle_of(b))) return true;
+
+  const NoGrad no_grad;
+  const Handle first = contiguous_on_host("load_state_dict", handle_of(with_dtype(a, dtype)));
+  const Handle second = contiguous_on_host("load_state_dict", handle_of(with_dtype(b, dtype)));
+  return std::memcmp(first->data(), second->data(), first->nbytes()) == 0;
 }
 
 DEVSEL_INLINE IncompatibleKeys check_loadable(const StateDict& own, const StateDict& state,
@@ -41,6 +74,22 @@ DEVSEL_INLINE IncompatibleKeys check_loadable(const StateDict& own, const StateD
   }
 
   IncompatibleKeys keys{keys_only_in(own, state), keys_only_in(state, own)};
+  const bool all_fit = problems.empty();
+  for (const std::vector<std::string>& names : tied_names(own)) {
+    const auto given = std::find_if(names.begin(), names.end(),
+                                    [&](const auto& name) { return state.contains(name); });
+    if (given == names.end()) continue;
+
+    for (const std::string& name : names) {
+      if (!state.contains(name)) {
+        std::erase(keys.missing_keys, name);
+      } else if (all_fit && !load_alike(state.at(name), state.at(*given), own.at(name).dtype())) {
+        add(name, fmt::format("is tied to \"{}\" in {}, but has other values in the state dict",
+                              *given, owner));
+      }
+    }
+  }
+
   if (strict) {
     for (const auto& name : keys.missing_keys) add(name, "is missing from the state dict");
     for (const auto& name : keys.unexpected_keys) add(name, fmt::format("is not in {}", owner));
@@ -63,8 +112,23 @@ DEVSEL_INLINE AnyTensor with_dtype(const AnyTensor& tensor, DType dtype) {
 
 DEVSEL_INLINE void load_into(const StateDict& own, const StateDict& state) {
   const NoGrad no_grad;
+  std::set<const Storage*> written;
+  for (const auto& [name, target] : own) written.insert(handle_of(target)->storage.get());
+
+  // A source may be another of the owner's tensors, which must be read before it is written.
+  StateDict sources;
   for (const auto& [name, target] : own) {
-    if (state.contains(name)) target.copy_(with_dtype(state.at(name), target.dtype()));
+    if (!state.contains(name)) continue;
+    const AnyTensor source = state.at(name);
+    if (source.dtype() == target.dtype() &&
+        are_same_elements(*handle_of(source), *handle_of(target)))
+      continue;
+    sources.set(name, written.contains(handle_of(source)->storage.get()) ? source.clone() : source);
+  }
+
+  for (const auto& [name, source] : sources) {
+    const AnyTensor target = own.at(name);
+    target.copy_(with_dtype(source, target.dtype()));
   }
 }
 

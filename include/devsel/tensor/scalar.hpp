@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -30,6 +31,23 @@ T scalar_as([[maybe_unused]] const char* op, const Value& value) {
     }
   }
   return static_cast<T>(value);
+}
+
+/// Converts for `item<U>()`. A float is truncated, and a value that U cannot hold is an error.
+template <class U, class T>
+U item_as(T value) {
+  if constexpr (std::integral<U> && !std::same_as<U, bool>) {
+    bool fits = false;
+    if constexpr (std::integral<T>) {
+      fits = fits_in<U>(value);
+    } else {
+      const T beyond = 2 * static_cast<T>((std::numeric_limits<U>::max() / 2) + 1);
+      fits = value < beyond && (std::is_signed_v<U> ? value >= -beyond : value > -1);
+    }
+    if (!fits)
+      fail<Error>("item: the value {} does not fit in the type that was asked for", +value);
+  }
+  return static_cast<U>(value);
 }
 
 }  // namespace devsel::detail

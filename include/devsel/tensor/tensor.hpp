@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,13 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
   Tensor& operator=(const Tensor&) & = default;
   Tensor& operator=(Tensor&&) & noexcept = default;
 
+  template <class Value>
+  void operator=(const Value& /*value*/) const&& {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(
+        sizeof(Value) == 0,
+        "devsel: = cannot write into a tensor; use x[i].copy_(y), x[i].fill_(value) or index_put_");
+  }
+
   using Base::to;
 
   /// The values as another type. Floats are truncated to integers; NaN gives 0.
@@ -53,7 +61,12 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     }
   }
 
-  /// The value of a tensor with one element.
+  /// The value of a tensor with one element. It is an error if an integer U cannot hold it.
+  template <class U>
+  U item() const {
+    return detail::item_as<U>(static_cast<compute_t<T>>(item()));
+  }
+
   T item() const {
     if (this->numel() != 1) {
       detail::fail<ShapeError>("item: the tensor has {} elements (shape {}), not one",
@@ -72,6 +85,8 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
 
   /// The address of the first element. CPU memory is ready to read and write at once; GPU memory is
   /// ready for work that you then queue on the current stream. Call it again before each use.
+  template <class U = T>
+    requires detail::SameType<T, std::remove_const_t<U>>
   T* data_ptr() const {
     this->state().storage->prepare_for_raw_access();
     return reinterpret_cast<T*>(this->state().data());
@@ -126,6 +141,14 @@ class AnyTensor : public detail::TensorBase<AnyTensor> {
       detail::fail<Error>("as: the tensor holds {}, not {}", dtype(), dtype_of<T>);
     }
     return Tensor<T>{handle_of(*this)};
+  }
+
+  /// The value of a tensor with one element, of any dtype, as a U.
+  template <class U>
+  U item() const {
+    U value{};
+    detail::visit_dtype(dtype(), [&]<class T>() { value = as<T>().template item<U>(); });
+    return value;
   }
 
   using TensorBase::to;

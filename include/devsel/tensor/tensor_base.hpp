@@ -107,6 +107,11 @@ class TensorBase : public Printable {
     return reshape(flattened(layout().shape, start_dim, end_dim));
   }
 
+  /// Splits dimension `dim` into `sizes`, one of which may be -1.
+  [[nodiscard]] Self unflatten(Integer dim, const Shape& sizes) const {
+    return view(unflattened(layout().shape, dim, sizes, dtype()));
+  }
+
   // Sizes may also be written without braces: `x.view(-1, 784)`.
 
   [[nodiscard]] Self view(std::integral auto... sizes) const { return view(Shape{sizes...}); }

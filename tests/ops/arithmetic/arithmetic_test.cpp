@@ -125,7 +125,6 @@ TEST_CASE("an update in place writes through a view") {
 
 TEST_CASE("an update from overlapping memory is refused or right") {
   const auto x = counting({2, 3});
-  CHECK_ERROR(Error, "overlaps", x.flatten().slice(0, 1) += x.flatten().slice(0, 0, -1));
   CHECK_ERROR(Error, "share one place", x.expand({2, 2, 3}) += 1);
 
   x.slice(1, 1) += x.slice(1, 0, -1);

@@ -43,6 +43,11 @@ TEST_CASE("attention agrees with PyTorch", "[table]") {
                       constexpr T inf = std::numeric_limits<T>::infinity();
                       return attend(in, {.attn_mask = masked_fill(in.d, in.mask, -inf)});
                     });
+  table.add<Floats>(
+      "F.scaled_dot_product_attention(a, b, c, d, enable_gqa=True)",
+      {masked(operands({2, 6, 3, 4}, {2, 2, 5, 4}, {2, 2, 5, 3}), {6, 3, 5}),
+       masked(operands({4, 2, 3}, {1, 2, 3}, {1, 2, 2}), {1, 1, 2})},
+      [](const auto& in) { return attend(in, {.attn_mask = in.d, .enable_gqa = true}); });
   table.check();
 }
 

@@ -29,6 +29,8 @@ TEST_CASE("comparisons and choices agree with PyTorch", "[table]") {
                     [](const auto& in) { return isclose(in.a, in.b, 0.25, 0.5); });
   table.add<AllTypes>("torch.where(mask, a, b)", masked,
                       [](const auto& in) { return where(in.mask, in.a, in.b); });
+  table.add<Floats>("a.masked_fill(mask, 1)", {{.values = {{{2}}}, .mask = Shape{2, 2}}},
+                    [](const auto& in) { return masked_fill(in.a, in.mask, 1); });
   table.add<Floats>("a.masked_fill(mask, 7)", masked,
                     [](const auto& in) { return masked_fill(in.a, in.mask, 7); });
   table.add<AllTypes>("torch.maximum(a, b)", pairs,

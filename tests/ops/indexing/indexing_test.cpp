@@ -19,25 +19,27 @@ Case added(const Shape& x, const Shape& source, std::int64_t count, double bound
 
 TEST_CASE("indexing agrees with PyTorch", "[table]") {
   OpTable table{"ops/indexing/reference.txt"};
-  table.add<AllTypes>("torch.index_select(a, 0, index)",
-                      {indexed({5}, {9}, 5), indexed({4, 3}, {}, 4), indexed({4, 3}, {0}, 4),
-                       indexed({4, 0}, {2}, 4), indexed({6, 2, 37}, {9}, 6)},
-                      [](const auto& in) { return index_select(in.a, 0, in.index); });
+  table.add<AllTypes>(
+      "torch.index_select(a, 0, index)",
+      {indexed({}, {1}, 1), indexed({5}, {9}, 5), indexed({4, 3}, {}, 4), indexed({4, 3}, {0}, 4),
+       indexed({4, 0}, {2}, 4), indexed({6, 2, 37}, {9}, 6)},
+      [](const auto& in) { return index_select(in.a, 0, in.index); });
   table.add<Floats>("torch.index_select(a, 1, index)",
                     {indexed({3, 4}, {6}, 4), indexed({2, 3, 4}, {5}, 3), indexed({2, 1}, {3}, 1)},
                     [](const auto& in) { return index_select(in.a, 1, in.index); });
 
-  table.add<AllTypes>("torch.gather(a, -1, index)",
-                      {indexed({}, {}, 1), indexed({5}, {7}, 5), indexed({3, 4}, {2, 6}, 4),
-                       indexed({3, 4}, {3, 0}, 4), indexed({9, 40}, {9, 33}, 40)},
-                      [](const auto& in) { return gather(in.a, -1, in.index); });
+  table.add<AllTypes>(
+      "torch.gather(a, -1, index)",
+      {indexed({}, {}, 1), indexed({}, {3}, 1), indexed({4}, {}, 4), indexed({5}, {7}, 5),
+       indexed({3, 4}, {2, 6}, 4), indexed({3, 4}, {3, 0}, 4), indexed({9, 40}, {9, 33}, 40)},
+      [](const auto& in) { return gather(in.a, -1, in.index); });
   table.add<Floats>("torch.gather(a, 1, index)", {indexed({2, 3, 4}, {2, 5, 3}, 3)},
                     [](const auto& in) { return gather(in.a, 1, in.index); });
 
-  table.add<AllTypes>(
-      "torch.index_add(a, 0, index, b)",
-      {added({4}, {9}, 9, 4), added({3, 2}, {0, 2}, 0, 3), added({5, 37}, {8, 37}, 8, 5)},
-      [](const auto& in) { return index_add(in.a, 0, in.index, in.b); });
+  table.add<AllTypes>("torch.index_add(a, 0, index, b)",
+                      {added({}, {}, 1, 1), added({4}, {9}, 9, 4), added({3, 2}, {0, 2}, 0, 3),
+                       added({5, 37}, {8, 37}, 8, 5)},
+                      [](const auto& in) { return index_add(in.a, 0, in.index, in.b); });
   table.add<Floats>("torch.index_add(a, 1, index, b, alpha=-2)",
                     {added({2, 3, 2}, {2, 5, 2}, 5, 3)},
                     [](const auto& in) { return index_add(in.a, 1, in.index, in.b, -2); });

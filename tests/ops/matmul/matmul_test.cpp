@@ -14,11 +14,20 @@ Case layer(const Shape& x, std::int64_t outputs) {
 
 TEST_CASE("matrix products agree with PyTorch", "[table]") {
   OpTable table{"ops/matmul/reference.txt"};
-  const std::vector<Case> products{
-      pair({5}, {5}),          pair({3, 5}, {5}),        pair({5}, {5, 2}),
-      pair({1, 1}, {1, 1}),    pair({3, 5}, {5, 7}),     pair({2, 0}, {0, 3}),
-      pair({0, 2}, {2, 3}),    pair({33, 47}, {47, 19}), pair({2, 3, 4}, {4, 5}),
-      pair({3, 4}, {2, 4, 5}), pair({4}, {2, 4, 3}),     pair({2, 1, 3, 4}, {3, 4, 2})};
+  const std::vector<Case> products{pair({5}, {5}),
+                                   pair({3, 5}, {5}),
+                                   pair({5}, {5, 2}),
+                                   pair({1, 1}, {1, 1}),
+                                   pair({3, 5}, {5, 7}),
+                                   pair({2, 0}, {0, 3}),
+                                   pair({0, 2}, {2, 3}),
+                                   pair({33, 47}, {47, 19}),
+                                   pair({2, 3, 4}, {4, 5}),
+                                   pair({3, 4}, {2, 4, 5}),
+                                   pair({4}, {2, 4, 3}),
+                                   pair({2, 1, 3, 4}, {3, 4, 2}),
+                                   pair({2, 1, 3, 2, 4}, {5, 3, 4, 2}),
+                                   pair({0, 2, 3}, {1, 3, 2})};
   const std::vector<Case> layers{layer({4}, 3), layer({1, 9}, 1), layer({0, 4}, 3),
                                  layer({2, 3, 5}, 4), layer({21, 40}, 18)};
 

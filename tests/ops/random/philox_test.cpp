@@ -1,6 +1,6 @@
 #include <cstdint>
 
-#include <devsel/ops/random/kernel/philox.hpp>
+#include <devsel/backend/common/philox.hpp>
 
 #include "support/catch.hpp"
 

@@ -2,6 +2,7 @@
 
 // Maths functions that functors can call on both devices, without the compile time of <cmath>.
 
+#include <cmath>
 #include <limits>
 #include <type_traits>
 
@@ -47,6 +48,12 @@ DEVSEL_HOST_DEVICE bool is_nan([[maybe_unused]] T x) {
   } else {
     return false;
   }
+}
+
+/// Unlike std::isfinite, it is not compiled away by the user's -ffast-math.
+template <class T>
+DEVSEL_HOST_DEVICE bool is_finite(T x) {
+  return x >= lowest<T> && x <= highest<T>;
 }
 
 DEVSEL_HOST_DEVICE float exp(float x) { return DEVSEL_OWN_ON_HOST(exp)(x); }

@@ -8,7 +8,7 @@ namespace devsel::detail {
 
 /// With this many tensors, a TensorList fits in the 4,096 bytes of kernel arguments that every GPU
 /// allows, so it needs no separate copy to the GPU.
-inline constexpr int tensors_per_launch = 80;
+inline constexpr int tensors_per_launch = 64;
 
 /// The contiguous tensors that one launch works on. Each is split into chunks, numbered across the
 /// whole list, so that threads share the work evenly whatever the tensors' sizes.

@@ -15,7 +15,7 @@ namespace devsel::detail::cpu {
 inline constexpr std::size_t workspace_bytes = 1280 << 10;
 
 /// The calling thread's memory for packed operands. It is freed when the thread ends.
-DEVSEL_EXPORT inline void* thread_workspace() {
+DEVSEL_SINGLETON inline void* thread_workspace() {
   // Unlike a thread_local's destructor, a pthread key's destructor is not run by exit(), so the
   // main thread can still call matmul in the destructor of a global.
   static const pthread_key_t key = [] {

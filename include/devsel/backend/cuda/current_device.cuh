@@ -29,11 +29,11 @@ struct DeferredSwitch {
   }
 };
 
-DEVSEL_EXPORT inline thread_local DeferredSwitch deferral;
+DEVSEL_SINGLETON inline thread_local DeferredSwitch deferral;
 
 /// Each GPU's primary context, which is the one that the CUDA runtime and devsel use. It is null
 /// until devsel has first switched to that GPU.
-DEVSEL_EXPORT inline std::atomic<void*> primary_contexts[Device::max_index + 1] = {};
+DEVSEL_SINGLETON inline std::atomic<void*> primary_contexts[Device::max_index + 1] = {};
 
 inline int actual_device() {
   int device = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/core/json_string.hpp>
 
@@ -26,7 +26,7 @@ class Json {
   template <class Number>
     requires std::is_arithmetic_v<Number>
   Json(Number value) {
-    if (std::isfinite(static_cast<double>(value))) text_ = fmt::format("{}", value);
+    if (math::is_finite(static_cast<double>(value))) text_ = fmt::format("{}", value);
   }
 
   template <class T>

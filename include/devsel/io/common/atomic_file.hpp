@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,8 +22,8 @@
 namespace devsel::detail::io {
 
 /// Writes a temporary file that atomically replaces `path` on commit. Without a commit, `path` is
-/// unchanged. The outcome is that of a plain write, or an error where a rename cannot give it. A
-/// device or a pipe cannot be replaced, and is written directly.
+/// unchanged. The outcome is that of a plain write, except that other hard links keep the old
+/// contents. A device or a pipe cannot be replaced, and is written directly.
 class AtomicFile {
  public:
   /// `op` is the name of the public function, for error messages.
@@ -45,11 +46,8 @@ class AtomicFile {
       return;
     }
 
-    if (status.st_nlink > 1) cannot_replace("its other hard links would keep the old contents");
     create_temporary(0600);
-    if (!copy_ownership(old.number(), descriptor_.number())) {
-      cannot_replace("this user may not give a new file the same owner and group");
-    }
+    can_rename_ = copy_ownership(old.number(), descriptor_.number());
   }
 
   AtomicFile(const AtomicFile&) = delete;
@@ -70,6 +68,8 @@ class AtomicFile {
     // Without this, a power cut could leave the renamed file with data missing.
     require(retry_on_eintr([&] { return ::fsync(descriptor_.number()); }) == 0);
     require(descriptor_.close());
+    if (!can_rename_) return copy_over_target();
+
     require(std::rename(temporary_.path.c_str(), target_.c_str()) == 0);
     temporary_.path.clear();
 
@@ -132,9 +132,14 @@ class AtomicFile {
     }
   }
 
-  [[noreturn]] void cannot_replace(std::string_view cause) const {
-    cannot_write(fmt::format(
-        "a save replaces the file, and {}; remove the file first, or save to another path", cause));
+  /// For a file whose owner this user cannot give to a new one.
+  void copy_over_target() {
+    std::ofstream target{target_, std::ios::binary};
+    if (target << std::ifstream{temporary_.path, std::ios::binary}.rdbuf() << std::flush) return;
+
+    const std::string cause = last_system_error();
+    cannot_write(fmt::format("{}; the new contents are in \"{}\"", cause,
+                             std::exchange(temporary_.path, {}).string()));
   }
 
   void require(bool succeeded) const {
@@ -150,6 +155,7 @@ class AtomicFile {
   std::filesystem::path target_;
   Temporary temporary_;
   Descriptor descriptor_;
+  bool can_rename_ = true;
 };
 
 }  // namespace devsel::detail::io

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -35,7 +34,7 @@ Stored from_bytes(const char* first, std::endian order) {
 template <class T, class From>
 bool can_hold(From value) {
   if constexpr (!std::integral<T> && std::floating_point<From>) {
-    return std::isinf(value) || !std::isinf(compute_t<T>{static_cast<T>(value)});
+    return !math::is_finite(value) || math::is_finite(compute_t<T>{static_cast<T>(value)});
   } else if constexpr (!std::integral<T>) {
     const auto rounded = compute_t<T>{static_cast<T>(value)};
     return can_hold<From>(rounded) && static_cast<From>(rounded) == value;

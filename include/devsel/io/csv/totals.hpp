@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/io/common/text.hpp>
 #include <devsel/io/csv/number.hpp>
@@ -44,7 +45,7 @@ bool summarises(std::span<const T> last, std::span<const T> above, bool is_label
     double most = -HUGE_VAL;
     for (std::size_t at = column; at < above.size(); at += last.size()) {
       const auto value = static_cast<double>(above[at]);
-      if (std::isnan(value)) continue;
+      if (math::is_nan(value)) continue;
       sum += value;
       ++count;
       least = std::min(least, value);
@@ -57,7 +58,7 @@ bool summarises(std::span<const T> last, std::span<const T> above, bool is_label
     const bool is_mean =
         std::abs(value - mean) < 10 * tolerance * std::min(mean - least, most - mean);
     if (is_labelled && (is_sum || is_mean)) return true;
-    if (is_labelled || std::isnan(value) || count < 3) continue;
+    if (is_labelled || math::is_nan(value) || count < 3) continue;
 
     if (!is_sum && !is_mean && (value != least || value != most)) return false;
     if (is_sum && std::abs(sum) > 1.1 * std::max(most, -least)) evidence += 2;

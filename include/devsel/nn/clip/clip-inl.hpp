@@ -6,13 +6,13 @@
 #include <vector>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/core/option_checks.hpp>
 #include <devsel/nn/clip/clip.hpp>
 #include <devsel/nn/clip/cpu.hpp>
-#include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/factories/factories.hpp>
-#include <devsel/ops/math/unary.hpp>
-#include <devsel/ops/reduction/reduction.hpp>
+#include <devsel/ops/join/join.hpp>
+#include <devsel/ops/reduction/reduce.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 
 namespace devsel::detail {
@@ -36,15 +36,15 @@ inline std::vector<GradientBatch> gradient_batches(const std::vector<AnyTensor>&
 }
 
 template <class T>
-Tensor<double> sum_of_squares(const char* op, const GradientBatch& grads) {
+Tensor<double> joint_norm(const char* op, const GradientBatch& grads) {
   Launch launch{op, grads.front()->device()};
-  SumSquares<T> kernel{};
+  ChunkNorms<T> kernel{};
   for (const Handle& grad : grads) kernel.tensors.add(launch.read<T>(*grad), grad->layout.numel());
 
-  const auto sums = allocate<double>(op, {kernel.tensors.chunks}, grads.front()->device());
-  kernel.sums = launch.write(sums);
+  const auto norms = allocate<double>(op, {kernel.tensors.chunks}, grads.front()->device());
+  kernel.norms = launch.write(norms);
   launch.run(kernel);
-  return sum(sums);
+  return reduce<EuclideanNorm>(op, norms, DimSet::all(1), false);
 }
 
 template <class T>
@@ -61,18 +61,21 @@ void limit_norm(const char* op, const GradientBatch& grads, const Tensor<double>
 template <std::same_as<AnyTensor> Gradient>
 Tensor<double> clip_norm(const std::vector<Gradient>& all, double max_norm) {
   constexpr const char* op = "clip_grad_norm_";
+  check_not_negative(op, "max_norm", max_norm);
   const std::vector<GradientBatch> batches = gradient_batches(all);
   if (batches.empty()) return zeros<double>({}, DeviceType::cpu);
 
-  Tensor<double> squares;
+  std::vector<Tensor<double>> parts;
+  const Device device = batches.front().front()->device();
   for (const GradientBatch& grads : batches) {
     visit_dtype<FloatTypes>(grads.front()->dtype, [&]<class T>() {
-      const Tensor<double> part = sum_of_squares<T>(op, grads);
-      squares = squares.defined() ? squares + part.to(squares.device()) : part;
+      parts.push_back(joint_norm<T>(op, grads).to(device));
     });
   }
 
-  Tensor<double> norm = sqrt(squares);
+  Tensor<double> norm = parts.size() == 1
+                            ? parts.front()
+                            : reduce<EuclideanNorm>(op, stack(parts), DimSet::all(1), false);
   for (const GradientBatch& grads : batches) {
     visit_dtype<FloatTypes>(grads.front()->dtype,
                             [&]<class T>() { limit_norm<T>(op, grads, norm, max_norm); });
@@ -82,6 +85,8 @@ Tensor<double> clip_norm(const std::vector<Gradient>& all, double max_norm) {
 
 template <std::same_as<AnyTensor> Gradient>
 void clip_values(const std::vector<Gradient>& grads, double limit) {
+  check_not_negative("clip_grad_value_", "the limit", limit);
+
   const NoGrad no_grad;
   for (const Gradient& grad : grads) {
     visit_dtype<FloatTypes>(grad.dtype(), [&]<class T>() {

@@ -11,20 +11,20 @@ namespace devsel::detail {
 namespace cpu {
 
 template <class T>
-DEVSEL_ALWAYS_INLINE double sum_squares(const T* values, std::int64_t count) {
-  const auto square = [=](std::int64_t i) { return double{values[i]} * values[i]; };
-  return fold(count, 0.0, square, [](double a, double b) { return a + b; });
+DEVSEL_ALWAYS_INLINE double norm_of(const T* values, std::int64_t count) {
+  const auto square = [=](std::int64_t i) { return Squares<T>::of(values[i]); };
+  return fold(count, Squares<T>{}, square, [](Squares<T> a, Squares<T> b) { return a + b; }).root();
 }
 
 }  // namespace cpu
 
 template <class T>
-void run_on_cpu(const SumSquares<T>& kernel) {
+void run_on_cpu(const ChunkNorms<T>& kernel) {
   cpu::for_each_piece(kernel.tensors, [&](const auto& entry, std::int64_t begin, std::int64_t end) {
-    cpu::vectorized([entry, begin, end, sums = kernel.sums + entry.first_chunk] {
+    cpu::vectorized([entry, begin, end, norms = kernel.norms + entry.first_chunk] {
       constexpr std::int64_t size = TensorList<const T*>::chunk_size;
       for (std::int64_t i = begin; i < end; i += size) {
-        sums[i / size] = cpu::sum_squares(entry.data + i, smaller(size, end - i));
+        norms[i / size] = cpu::norm_of(entry.data + i, smaller(size, end - i));
       }
     });
   });

@@ -11,17 +11,17 @@ namespace devsel::detail {
 namespace gpu {
 
 template <class T>
-__global__ void __launch_bounds__(block_size) sum_squares_kernel(const SumSquares<T> kernel) {
+__global__ void __launch_bounds__(block_size) chunk_norms_kernel(const ChunkNorms<T> kernel) {
   for (const std::int64_t chunk : block_stride(kernel.tensors.chunks)) {
     const auto entry = kernel.tensors.owner_of(chunk);
-    double sum = 0;
+    Squares<T> sum{};
     for_each_packet<T>(entry, chunk, is_aligned(entry.data), [&]<int N>(Width<N>, std::int64_t at) {
       const auto packet = Packet<T, N>::load(entry.data + at);
-      for (const double value : packet.values) sum += value * value;
+      for (const T value : packet.values) sum = sum + Squares<T>::of(value);
     });
 
     sum = Teams{block_size}.sum(sum);
-    if (threadIdx.x == 0) kernel.sums[chunk] = sum;
+    if (threadIdx.x == 0) kernel.norms[chunk] = sum.root();
   }
 }
 
@@ -43,8 +43,8 @@ __global__ void __launch_bounds__(block_size) limit_norm_kernel(const LimitNorm<
 }  // namespace gpu
 
 template <class T>
-void run_on_cuda(const SumSquares<T>& kernel, const CudaTarget& target) {
-  gpu::launch_blocks(gpu::sum_squares_kernel<T>, kernel.tensors.chunks, target, kernel);
+void run_on_cuda(const ChunkNorms<T>& kernel, const CudaTarget& target) {
+  gpu::launch_blocks(gpu::chunk_norms_kernel<T>, kernel.tensors.chunks, target, kernel);
 }
 
 template <class T>

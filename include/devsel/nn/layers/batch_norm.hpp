@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <devsel/core/option_checks.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/repr.hpp>
 #include <devsel/ops/arithmetic/in_place.hpp>
@@ -42,6 +43,8 @@ struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
   // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility)
   explicit BatchNormLayer(Integer features, const nn::BatchNormOptions& options = {})
       : num_features{features}, eps{options.eps}, momentum{options.momentum} {
+    check_finite_not_negative("BatchNorm", "eps", eps);
+    check_fraction("BatchNorm", "momentum", momentum);
     check_shape("BatchNorm", {features}, dtype_of<T>);
     if (options.affine) weight = ones<T>({features}).requires_grad_();
     if (options.affine && options.bias) bias = zeros<T>({features}).requires_grad_();

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <devsel/core/option_checks.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/repr.hpp>
 #include <devsel/ops/random/dropout.hpp>
@@ -13,7 +14,7 @@ struct Dropout : Module<Dropout> {
   double p;
 
   explicit Dropout(double probability = 0.5) : p{probability} {
-    detail::check_dropout_probability("Dropout", "p", p);
+    detail::check_fraction("Dropout", "p", p);
   }
 
   template <class T>
@@ -24,6 +25,9 @@ struct Dropout : Module<Dropout> {
   std::string extra_repr() const override {
     return fmt::format("p={}, inplace=False", detail::python_float(p));
   }
+
+ private:
+  bool has_mode() const override { return true; }
 };
 
 }  // namespace devsel::nn

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <devsel/core/option_checks.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/repr.hpp>
 #include <devsel/ops/factories/factories.hpp>
@@ -30,6 +31,7 @@ struct LayerNorm : Module<LayerNorm<T>> {
 
   explicit LayerNorm(const Shape& shape, const LayerNormOptions& options = {})
       : normalized_shape{shape}, eps{options.eps} {
+    detail::check_finite_not_negative("LayerNorm", "eps", eps);
     detail::check_shape("LayerNorm", shape, dtype_of<T>);
     if (!options.elementwise_affine) return;
 

@@ -3,6 +3,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <devsel/nn/module/audit.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 // Calls a module's forward(), and gives a clear compile error when the call is invalid.
@@ -54,9 +55,45 @@ struct ForwardCheck {
                 "devsel: this module has no public forward() that takes these arguments");
 };
 
+struct OtherCall {
+  void operator()();
+};
+
+template <class F>
+struct TwoCalls : F, OtherCall {};
+
+/// Whether an argument may lead to a module: it is one or a callback, or it points to or holds
+/// such.
+template <class Argument, int Depth = 3>
+constexpr bool may_lend_modules() {
+  using A = std::remove_cvref_t<Argument>;
+  if constexpr (std::is_convertible_v<A*, const nn::ModuleBase*> || std::is_function_v<A>) {
+    return true;
+  } else if constexpr (Depth == 0 || !requires { sizeof(A); }) {
+    return false;
+  } else if constexpr (requires(A& pointer) { *pointer; }) {
+    return may_lend_modules<decltype(*std::declval<A&>()), Depth - 1>();
+  } else if constexpr (requires(A& range) { *range.begin(); }) {
+    return may_lend_modules<decltype(*std::declval<A&>().begin()), Depth - 1>();
+  } else if constexpr (std::is_class_v<A> && !std::is_final_v<A> && !is_tensor<A>) {
+    return !requires { &TwoCalls<A>::operator(); };
+  } else {
+    return false;
+  }
+}
+
+/// Takes any argument, but less readily than a template does. Only `{}` is left to it.
+struct AnyArgument {
+  AnyArgument() = default;
+
+  template <class T>
+  AnyArgument(const T& /*argument*/) {}
+};
+
 template <class M, class... Arguments>
 decltype(auto) call_forward(M& module, Arguments&&... arguments) {
   if constexpr (!CanCallForward<M, Arguments...>) ForwardCheck<M, Arguments...>{};
+  const ModuleCall call{module, (may_lend_modules<Arguments>() || ...)};
   return module.forward(std::forward<Arguments>(arguments)...);
 }
 

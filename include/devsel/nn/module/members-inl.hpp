@@ -18,15 +18,26 @@ DEVSEL_INLINE void Members::parameter(std::string name, AnyTensor tensor) {
   }
   const bool is_new = !tensor.requires_grad() && !handle_of(tensor)->was_frozen;
   if (is_new && detail::is_differentiable(tensor.dtype())) tensor.requires_grad_();
+  external(tensor);
   parameters_.emplace_back(std::move(name), std::move(tensor));
 }
 
-DEVSEL_INLINE void Members::buffer(std::string name, AnyTensor tensor) {
-  if (tensor.defined()) buffers_.emplace_back(std::move(name), std::move(tensor));
+DEVSEL_INLINE void Members::buffer(std::string name, AnyTensor tensor, BufferOptions options) {
+  if (!tensor.defined()) return;
+
+  external(tensor);
+  if (!options.persistent) unsaved_buffers_.push_back(name);
+  buffers_.emplace_back(std::move(name), std::move(tensor));
 }
 
 DEVSEL_INLINE void Members::child(std::string name, ModuleBase& module) {
+  external(module);
   children_.emplace_back(std::move(name), &module);
+}
+
+DEVSEL_INLINE void Members::external(const AnyTensor& tensor) {
+  // Written only once, since other threads may be running the module.
+  if (tensor.defined() && !handle_of(tensor)->is_listed) handle_of(tensor)->is_listed = true;
 }
 
 }  // namespace devsel::nn

@@ -4,11 +4,16 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/nn/module/audit_record.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel::nn {
 
 class ModuleBase;
+
+struct BufferOptions {
+  bool persistent = true;  ///< If false, the buffer is moved with the module, but not saved.
+};
 
 /// Collects the parameters, buffers and submodules that a module's `members()` registers. Undefined
 /// tensors are skipped.
@@ -18,16 +23,23 @@ class Members {
   void parameter(std::string name, AnyTensor tensor);
 
   /// A tensor that is moved and saved with the module, but not trained.
-  void buffer(std::string name, AnyTensor tensor);
+  void buffer(std::string name, AnyTensor tensor, BufferOptions options = {});
 
   /// A submodule.
   void child(std::string name, ModuleBase& module);
 
+  /// A part that is left out on purpose, such as a teacher. It is not moved, trained or saved with
+  /// this module, and keeps its own mode.
+  void external(const ModuleBase& module);
+  void external(const AnyTensor& tensor);
+
  private:
   friend class ModuleBase;
+  friend struct detail::Auditor;
 
   std::vector<std::pair<std::string, AnyTensor>> parameters_;
   std::vector<std::pair<std::string, AnyTensor>> buffers_;
+  std::vector<std::string> unsaved_buffers_;
   std::vector<std::pair<std::string, ModuleBase*>> children_;
 };
 

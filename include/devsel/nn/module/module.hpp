@@ -14,6 +14,8 @@ namespace devsel::nn {
 template <class Derived>
 class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessibility)
  public:
+  Module() : ModuleBase{sizeof(Derived)} {}  // NOLINT(bugprone-crtp-constructor-accessibility)
+
   template <class... Arguments>
   decltype(auto) operator()(Arguments&&... arguments) {
     return detail::call_forward(static_cast<Derived&>(*this),
@@ -24,6 +26,16 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   decltype(auto) operator()(Arguments&&... arguments) const {
     return detail::call_forward(static_cast<const Derived&>(*this),
                                 std::forward<Arguments>(arguments)...);
+  }
+
+  /// Exists only to give a clear compile error for `model(x, {})`.
+  template <bool HasType = false>
+  auto operator()(detail::AnyArgument /*first*/, detail::AnyArgument /*second*/ = {},
+                  detail::AnyArgument /*third*/ = {}, detail::AnyArgument /*fourth*/ = {},
+                  detail::AnyArgument /*fifth*/ = {}, detail::AnyArgument /*sixth*/ = {}) const {
+    static_assert(
+        HasType,
+        "devsel: a module's call cannot tell the type of {}; name it, as in Tensor<float>{}");
   }
 
   /// Moves the module to `device` in place. On a temporary it returns the module itself, by value.
@@ -41,6 +53,12 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   Derived eval() && { return std::move(eval()); }
 
   std::string type_name() const override { return detail::bare_type_name<Derived>(); }
+
+ private:
+  std::pair<const void*, const void*> extent() const final {
+    const auto* whole = static_cast<const Derived*>(this);
+    return {whole, whole + 1};
+  }
 };
 
 }  // namespace devsel::nn

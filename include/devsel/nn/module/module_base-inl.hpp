@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <set>
 #include <string>
 #include <utility>
@@ -13,8 +15,30 @@
 
 namespace devsel::nn {
 
+DEVSEL_INLINE void Members::external(const ModuleBase& module) {
+  if (!module.record_.is_listed) module.record_.is_listed = true;
+}
+
+DEVSEL_INLINE ModuleBase::ModuleBase(std::size_t size) : size_{size} {
+  detail::ModuleRegistry::add(this, size);
+}
+
+DEVSEL_INLINE ModuleBase::ModuleBase(ModuleBase&& other) noexcept : ModuleBase{other.size_} {
+  *this = std::move(other);
+}
+
+DEVSEL_INLINE ModuleBase& ModuleBase::operator=(ModuleBase&& other) noexcept {
+  training_ = other.training_;
+  other.record_.is_moved_from = true;
+  record_.is_moved_from = false;
+  record_.is_audited = false;
+  return *this;
+}
+
 template <class Visitor>
 void ModuleBase::visit(const std::string& prefix, const Visitor& visitor) const {
+  if (prefix.empty()) audit();
+
   const Members own = list();
   visitor(prefix, own);
   for (const auto& [name, child] : own.children_) child->visit(prefix + name + ".", visitor);
@@ -41,6 +65,9 @@ DEVSEL_INLINE StateDict ModuleBase::state_dict() const {
   visit("", [&](const std::string& prefix, const Members& own) {
     for (const auto* group : {&own.parameters_, &own.buffers_}) {
       for (const auto& [name, tensor] : *group) {
+        const auto& unsaved = own.unsaved_buffers_;
+        if (std::find(unsaved.begin(), unsaved.end(), name) != unsaved.end()) continue;
+
         if (state.contains(prefix + name)) {
           detail::fail<Error>("state_dict: two members are named \"{}\"", prefix + name);
         }
@@ -79,9 +106,14 @@ DEVSEL_INLINE ModuleBase& ModuleBase::to(Device device) {
 }
 
 DEVSEL_INLINE ModuleBase& ModuleBase::train(bool mode) {
-  training_ = mode;
-  for (const auto& [name, child] : list().children_) child->train(mode);
+  audit();
+  set_mode(mode);
   return *this;
+}
+
+DEVSEL_INLINE void ModuleBase::set_mode(bool training) {
+  training_ = training;
+  for (const auto& [name, child] : list().children_) child->set_mode(training);
 }
 
 DEVSEL_INLINE ModuleBase& ModuleBase::requires_grad_(bool required) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <devsel/nn/module/members.hpp>
+#include <devsel/nn/module/registry.hpp>
 #include <devsel/tensor/loading.hpp>
 
 namespace devsel::nn {
@@ -15,10 +17,11 @@ class ModuleBase : public detail::Printable {
  public:
   using NamedTensors = std::vector<std::pair<std::string, AnyTensor>>;
 
-  ModuleBase() = default;
-  virtual ~ModuleBase() = default;
-  ModuleBase(ModuleBase&&) = default;
-  ModuleBase& operator=(ModuleBase&&) = default;
+  /// `size` is that of the derived class.
+  explicit ModuleBase(std::size_t size = sizeof(ModuleBase));
+  virtual ~ModuleBase() { detail::ModuleRegistry::remove(this); }
+  ModuleBase(ModuleBase&& other) noexcept;
+  ModuleBase& operator=(ModuleBase&& other) noexcept;
 
   // A copy would silently share its parameters. Compilers quote these two lines, comments and all.
   ModuleBase(const ModuleBase&) = delete;      // A module cannot be copied: use auto& or std::move.
@@ -42,7 +45,8 @@ class ModuleBase : public detail::Printable {
 
   /// Copies the values in, from any device, converting between float types. If any key is missing,
   /// unexpected or of the wrong shape, it changes nothing and throws an error that lists them all.
-  /// Unless `strict`, missing and unexpected keys are returned instead.
+  /// Unless `strict`, missing and unexpected keys are returned instead. Of tied tensors, the state
+  /// need have only one.
   IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true);
 
   /// Moves every parameter, gradient and buffer in place, so tensors that refer to them, such as an
@@ -50,7 +54,7 @@ class ModuleBase : public detail::Printable {
   ModuleBase& to(Device device);
 
   /// Whether dropout and batch normalisation behave as in training. It is true for a new module.
-  bool is_training() const { return training_; }
+  bool is_training() const;
 
   ModuleBase& train(bool mode = true);
 
@@ -66,6 +70,21 @@ class ModuleBase : public detail::Printable {
   std::string str() const;
 
  private:
+  friend class Members;
+  friend struct detail::Auditor;
+
+  /// The bytes of the derived class, in which its members lie.
+  virtual std::pair<const void*, const void*> extent() const { return {this, this + 1}; }
+
+  /// Whether it is known, before any call, to behave differently in evaluation.
+  virtual bool has_mode() const { return false; }
+
+  /// Throws if this module or a child leaves out a part that lies inside it, and makes the listed
+  /// parameters require grad. After its first success it does nothing.
+  void audit() const;
+
+  void set_mode(bool training);
+
   /// Whether str() prints consecutive identical children once, as in "(0-2): 3 x Linear(...)".
   virtual bool folds_repeats() const { return false; }
 
@@ -84,6 +103,8 @@ class ModuleBase : public detail::Printable {
   static std::vector<AnyTensor> without_names(const NamedTensors& named);
 
   bool training_ = true;
+  std::size_t size_;
+  mutable detail::AuditRecord record_;
 };
 
 }  // namespace devsel::nn

@@ -23,7 +23,8 @@ class Layer {
   Layer(Given&& module)
       : forward_{[](nn::ModuleBase& base, const Tensor<T>& x) -> Tensor<T> {
           return static_cast<M&>(base)(x);
-        }} {
+        }},
+        throw_as_own_type_{&throw_as<M>} {
     constexpr bool can_take = std::is_constructible_v<M, Given>;
     static_assert(can_take,
                   "devsel: a module cannot be copied into a Sequential; pass a temporary, or "
@@ -32,19 +33,51 @@ class Layer {
   }
 
   /// Moves the module into a new Layer. It is const because an initializer_list's items are.
-  Layer take() const { return Layer{std::move(module_), forward_}; }
+  Layer take() const { return Layer{std::move(module_), forward_, throw_as_own_type_}; }
 
   nn::ModuleBase& module() const { return *module_; }
   Tensor<T> operator()(const Tensor<T>& x) const { return forward_(*module_, x); }
 
+  /// A dynamic_cast that also works with -fno-rtti, where only `catch` knows a class's bases.
+  template <class M>
+  M* as() const {
+    if constexpr (std::derived_from<M, nn::ModuleBase>) {
+      if (throw_as_own_type_ == &throw_as<std::remove_const_t<M>>)
+        return static_cast<M*>(module_.get());
+    }
+
+    try {
+      throw_as_own_type_(*module_);
+    } catch (M* typed) {  // NOLINT(misc-throw-by-value-catch-by-reference)
+      return typed;
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+    return nullptr;
+  }
+
  private:
+  using Thrower = void (*)(nn::ModuleBase&);
   using Forward = Tensor<T> (*)(nn::ModuleBase&, const Tensor<T>&);
 
-  Layer(std::unique_ptr<nn::ModuleBase> module, Forward forward)
-      : module_{std::move(module)}, forward_{forward} {}
+  Layer(std::unique_ptr<nn::ModuleBase> module, Forward forward, Thrower thrower)
+      : module_{std::move(module)}, forward_{forward}, throw_as_own_type_{thrower} {}
+
+  template <class M>
+  static void throw_as(nn::ModuleBase& module) {
+    throw static_cast<M*>(&module);
+  }
 
   mutable std::unique_ptr<nn::ModuleBase> module_;
   Forward forward_;
+  Thrower throw_as_own_type_;
+};
+
+template <class T>
+struct NestingCheck {
+  using Type = T;
+  static_assert(sizeof(T) == 0,
+                "devsel: Clang would merge these two Sequentials; nest one with append(), or move "
+                "one with =");
 };
 
 /// The position of item `index`, which counts from the end if it is negative.
@@ -85,10 +118,10 @@ class Sequential : public Module<Sequential<T>> {
   /// A layer cast to its concrete type: `model.at<Linear<float>>(0).weight`.
   template <class M>
   M& at(std::int64_t index) const {
-    ModuleBase& layer = (*this)[index];
-    if (auto* typed = dynamic_cast<M*>(&layer)) return *typed;
-    detail::fail<Error>("Sequential: layer {} is a {}, not this {}", index, layer.type_name(),
-                        detail::bare_type_name<M>());
+    const detail::Layer<T>& layer = layers_[detail::checked_position("Sequential", index, size())];
+    if (M* typed = layer.template as<M>()) return *typed;
+    detail::fail<Error>("Sequential: layer {} is a {}, not this {}", index,
+                        layer.module().type_name(), detail::bare_type_name<M>());
   }
 
   Tensor<T> forward(Tensor<T> x) const {
@@ -103,6 +136,13 @@ class Sequential : public Module<Sequential<T>> {
  private:
   std::vector<detail::Layer<T>> layers_;
 };
+
+#ifdef __clang__
+// Clang reads X{X{...}} as X{...}, and calls no constructor in which we could notice. Where the
+// element type is deduced, this guide can at least refuse it.
+template <class T>
+explicit Sequential(Sequential<T>&&) -> Sequential<typename detail::NestingCheck<T>::Type>;
+#endif
 
 }  // namespace nn
 }  // namespace devsel

@@ -13,10 +13,13 @@ struct AttentionOptions {
   double dropout_p = 0;
   bool is_causal = false;            ///< Query i attends to keys 0 to i.
   std::optional<double> scale = {};  ///< By default, 1 / sqrt(E).
+  bool enable_gqa =
+      false;  ///< Lets the key and the value have fewer heads (dimension -3) than the query.
 };
 
 /// softmax(query x transposed key * scale + mask) x value, for a query [..., L, E], a key
-/// [..., S, E] and a value [..., S, Ev]. A query that may attend to nothing gives zeros.
+/// [..., S, E] and a value [..., S, Ev]. A query that may attend to nothing gives zeros, and what
+/// is masked has no effect, even if it is NaN.
 template <class T, class Key = T, class Value = T>
   requires detail::SameType<T, Key, Value> && FloatingPoint<T>
 Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>& key,

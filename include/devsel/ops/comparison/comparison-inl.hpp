@@ -4,6 +4,7 @@
 
 #include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/core/instantiate.hpp>
+#include <devsel/core/option_checks.hpp>
 #include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/kernel.hpp>
@@ -62,6 +63,8 @@ template <class T, class U>
   requires detail::SameType<T, U> && FloatingPoint<T>
 Tensor<bool> isclose(const Tensor<T>& a, const Tensor<U>& b, double rtol, double atol,
                      bool equal_nan) {
+  detail::check_not_negative("isclose", "rtol", rtol);
+  detail::check_not_negative("isclose", "atol", atol);
   return detail::apply<T>("isclose", detail::IsClose{rtol, atol, equal_nan}, a, b);
 }
 

@@ -15,11 +15,6 @@
 namespace devsel {
 namespace detail {
 
-DEVSEL_INLINE void check_fill_mask(const Shape& mask, const Shape& shape) {
-  if (broadcast(shape, mask) == shape) return;
-  fail<ShapeError>("masked_fill: a mask of shape {} does not broadcast to shape {}", mask, shape);
-}
-
 namespace elementwise {
 
 template <Element T>

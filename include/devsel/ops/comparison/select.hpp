@@ -27,9 +27,6 @@ struct WhereResult<A, B> : CommonElement<A, B> {};
 template <class T>
 using Bound = std::optional<std::conditional_t<std::integral<T>, Integer, T>>;
 
-/// Throws unless the mask of a masked_fill broadcasts to the tensor's shape.
-void check_fill_mask(const Shape& mask, const Shape& shape);
-
 namespace elementwise {
 
 template <Element T>
@@ -52,11 +49,14 @@ Tensor<T> where(const Tensor<Mask>& condition, const A& a, const B& b) {
                                     detail::operand<T>("where", b));
 }
 
-/// `x`, with `value` wherever the mask holds.
+/// `x`, with `value` wherever the mask holds. The two broadcast.
 template <Element T, detail::MaskType Mask = bool>
 Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<Mask>& mask,
                       std::convertible_to<T> auto value) {
-  detail::check_fill_mask(mask.shape(), x.shape());
+  if (!detail::broadcast(x.shape(), mask.shape())) {
+    detail::fail<ShapeError>("masked_fill: a mask of shape {} does not broadcast with shape {}",
+                             mask.shape(), x.shape());
+  }
   return where(mask, detail::scalar_as<T>("masked_fill", value), x);
 }
 

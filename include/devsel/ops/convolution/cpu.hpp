@@ -2,10 +2,11 @@
 
 // Direct convolution, which reads patches in place, is faster where windows overlap and a row of
 // outputs fills the SIMD vectors. Otherwise, as with a 1x1 kernel or one as wide as the image, the
-// patches are unfolded (im2col). The choice depends only on the sizes.
+// patches are unfolded (im2col). The choice does not depend on the number of threads.
 
 #include <cstdint>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/ops/convolution/cpu/direct.hpp>
 #include <devsel/ops/convolution/cpu/planes.hpp>
 #include <devsel/ops/convolution/cpu/unfolded.hpp>
@@ -27,9 +28,23 @@ bool suits_direct(const Convolve<T>& kernel, const PlaneLayout& layout) {
 }
 
 template <class T>
+bool all_finite(const T* values, std::int64_t count) {
+  int bad = 0;
+  vectorized([=, &bad] {
+    int found = 0;
+    for (std::int64_t i = 0; i < count; ++i)
+      found |= math::abs(values[i]) <= math::highest<T> ? 0 : 1;
+    bad = found;
+  });
+  return bad == 0;
+}
+
+/// It multiplies the weights by zeros around the gradient, which an infinite one would make NaN.
+template <class T>
 bool suits_direct(const ConvolveInputGradient<T>& kernel, const PlaneLayout& layout) {
   return layout.taps_overlap() && wastes_little(layout.inputs.front(), kernel.plan) &&
-         wastes_little(layout.outputs, kernel.plan);
+         wastes_little(layout.outputs, kernel.plan) &&
+         all_finite(kernel.weight, kernel.plan.weight_size());
 }
 
 template <class T>

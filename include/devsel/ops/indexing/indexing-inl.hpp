@@ -18,7 +18,10 @@ template <Element T>
 Tensor<T> added_at_index(const Tensor<T>& x, std::int64_t dim, const Tensor<std::int64_t>& index,
                          const Tensor<T>& source, T scale) {
   constexpr const char* op = "index_add";
-  const int d = existing_dim(op, dim, x.shape());
+  const int d = wrap_dim(op, dim, x.shape());
+  if (x.dim() == 0)
+    return added_at_index(x.flatten(), 0, index, source.flatten(), scale).squeeze(0);
+
   const Tensor<std::int64_t> places = slice_index(op, index, x.shape(), d);
   if (source.shape() != places.shape()) {
     fail<ShapeError>(
@@ -57,13 +60,21 @@ DEVSEL_INLINE std::optional<std::int64_t> padding_row(const char* op,
 template <Storable T, detail::IndexType Index>
 Tensor<T> index_select(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index) {
   constexpr const char* op = "index_select";
-  const int d = detail::existing_dim(op, dim, x.shape());
+  const int d = detail::wrap_dim(op, dim, x.shape());
+  if (x.dim() == 0) {
+    if (index.numel() != 1)
+      detail::fail<ShapeError>("{}: a scalar takes one index, not {}", op, index.numel());
+    return index_select(x.flatten(), 0, index).squeeze(0);
+  }
   return detail::gather_along(op, x, d, detail::slice_index(op, index, x.shape(), d));
 }
 
 template <Storable T, detail::IndexType Index>
 Tensor<T> gather(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index) {
   const int d = detail::wrap_dim("gather", dim, x.shape());
+
+  if (x.dim() == 0 && index.dim() > 0) return gather(x.flatten(), 0, index);
+  if (x.dim() == 1 && index.dim() == 0) return gather(x, 0, index.flatten()).squeeze(0);
 
   bool fits = index.dim() == x.dim();
   for (int other = 0; fits && other < x.dim(); ++other) {

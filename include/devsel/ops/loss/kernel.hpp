@@ -70,7 +70,7 @@ struct BinaryCrossEntropy {
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x, T target) const {
     const T slope = math::select(x > 0, 1 - target, -target);
-    return (slope * x) + math::log1p(math::exp(-math::abs(x)));
+    return math::select(slope == 0, T{0}, slope * x) + math::log1p(math::exp(-math::abs(x)));
   }
 };
 

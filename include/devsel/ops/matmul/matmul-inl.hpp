@@ -2,44 +2,15 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
 
-#include <devsel/backend/cpu/gemm/gemm.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
+#include <devsel/ops/matmul/product.hpp>
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 
 namespace devsel {
 namespace detail {
-
-template <class T>
-Matrices<T> read_matrices(Launch& launch, const Tensor<T>& x) {
-  const Shape& strides = handle_of(x)->layout.strides;
-  return {launch.read(x), strides.dim() == 3 ? strides[0] : 0, strides[-2], strides[-1]};
-}
-
-/// a x b + bias, for two matrices or two equal batches of them, of any strides. The sizes must
-/// already agree. Records no gradient.
-template <class T>
-Tensor<T> product(const char* op, const Tensor<T>& a, const Tensor<T>& b,
-                  const Tensor<T>& bias = {}) {
-  Shape shape = a.shape();
-  const std::int64_t k = std::exchange(shape[-1], b.size(-1));
-  const Tensor<T> out = allocate<T>(op, shape, a.device());
-  const Tensor<T> offsets = as_contiguous(op, bias);
-
-  Launch launch{op, a.device()};
-  launch.run(Gemm<T>{.batch = shape.product(0, shape.dim() - 2),
-                     .m = shape[-2],
-                     .n = shape[-1],
-                     .k = k,
-                     .a = read_matrices(launch, a),
-                     .b = read_matrices(launch, b),
-                     .bias = launch.read(offsets),
-                     .out = launch.write(out)});
-  return out;
-}
 
 template <class T>
 Tensor<T> recorded_product(const Tensor<T>& a, const Tensor<T>& b) {
@@ -71,21 +42,78 @@ Tensor<T> from_rows(const Tensor<T>& rows, Shape like) {
   return like.dim() == 2 ? rows : rows.reshape(like);
 }
 
+/// `x` with `rank` dimensions, and with each expanded batch dimension that `other` has cut to
+/// size 1.
+template <class T>
+Tensor<T> without_repeats(Tensor<T> x, const Tensor<T>& other, int rank) {
+  while (x.dim() < rank) x = x.unsqueeze(0);
+  for (int d = -other.dim(); d < -2; ++d) {
+    if (x.stride(d) == 0 && x.size(d) > 1 && other.size(d) > 1) x = x.narrow(d, 0, 1);
+  }
+  return x;
+}
+
+/// Whether broadcasting `x` to `batch` would copy it, or its gradient, for each matrix.
+template <class T>
+bool is_costly_to_broadcast(const Tensor<T>& x, const Shape& batch) {
+  if (batch_of(x.shape()) == batch) return false;
+  const Layout all =
+      expanded(handle_of(x)->layout, with_matrix(batch, x.size(-2), x.size(-1)), x.dtype());
+  return needs_gradient(x) || !all.reshaped({batch.numel(), x.size(-2), x.size(-1)});
+}
+
+/// A product in which nothing is broadcast: the batch dimensions that only `a` has join its rows,
+/// and those that only `b` has join its columns. Both have the same number of dimensions.
+template <class T>
+Tensor<T> folded_product(const Tensor<T>& a, const Tensor<T>& b) {
+  const int row = a.dim() - 2;
+  const int column = row + 1;
+  Shape shared;
+  Shape rows;
+  Shape columns;
+  for (int d = 0; d < row; ++d)
+    (a.size(d) == b.size(d) ? shared : b.size(d) == 1 ? rows : columns).push_back(d);
+
+  // The three groups in turn, as an order of the dimensions, with their sizes in the result.
+  Shape order;
+  Shape sizes;
+  const auto append = [&](const Shape& dims, const Tensor<T>& x) {
+    const int first = order.dim();
+    for (const std::int64_t d : dims) {
+      order.push_back(d);
+      sizes.push_back(x.size(d));
+    }
+    return sizes.product(first, order.dim());
+  };
+  const std::int64_t batch = append(shared, a);
+  const std::int64_t m = append(rows.with(rows.dim(), row), a);
+  const std::int64_t n = append(columns.with(columns.dim(), column), b);
+
+  // In each operand the other's dimensions have size 1, so that one order serves both.
+  const Tensor<T> out = recorded_product(a.permute(order).reshape({batch, m, a.size(-1)}),
+                                         b.permute(order).reshape({batch, b.size(-2), n}));
+  Shape inverse = order;
+  for (int d = 0; d < order.dim(); ++d) inverse[order[d]] = d;
+  return out.view(sizes).permute(inverse).contiguous();
+}
+
 /// For operands of two dimensions or more.
 template <class T>
-Tensor<T> batched_product(const Tensor<T>& a, const Tensor<T>& b) {
-  if (b.dim() == 2) return from_rows(recorded_product(as_rows(a), b), a.shape());
+Tensor<T> batched_product(const Tensor<T>& left, const Tensor<T>& right) {
+  if (right.dim() == 2) return from_rows(recorded_product(as_rows(left), right), left.shape());
 
-  const std::optional<Shape> batch = broadcast(batch_of(a.shape()), batch_of(b.shape()));
+  const std::optional<Shape> batch = broadcast(batch_of(left.shape()), batch_of(right.shape()));
   if (!batch) {
-    fail<ShapeError>("matmul: the batch dimensions of shapes {} and {} do not broadcast", a.shape(),
-                     b.shape());
+    fail<ShapeError>("matmul: the batch dimensions of shapes {} and {} do not broadcast",
+                     left.shape(), right.shape());
   }
 
-  const auto stacked = [&](const Tensor<T>& x) {
-    return x.expand(with_matrix(*batch, x.size(-2), x.size(-1))).flatten(0, -3);
-  };
-  return recorded_product(stacked(a), stacked(b)).view(with_matrix(*batch, a.size(-2), b.size(-1)));
+  const Tensor<T> a = without_repeats(left, right, batch->dim() + 2);
+  const Tensor<T> b = without_repeats(right, a, a.dim());
+  if (is_costly_to_broadcast(a, *batch) || is_costly_to_broadcast(b, *batch))
+    return folded_product(a, b);
+  return recorded_product(stacked_matrices(a, *batch), stacked_matrices(b, *batch))
+      .view(with_matrix(*batch, a.size(-2), b.size(-1)));
 }
 
 }  // namespace detail

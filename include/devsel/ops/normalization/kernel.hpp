@@ -5,6 +5,7 @@
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
+#include <devsel/backend/common/squares.hpp>
 #include <devsel/ops/normalization/kernel/groups.hpp>
 
 // Batch and layer normalisation differ only in which weight applies to each element of a group.
@@ -80,7 +81,15 @@ struct Normalize {
 
     const auto length = static_cast<double>(groups.length());
     const double offset = sums.first / length;
-    return summary_of(origin(group) + offset, (sums.second / length) - (offset * offset));
+    const Summary summary =
+        summary_of(origin(group) + offset, (sums.second / length) - (offset * offset));
+    if constexpr (std::same_as<T, double>) {
+      const bool underflows = summary.variance + eps < 0x1p-900;
+      if (math::is_finite(offset) && (underflows || sums.second == math::infinity<double>)) {
+        return scaled_summary(group, summary.mean);
+      }
+    }
+    return summary;
   }
 
   DEVSEL_HOST_DEVICE void store(std::int64_t group, Summary summary) const {
@@ -110,6 +119,20 @@ struct Normalize {
 
   DEVSEL_HOST_DEVICE Summary summary_of(double mean, double variance) const {
     return {mean, variance, 1 / math::sqrt(variance + eps)};
+  }
+
+  /// The slow way, for the rare group whose squares do not fit in a double.
+  DEVSEL_HOST_DEVICE Summary scaled_summary(std::int64_t group, double mean) const {
+    Squares<double> squares{};
+    DEVSEL_KEEP_ROLLED
+    for (std::int64_t i = 0; i < groups.length(); ++i) {
+      squares = squares + Squares<double>::of(in[groups.member(group, i).index] - mean);
+    }
+
+    const double deviation = squares.root() / math::sqrt(static_cast<double>(groups.length()));
+    const double divisor =
+        (Squares<double>::of(deviation) + Squares<double>::of(math::sqrt(eps))).root();
+    return {mean, deviation * deviation, 1 / divisor};
   }
 
   DEVSEL_HOST_DEVICE void blend(T& average, double latest) const {

@@ -4,6 +4,7 @@
 
 #include <devsel/autograd/in_place.hpp>
 #include <devsel/core/instantiate.hpp>
+#include <devsel/core/option_checks.hpp>
 #include <devsel/ops/normalization/normalization.hpp>
 #include <devsel/ops/normalization/normalize.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
@@ -62,6 +63,8 @@ Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<Mean>& running_mean,
                      const Tensor<Var>& running_var, const Tensor<Weight>& weight,
                      const Tensor<Bias>& bias, bool training, double momentum, double eps) {
   constexpr const char* op = "batch_norm";
+  detail::check_finite_not_negative(op, "eps", eps);
+  detail::check_fraction(op, "momentum", momentum);
   if (x.dim() < 2) {
     detail::fail<ShapeError>("{}: expected an input of shape [N, C, ...], but got {}", op,
                              x.shape());
@@ -101,6 +104,7 @@ template <class T, class Weight, class Bias>
 Tensor<T> layer_norm(const Tensor<T>& x, const Shape& normalized_shape,
                      const Tensor<Weight>& weight, const Tensor<Bias>& bias, double eps) {
   constexpr const char* op = "layer_norm";
+  detail::check_finite_not_negative(op, "eps", eps);
   const Shape shape = x.shape();
   const int leading = shape.dim() - normalized_shape.dim();
   if (normalized_shape.empty()) throw ShapeError("layer_norm: normalized_shape is empty");

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cstdint>
-
 #include <devsel/backend/cpu/loops/generate.hpp>
 #include <devsel/core/instantiate.hpp>
+#include <devsel/core/option_checks.hpp>
 #include <devsel/ops/random/dropout.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/ops/random/kernel.hpp>
@@ -14,23 +13,14 @@
 namespace devsel {
 namespace detail {
 
-DEVSEL_INLINE void check_dropout_probability(const char* op, const char* name, double p) {
-  if (p >= 0 && p <= 1) return;
-  fail<Error>("{}: {} must be from 0 to 1, but is {}", op, name, p);
-}
-
 /// Records no gradient.
 template <class T>
-Tensor<T> dropped(const Tensor<T>& x, double p, RandomSequence random) {
-  constexpr auto certainty = static_cast<double>(std::int64_t{1} << Dropped::bits);
-  const auto threshold = static_cast<std::int64_t>(p * certainty);
-  const auto scale = static_cast<T>(p < 1 ? 1 / (1 - p) : 0);
+Tensor<T> dropped(const Tensor<T>& x, const DropoutMask<T>& mask) {
   const Tensor<T> values = as_contiguous("dropout", x);
   Tensor<T> out = allocate<T>("dropout", x.shape(), x.device());
 
   Launch launch{"dropout", x.device()};
-  launch.run(Generate<Dropped, T>{
-      launch.write(out), out.numel(), {launch.read(values), random, threshold, scale}});
+  launch.run(Generate<Dropped, T>{launch.write(out), out.numel(), {launch.read(values), mask}});
   return out;
 }
 
@@ -38,13 +28,12 @@ Tensor<T> dropped(const Tensor<T>& x, double p, RandomSequence random) {
 
 template <FloatingPoint T>
 Tensor<T> dropout(const Tensor<T>& x, double p, bool training) {
-  detail::check_dropout_probability("dropout", "p", p);
+  detail::check_fraction("dropout", "p", p);
   if (!training || p == 0) return x;
 
   // The backward pass generates the same mask again, so the mask is not saved.
-  const auto drop = [p, random = detail::generator().next()](const Tensor<T>& values) {
-    return detail::dropped(values, p, random);
-  };
+  const auto mask = detail::DropoutMask<T>::with_probability(p, detail::generator().next_mask());
+  const auto drop = [mask](const Tensor<T>& values) { return detail::dropped(values, mask); };
   Tensor<T> out = drop(x);
   detail::record("dropout", out, wrt(x, drop));
   return out;

@@ -3,11 +3,6 @@
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
-namespace detail {
-
-void check_dropout_probability(const char* op, const char* name, double p);
-
-}  // namespace detail
 
 /// Zeroes each element with probability `p`, and scales the rest by 1 / (1 - p). One seed drops the
 /// same elements on every device.

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <unistd.h>
 #include <atomic>
 #include <cstdint>
-#include <ctime>
 #include <utility>
 
+#include <pthread.h>
+#include <unistd.h>
+#include <ctime>
+
 #include <devsel/backend/common/arithmetic.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
+#include <devsel/backend/common/philox.hpp>
 
 namespace devsel::detail {
 
@@ -15,21 +17,44 @@ namespace devsel::detail {
 struct Generator {
   std::atomic<std::uint64_t> seed;
   std::atomic<std::uint64_t> draws = 0;
+  std::atomic<std::uint64_t> forks = 0;
 
-  RandomSequence next() { return {seed, draws++}; }
+  /// In data-parallel training, the ranks part ways at broadcast_parameters. manual_seed brings
+  /// them together again, as for a split of the data, except in their dropout masks.
+  std::atomic<std::uint64_t> rank = 0;
+  std::atomic<bool> follows_rank = false;
+
+  RandomSequence next() { return follows_rank ? next_mask() : RandomSequence{seed, draws++}; }
+  RandomSequence next_mask() { return {rank == 0 ? seed.load() : derived_seed(rank).low, draws++}; }
+
+  /// Gives a forked child a sequence of its own, which follows from its parent's.
+  void branch_off() { seed = derived_seed(forks.exchange(0)).high; }
+
+ private:
+  /// No tensor is drawn from this sequence, since `draws` never gets so far.
+  RandomBits derived_seed(std::uint64_t number) const {
+    return RandomSequence{seed, UINT64_MAX}.at(static_cast<std::int64_t>(number));
+  }
 };
 
-DEVSEL_EXPORT inline thread_local Generator* scoped_generator = nullptr;
+DEVSEL_SINGLETON inline thread_local Generator* scoped_generator = nullptr;
 
-DEVSEL_EXPORT inline Generator& generator() {
-  const auto unpredictable_seed = [] {
+DEVSEL_SINGLETON inline Generator& process_generator() {
+  const auto start = [] {
+    pthread_atfork([] { ++process_generator().forks; }, nullptr,
+                   [] { process_generator().branch_off(); });
+
     std::timespec now{};
     std::timespec_get(&now, TIME_UTC);
     const RandomSequence mixer{wrapping(std::int64_t{now.tv_sec}), wrapping(getpid())};
     return mixer.at(now.tv_nsec).low;
   };
-  static Generator shared{unpredictable_seed()};
-  return scoped_generator != nullptr ? *scoped_generator : shared;
+  static Generator shared{start()};
+  return shared;
+}
+
+inline Generator& generator() {
+  return scoped_generator != nullptr ? *scoped_generator : process_generator();
 }
 
 /// Gives this thread a generator of its own until the scope ends.
@@ -37,8 +62,8 @@ class GeneratorScope {
  public:
   explicit GeneratorScope(std::uint64_t seed)
       : generator_{seed}, outer_{std::exchange(scoped_generator, &generator_)} {}
-
   ~GeneratorScope() { scoped_generator = outer_; }
+
   GeneratorScope(const GeneratorScope&) = delete;
   GeneratorScope& operator=(const GeneratorScope&) = delete;
 

@@ -4,10 +4,11 @@
 #include <cstdint>
 
 #include <devsel/backend/common/arithmetic.hpp>
+#include <devsel/backend/common/dropout_mask.hpp>
 #include <devsel/backend/common/generate.hpp>
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
+#include <devsel/backend/common/philox.hpp>
 
 namespace devsel::detail {
 
@@ -65,7 +66,7 @@ struct Normal {
   };
 };
 
-/// Integers in [low, low + range). The modulo bias is below range / 2^64.
+/// Integers in [low, low + range). No value is favoured by more than one part in 2^32.
 struct UniformInteger {
   template <Element T>
   struct Of {
@@ -74,27 +75,37 @@ struct UniformInteger {
     std::uint64_t range;
 
     DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
-      return static_cast<T>(Add{}(low, static_cast<std::int64_t>(random.at(index).low % range)));
+      const RandomBits bits = random.at(index);
+      const std::uint64_t offset = range >> 32 == 0 ? bits.low % range : scaled(bits);
+      return static_cast<T>(Add{}(low, static_cast<std::int64_t>(offset)));
+    }
+
+   private:
+    /// The range times a fraction of 128 bits, since 64 are too few for a wide range.
+    DEVSEL_HOST_DEVICE std::uint64_t scaled(RandomBits fraction) const {
+      const std::uint64_t middle = fraction.low * range;
+      const bool carries = middle + upper_product(fraction.high) < middle;
+      return upper_product(fraction.low) + (carries ? 1 : 0);
+    }
+
+    DEVSEL_HOST_DEVICE std::uint64_t upper_product(std::uint64_t x) const {
+#ifdef __CUDA_ARCH__
+      return __umul64hi(x, range);
+#else
+      return static_cast<std::uint64_t>((static_cast<__uint128_t>(x) * range) >> 64);
+#endif
     }
   };
 };
 
-/// Dropout: each element of `in` is either zeroed or scaled. The choice uses only integer
-/// arithmetic, so it is the same for every device and element type.
+/// Dropout, of the elements of `in`.
 struct Dropped {
-  static constexpr int bits = 53;
-
   template <FloatingPoint T>
   struct Of {
     const T* in;
-    RandomSequence random;
-    std::int64_t threshold;  ///< The chance of being dropped, out of 2^bits.
-    T scale;
+    DropoutMask<T> mask;
 
-    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
-      const auto draw = static_cast<std::int64_t>(random.at(index).low >> (64 - bits));
-      return in[index] * math::select(draw < threshold, T{0}, scale);
-    }
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const { return mask(in[index], index); }
   };
 };
 

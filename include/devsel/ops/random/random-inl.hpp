@@ -2,13 +2,14 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 
+#include <devsel/backend/common/philox.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/common/generate.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/ops/random/kernel.hpp>
-#include <devsel/ops/random/kernel/philox.hpp>
 #include <devsel/ops/random/random.hpp>
 
 namespace devsel {
@@ -21,6 +22,9 @@ Tensor<T> random_integers(std::int64_t low, std::int64_t high, const Shape& shap
     if (!fits_in<T>(low) || !fits_in<T>(high - 1)) {
       fail<Error>("randint: {} to {} does not fit in {}", low, high - 1, dtype_of<T>);
     }
+  } else if (constexpr auto exact = std::int64_t{1} << std::numeric_limits<T>::digits;
+             low < -exact || high - 1 > exact) {
+    fail<Error>("randint: {} cannot hold every integer from {} to {}", dtype_of<T>, low, high - 1);
   }
   const std::uint64_t range = wrapping(high) - wrapping(low);
   return generate<UniformInteger, T>("randint", shape, device, {generator().next(), low, range});
@@ -38,6 +42,8 @@ Tensor<T> fan_in_parameter(const char* layer, const Shape& shape, std::int64_t f
 DEVSEL_INLINE void manual_seed(std::uint64_t seed) {
   detail::generator().seed = seed;
   detail::generator().draws = 0;
+  detail::generator().forks = 0;
+  detail::generator().follows_rank = false;
 }
 
 DEVSEL_INLINE Tensor<std::int64_t> get_rng_state() {

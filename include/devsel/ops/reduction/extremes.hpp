@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 
+#include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/reduction/dims.hpp>
 #include <devsel/ops/reduction/kernel.hpp>
 #include <devsel/tensor/tensor.hpp>
@@ -55,6 +56,17 @@ Tensor<T> max(const Tensor<T>& x) {
 template <Element T>
 Tensor<T> min(const Tensor<T>& x) {
   return detail::extreme<T, detail::Min>("min", x, {}, false);
+}
+
+/// As in PyTorch, of two tensors these are `maximum` and `minimum`.
+template <Element T, class U>
+Tensor<T> max(const Tensor<T>& a, const Tensor<U>& b) {
+  return maximum(a, b);
+}
+
+template <Element T, class U>
+Tensor<T> min(const Tensor<T>& a, const Tensor<U>& b) {
+  return minimum(a, b);
 }
 
 /// The index of the first greatest element, or of the first NaN. With no `dim`, it is an index into

@@ -5,6 +5,7 @@
 
 #include <devsel/backend/common/op_list.hpp>
 #include <devsel/backend/common/reduce.hpp>
+#include <devsel/backend/common/squares.hpp>
 
 namespace devsel::detail {
 
@@ -15,6 +16,29 @@ struct Mean {
   struct Of : Sum::Of<T> {
     DEVSEL_HOST_DEVICE static T finish(double total, std::int64_t count) {
       return static_cast<T>(total / static_cast<double>(count));
+    }
+  };
+};
+
+/// The sum of the squares, in double.
+struct SumOfSquares {
+  template <FloatingPoint T>
+  struct Of : Sum::Of<double> {
+    DEVSEL_HOST_DEVICE static double lift(T x, std::int64_t /*index*/) { return double{x} * x; }
+  };
+};
+
+/// The root of that sum, which is right even where the sum would overflow or underflow.
+struct EuclideanNorm {
+  template <FloatingPoint T>
+  struct Of {
+    DEVSEL_HOST_DEVICE static Squares<T> identity() { return {}; }
+    DEVSEL_HOST_DEVICE static Squares<T> lift(T x, std::int64_t /*index*/) {
+      return Squares<T>::of(x);
+    }
+    DEVSEL_HOST_DEVICE static Squares<T> combine(Squares<T> a, Squares<T> b) { return a + b; }
+    DEVSEL_HOST_DEVICE static double finish(Squares<T> total, std::int64_t /*count*/) {
+      return total.root();
     }
   };
 };
@@ -83,6 +107,7 @@ using ArgMax = ArgExtreme<true>;
 
 using ArgMin = ArgExtreme<false>;
 
-using ReductionKernels = FunctorOps<Reduce, Sum, Product, Mean, Max, Min, ArgMax, ArgMin>;
+using ReductionKernels =
+    FunctorOps<Reduce, Sum, Product, Mean, SumOfSquares, EuclideanNorm, Max, Min, ArgMax, ArgMin>;
 
 }  // namespace devsel::detail

@@ -7,7 +7,6 @@
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
-#include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/reduction/dims.hpp>
 #include <devsel/ops/reduction/reduce.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
@@ -63,20 +62,46 @@ Tensor<detail::SumOf<T>> prod(const Tensor<T>& x, const Dims& dims, bool keepdim
   return out;
 }
 
+namespace detail {
+
+/// The variance, or its root.
+template <class T>
+Tensor<T> dispersion(const char* op, const Tensor<T>& x, const Dims& dims, VarianceOptions options,
+                     bool takes_root) {
+  const DimSet set = dim_set(op, dims, x.shape());
+  const auto freedom = static_cast<double>(larger(set.length(x.shape()) - options.correction, 0));
+
+  // The second pass removes what rounding the mean left behind.
+  Tensor<T> deviation = x.detach();
+  for (int pass = 0; pass < 2; ++pass)
+    deviation = deviation - reduce<Mean>(op, deviation, set, true);
+
+  const Tensor<double> wide =
+      takes_root ? reduce<EuclideanNorm>(op, deviation, set, options.keepdim) / math::sqrt(freedom)
+                 : reduce<SumOfSquares>(op, deviation, set, options.keepdim) / freedom;
+  Tensor<T> out = wide.template to<T>();
+  if (!needs_gradient(x)) return out;
+
+  const Shape kept = set.reduced(x.shape(), true);
+  const Tensor<T> root = takes_root ? out.clone().view(kept).detach() : Tensor<T>{};
+  record(op, out, wrt(x, [=](const Tensor<T>& grad) {
+           const Tensor<T> share = grad.reshape(kept) / freedom;
+           return takes_root ? where(root == 0, 0, deviation / root) * share
+                             : deviation * (2 * share);
+         }));
+  return out;
+}
+
+}  // namespace detail
+
 template <FloatingPoint T>
 Tensor<T> var(const Tensor<T>& x, const Dims& dims, VarianceOptions options) {
-  const std::int64_t count = detail::dim_set("var", dims, x.shape()).length(x.shape());
-  const Tensor<T> deviation = x - mean(x, dims, true);
-  const std::int64_t freedom = count > options.correction ? count - options.correction : 0;
-  return sum(deviation * deviation, dims, options.keepdim) / freedom;
+  return detail::dispersion("var", x, dims, options, false);
 }
 
 template <FloatingPoint T>
 Tensor<T> stddev(const Tensor<T>& x, const Dims& dims, VarianceOptions options) {
-  // sqrt's slope at 0 is infinite, and would make the gradient of a constant row NaN.
-  const Tensor<T> variance = var(x, dims, options);
-  const Tensor<bool> is_constant = variance == 0;
-  return where(is_constant, 0, sqrt(where(is_constant, 1, variance)));
+  return detail::dispersion("stddev", x, dims, options, true);
 }
 
 template <Element T>

@@ -75,7 +75,7 @@ class HugePageSource final : public MemorySource {
 };
 
 /// The allocator for host tensors that are too large for malloc to recycle.
-DEVSEL_EXPORT inline CachingAllocator& host_allocator() {
+DEVSEL_SINGLETON inline CachingAllocator& host_allocator() {
   static CachingAllocator* const allocator = [] {
     auto* made = new CachingAllocator{std::make_unique<HugePageSource>(), host_cache_limit};
     constexpr auto unlock = [] { host_allocator().mutex().unlock(); };

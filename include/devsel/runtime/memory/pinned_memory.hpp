@@ -33,7 +33,7 @@ class PinnedSource final : public MemorySource {
   Gpu& gpu_;
 };
 
-DEVSEL_EXPORT inline std::atomic<CachingAllocator*> started_pinned_allocator = nullptr;
+DEVSEL_SINGLETON inline std::atomic<CachingAllocator*> started_pinned_allocator = nullptr;
 
 /// The pinned allocator if something has been pinned, else null.
 inline CachingAllocator* find_pinned_allocator() {

@@ -20,7 +20,7 @@ namespace devsel::detail {
 /// Starts CUDA and tests each GPU when it is first needed, and caches the results.
 class GpuRegistry {
  public:
-  DEVSEL_EXPORT static GpuRegistry& instance() {
+  DEVSEL_SINGLETON static GpuRegistry& instance() {
     static auto* const registry = new GpuRegistry;
     return *registry;
   }

@@ -40,8 +40,8 @@ Gpu& gpu_of(Device device);
 /// The device as a tensor reports it: plain "cpu", or a usable GPU with its index.
 Device resolve(Device device);
 
-DEVSEL_EXPORT inline std::atomic<Device> process_default_device{Device{}};
-DEVSEL_EXPORT inline thread_local const Device* scoped_default_device = nullptr;
+DEVSEL_SINGLETON inline std::atomic<Device> process_default_device{Device{}};
+DEVSEL_SINGLETON inline thread_local const Device* scoped_default_device = nullptr;
 
 }  // namespace detail
 

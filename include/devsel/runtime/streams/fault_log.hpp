@@ -15,7 +15,7 @@ namespace devsel::detail {
 /// synchronisation without a copy.
 class FaultLog {
  public:
-  DEVSEL_EXPORT static FaultLog& instance() {
+  DEVSEL_SINGLETON static FaultLog& instance() {
     static auto* const log = new FaultLog;
     return *log;
   }

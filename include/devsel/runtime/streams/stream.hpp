@@ -17,7 +17,7 @@ class StreamGuard;
 
 namespace detail {
 
-DEVSEL_EXPORT inline thread_local const StreamGuard* innermost_stream_guard = nullptr;
+DEVSEL_SINGLETON inline thread_local const StreamGuard* innermost_stream_guard = nullptr;
 
 /// The stream that this thread's work on a GPU goes to.
 Timeline& current_timeline(Gpu& gpu);

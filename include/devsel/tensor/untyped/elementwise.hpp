@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <devsel/backend/cpu/loops/map.hpp>
+#include <devsel/backend/cpu/simd/subnormals.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 
 namespace devsel::detail {
@@ -79,6 +80,7 @@ DEVSEL_NOINLINE Handle map_new(const char* op, const Functor& functor, const Inp
   if (const Shape* shape = MayFault<Functor, T> ? nullptr : fast_path_shape({inputs...})) {
     Handle out = allocate(op, *shape, dtype_of<Out>, Device{});
     const void* sources[] = {inputs.tensor->data()...};
+    const cpu::SubnormalScope exact{cpu::Subnormals::keep};
     cpu::map_loop<T>(functor).run(&functor, shape->numel(), out->data(), sources, false);
     return out;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <devsel/backend/cpu/simd/subnormals.hpp>
 #include <devsel/core/fault.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/runtime/cuda_entry.hpp>
@@ -56,6 +57,7 @@ DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const void* call, bool has
   if (result_->layout.numel() == 0) return;
 
   if (gpu_ == nullptr) {
+    const cpu::SubnormalScope exact{cpu::Subnormals::keep};
     run(call, nullptr);
     if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
   } else if (!has_cuda_kernel) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include <devsel/core/dtype.hpp>
 #include <devsel/core/layout.hpp>
@@ -10,11 +11,15 @@
 
 namespace devsel::detail {
 
+struct Lineage;
 struct Node;
 struct TensorState;
 
 /// The library's internal reference to a tensor of any dtype. Copies refer to the same tensor.
 using Handle = std::shared_ptr<TensorState>;
+
+/// Tensors that want to keep their gradients, though they are not leaves.
+using Retained = std::vector<std::weak_ptr<TensorState>>;
 
 struct TensorState {
   std::shared_ptr<Storage> storage;
@@ -24,8 +29,13 @@ struct TensorState {
   bool is_trainable_leaf = false;
   /// Set by requires_grad_(false), so Members::parameter leaves it frozen.
   bool was_frozen = false;
-  std::shared_ptr<Node> node;  ///< Its grad_fn: the op that made it, if that was recorded.
-  Handle base;                 ///< For a view, the tensor whose autograd history it shares.
+  bool is_listed = false;  ///< Whether some module's members() has named it.
+
+  int output = 0;                    ///< Which output of `node` it is.
+  std::shared_ptr<Node> node;        ///< Its grad_fn: the op that made it, if that was recorded.
+  Handle base;                       ///< For a view, the tensor whose autograd history it shares.
+  std::shared_ptr<Lineage> lineage;  ///< For a view that requires grad.
+  Retained retained;                 ///< For a leaf: among its views.
   Handle grad;
 
   TensorState(std::shared_ptr<Storage> memory, const Layout& places, DType type)

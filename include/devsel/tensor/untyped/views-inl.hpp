@@ -150,4 +150,15 @@ DEVSEL_INLINE Shape flattened(const Shape& shape, std::int64_t start_dim, std::i
   return result;
 }
 
+DEVSEL_INLINE Shape unflattened(const Shape& shape, std::int64_t dim, const Shape& sizes,
+                                DType dtype) {
+  const int d = existing_dim("unflatten", dim, shape);
+  if (sizes.empty()) throw ShapeError("unflatten: the list of sizes is empty");
+
+  Shape result = shape.without(d);
+  const Shape parts = inferred("unflatten", {shape[d]}, sizes, dtype);
+  for (int i = 0; i < parts.dim(); ++i) result = result.with(d + i, parts[i]);
+  return result;
+}
+
 }  // namespace devsel::detail

@@ -33,6 +33,7 @@ Layout unsqueezed(const Layout& layout, std::int64_t dim);
 /// `wanted`, with a size of -1 worked out so that it has as many elements as `shape`.
 Shape inferred(const char* op, const Shape& shape, const Shape& wanted, DType dtype);
 
+Shape unflattened(const Shape& shape, std::int64_t dim, const Shape& sizes, DType dtype);
 Shape flattened(const Shape& shape, std::int64_t start_dim, std::int64_t end_dim);
 
 }  // namespace devsel::detail

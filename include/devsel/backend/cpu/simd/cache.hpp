@@ -18,7 +18,7 @@ inline constexpr std::int64_t min_level2_cache_bytes = 256 << 10;
 inline constexpr std::int64_t max_level2_cache_bytes = 2 << 20;
 
 /// The size of one core's level 2 cache, clamped to that range; a typical size if it is unknown.
-DEVSEL_EXPORT inline std::int64_t level2_cache_bytes() {
+DEVSEL_SINGLETON inline std::int64_t level2_cache_bytes() {
   static const std::int64_t bytes = []() -> std::int64_t {
 #ifdef _SC_LEVEL2_CACHE_SIZE
     const std::int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);

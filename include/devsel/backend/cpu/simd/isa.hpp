@@ -70,7 +70,7 @@ DEVSEL_COLD inline Isa choose_isa(std::string_view request, Isa best) {
 }
 
 /// The instruction set that kernels run with: the best one, unless DEVSEL_ISA names another.
-DEVSEL_EXPORT inline Isa active_isa() {
+DEVSEL_SINGLETON inline Isa active_isa() {
   static const Isa isa = choose_isa(environment("DEVSEL_ISA"), best_isa());
   return isa;
 }

@@ -4,39 +4,59 @@
 
 namespace devsel::detail::cpu {
 
-/// Treats subnormal operands and results as zero on this thread until the scope ends. On x86 each
-/// subnormal would otherwise need a slow microcode assist; elsewhere this does nothing.
+/// How this thread's arithmetic treats subnormal operands and results.
+enum class Subnormals : std::uint8_t {
+  keep,   ///< As IEEE 754 says. A program that is linked with -ffast-math starts without this.
+  flush,  ///< As zeros. On x86 each subnormal would otherwise need a slow microcode assist.
+};
+
+/// Sets that until the scope ends, on x86-64 and aarch64.
 ///
 /// The compiler does not know that arithmetic depends on the mode, so keep that arithmetic in a
 /// function that is not inlined, as `vectorized` does.
-class FlushSubnormals {
+class SubnormalScope {
  public:
-  FlushSubnormals() : callers_mode_{mode()} { set_mode(callers_mode_ | results | operands); }
-  ~FlushSubnormals() { set_mode(callers_mode_); }
+  explicit SubnormalScope(Subnormals wanted)
+      : outer_{mode()}, inner_{wanted == Subnormals::flush ? outer_ | flush : outer_ & ~flush} {
+    if (inner_ != outer_) set_mode(inner_);
+  }
 
-  FlushSubnormals(const FlushSubnormals&) = delete;
-  FlushSubnormals& operator=(const FlushSubnormals&) = delete;
+  ~SubnormalScope() {
+    if (inner_ != outer_) set_mode(outer_);
+  }
+
+  SubnormalScope(const SubnormalScope&) = delete;
+  SubnormalScope& operator=(const SubnormalScope&) = delete;
 
  private:
-  // MXCSR's bits FTZ and DAZ.
-  static constexpr std::uint32_t results = 1U << 15;
-  static constexpr std::uint32_t operands = 1U << 6;
+#ifdef __aarch64__
+  using Bits = std::uint64_t;
+  static constexpr Bits flush = 1U << 24;  // FPCR's bit FZ.
+#else
+  using Bits = std::uint32_t;
+  static constexpr Bits flush = (1U << 15) | (1U << 6);  // MXCSR's bits FTZ and DAZ.
+#endif
 
-  static std::uint32_t mode() {
-    std::uint32_t bits = 0;  // NOLINT(misc-const-correctness)
+  static Bits mode() {
+    Bits bits = 0;  // NOLINT(misc-const-correctness)
 #ifdef __x86_64__
     asm volatile("stmxcsr %0" : "=m"(bits));
+#elif defined(__aarch64__)
+    asm volatile("mrs %0, fpcr" : "=r"(bits));
 #endif
     return bits;
   }
 
-  static void set_mode([[maybe_unused]] std::uint32_t bits) {
+  static void set_mode([[maybe_unused]] Bits bits) {
 #ifdef __x86_64__
     asm volatile("ldmxcsr %0" : : "m"(bits) : "memory");
+#elif defined(__aarch64__)
+    asm volatile("msr fpcr, %0" : : "r"(bits) : "memory");
 #endif
   }
 
-  std::uint32_t callers_mode_;
+  Bits outer_;
+  Bits inner_;
 };
 
 }  // namespace devsel::detail::cpu

@@ -15,7 +15,7 @@ namespace devsel::detail::cpu {
 class ThreadPool {
  public:
   /// It needs no construction and no destruction, so it works before and after main.
-  DEVSEL_EXPORT static ThreadPool& instance() {
+  DEVSEL_SINGLETON static ThreadPool& instance() {
     static constinit ThreadPool pool;
     return pool;
   }

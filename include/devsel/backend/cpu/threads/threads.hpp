@@ -11,7 +11,7 @@ namespace detail::cpu {
 inline constexpr int max_threads = 4096;
 
 /// Zero until it is first read or set.
-DEVSEL_EXPORT inline constinit std::atomic<int> thread_count{0};
+DEVSEL_SINGLETON inline constinit std::atomic<int> thread_count{0};
 
 /// DEVSEL_NUM_THREADS if it is set. Otherwise the CPUs that this process may use, but at most
 /// OMP_NUM_THREADS: launchers such as torchrun set that to share a machine among processes.

@@ -9,6 +9,8 @@
 #include <new>
 #include <utility>
 
+#include <devsel/backend/cpu/simd/subnormals.hpp>
+
 namespace devsel::detail::cpu {
 
 /// One thread's share of a loop.
@@ -76,6 +78,7 @@ class alignas(64) Worker {
   static constexpr std::int64_t spin_nanoseconds = 200'000;
 
   static void* thread_main(void* self) {
+    const SubnormalScope exact{Subnormals::keep};
     Worker& worker = *static_cast<Worker*>(self);
     while (true) {
       worker.wait_for(State::offered);

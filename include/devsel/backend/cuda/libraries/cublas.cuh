@@ -44,7 +44,7 @@ struct BlasProduct {
 /// cuBLAS, with a handle for each stream that has used it.
 class Cublas {
  public:
-  DEVSEL_EXPORT static Cublas& instance() {
+  DEVSEL_SINGLETON static Cublas& instance() {
     static auto* const cublas = new Cublas;
     return *cublas;
   }

@@ -7,6 +7,12 @@
 
 namespace devsel::detail {
 
+/// x * gate, for a gate that falls faster than x grows: so infinity times 0 is 0.
+template <FloatingPoint T>
+DEVSEL_HOST_DEVICE T gated(T x, T gate) {
+  return math::select(gate == 0, T{0}, x * gate);
+}
+
 /// A NaN input gives NaN, and lets its gradient through.
 struct Relu : FromOutput {
   static constexpr const char* name = "relu";
@@ -41,13 +47,13 @@ struct Silu : FromInput {
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
-    return x * Sigmoid{}(x);
+    return gated(x, Sigmoid{}(x));
   }
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
     const T gate = Sigmoid{}(x);
-    return grad * gate * (1 + (x * (1 - gate)));
+    return grad * (gate + gated(x, gate * (1 - gate)));
   }
 };
 
@@ -57,13 +63,13 @@ struct Gelu : FromInput {
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
-    return x * math::normal_cdf(x);
+    return gated(x, math::normal_cdf(x));
   }
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
     constexpr auto peak = static_cast<T>(0.3989422804014327);  // 1 / sqrt(2 pi)
-    return grad * (math::normal_cdf(x) + (x * peak * math::exp(x * x / -2)));
+    return grad * (math::normal_cdf(x) + gated(x, peak * math::exp(x * x / -2)));
   }
 };
 

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/backend/cpu/loops/exponentials.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
+#include <devsel/backend/cpu/threads/grain.hpp>
+#include <devsel/backend/cpu/threads/parallel.hpp>
+#include <devsel/ops/attention/cpu/head.hpp>
+
+namespace devsel::detail {
+
+/// Adds to the gradients that are not null, which start as zeros. It computes the weights again.
+template <class T>
+struct AttendGradient {
+  T* query_grad;
+  T* key_grad;
+  T* value_grad;
+  T* bias_grad;
+  std::int64_t bias_grad_strides[2];  ///< Between rows and between columns; 0 if it broadcasts.
+
+  const T* grad;  ///< These three are contiguous.
+  const T* out;
+  const T* scales;
+
+  cpu::Head<T> first;
+  cpu::HeadWalk apart;     ///< Over heads that add to different places, and so may run at once.
+  cpu::HeadWalk together;  ///< From each of those, over the heads that share a gradient with it.
+};
+
+namespace cpu {
+
+template <class T>
+class HeadGradient {
+ public:
+  explicit HeadGradient(const AttendGradient<T>& all)
+      : all_{all},
+        area_{all.first.tile_height() * all.first.tile_width()},
+        widest_{larger(all.first.query.columns, all.first.value.columns)},
+        room_{(2 * area_) + ((2 * tile_keys) * widest_)} {}
+
+  void add(const HeadPlace& place) {
+    const Head<T> head = all_.first.at(place);
+    const std::int64_t width = head.value.columns;
+
+    for (std::int64_t top = 0; top < head.query.rows; top += head.tile_height()) {
+      const Block<T> queries = head.scaled_queries(top, term() + (tile_keys * widest_));
+      const std::int64_t row = (place.offsets[HeadPlace::head] * head.query.rows) + top;
+      const Block<T> grad{all_.grad + (row * width), queries.rows, width, width, 1};
+      find_means(grad, all_.out + (row * width));
+
+      const std::int64_t keys = head.keys_before(top + queries.rows);
+      for (std::int64_t left = 0; left < keys; left += tile_keys) {
+        add_tile(
+            head, place,
+            {queries, grad, all_.scales + (2 * row), top, left, smaller(tile_keys, keys - left)});
+      }
+    }
+  }
+
+ private:
+  struct Tile {
+    Block<T> queries;  ///< Scaled.
+    Block<T> grad;
+    const T* scales;
+    std::int64_t top;
+    std::int64_t left;
+    std::int64_t count;
+  };
+
+  static_assert(tile_queries <= tile_keys, "the scratch memory is sized by the keys");
+
+  T* weights() const { return room_.data(); }
+  T* slopes() const { return weights() + area_; }  ///< The gradients of the scores.
+  T* term() const { return slopes() + area_; }
+
+  /// Each query's mean, under its weights, of the gradients of those weights.
+  void find_means(const Block<T>& grad, const T* out) {
+    vectorized([=, means = means_] {
+      for (std::int64_t row = 0; row < grad.rows; ++row) {
+        const std::int64_t first = row * grad.columns;
+        const auto product = [=](std::int64_t i) {
+          return double{grad.data[first + i]} * out[first + i];
+        };
+        means[row] = static_cast<T>(
+            fold(grad.columns, 0.0, product, [](double a, double b) { return a + b; }));
+      }
+    });
+  }
+
+  void add_tile(const Head<T>& head, const HeadPlace& place, const Tile& tile) const {
+    const auto& [queries, grad, scales, top, left, count] = tile;
+    const Block<T> keys = head.key.part(left, 0, count, queries.columns);
+    const Block<T> values = head.value.part(left, 0, count, grad.columns);
+    multiply_matrices(Product<T>{queries, keys.transposed(), nullptr, weights(), count});
+    multiply_matrices(Product<T>{grad, values.transposed(), nullptr, slopes(), count});
+    differentiate(head, tile);
+
+    const Block<T> weight_block{weights(), queries.rows, count, count, 1};
+    const Block<T> slope_block{slopes(), queries.rows, count, count, 1};
+    const auto add_product = [&](T* total, HeadPlace::Operand operand, std::int64_t row,
+                                 const Block<T>& a, const Block<T>& b, T factor) {
+      if (total == nullptr) return;
+      head.multiply_weights(a, b, term());
+      vectorized([size = a.rows * b.columns, factor, terms = term(),
+                  to = total + place.offsets[operand] + (row * b.columns)] {
+        DEVSEL_VECTOR_LOOP
+        for (std::int64_t i = 0; i < size; ++i) to[i] += terms[i] * factor;
+      });
+    };
+    add_product(all_.value_grad, HeadPlace::value_grad, left, weight_block.transposed(), grad, 1);
+    add_product(all_.key_grad, HeadPlace::key_grad, left, slope_block.transposed(), queries, 1);
+    add_product(all_.query_grad, HeadPlace::query_grad, top, slope_block, keys, head.scale);
+
+    const auto [down, across] = all_.bias_grad_strides;
+    for (std::int64_t row = 0; all_.bias_grad != nullptr && row < queries.rows; ++row) {
+      T* to = all_.bias_grad + place.offsets[HeadPlace::mask_grad] + ((top + row) * down) +
+              (left * across);
+      for (std::int64_t i = 0; i < count; ++i) to[i * across] += *slope_block.at(row, i);
+    }
+  }
+
+  /// Turns the scores into the weights after dropout, and their gradients into the scores' own.
+  void differentiate(const Head<T>& head, const Tile& tile) const {
+    vectorized([head, tile, all_weights = weights(), all_slopes = slopes(), means = means_] {
+      for (std::int64_t row = 0; row < tile.queries.rows; ++row) {
+        T* weight = all_weights + (row * tile.count);
+        T* slope = all_slopes + (row * tile.count);
+        const T peak = tile.scales[2 * row];
+        const T share = tile.scales[(2 * row) + 1];
+        const T mean = means[row];
+
+        head.mask(weight, tile.top + row, tile.left, tile.count);
+        if (head.dropout.drops()) head.drop(slope, tile.top + row, tile.left, tile.count);
+        DEVSEL_VECTOR_LOOP
+        for (std::int64_t i = 0; i < tile.count; ++i) {
+          const T power = exp_non_positive(weight[i] - peak);
+          weight[i] = math::select(power == 0, T{0}, power * share);
+          slope[i] = math::select(power == 0, T{0}, power * share * (slope[i] - mean));
+        }
+        if (head.dropout.drops()) head.drop(weight, tile.top + row, tile.left, tile.count);
+      }
+    });
+  }
+
+  const AttendGradient<T>& all_;
+  std::int64_t area_;
+  std::int64_t widest_;
+  Scratch<T> room_;
+  T means_[tile_queries];
+};
+
+}  // namespace cpu
+
+template <class T>
+void run_on_cpu(const AttendGradient<T>& all) {
+  const std::int64_t work = 16 * all.first.query.rows * all.first.key.rows * all.together.count;
+  cpu::parallel_for(all.apart.count, cpu::grain_for(work),
+                    [&](std::int64_t begin, std::int64_t end) {
+                      cpu::HeadGradient<T> gradient{all};
+                      for (std::int64_t i = begin; i < end; ++i) {
+                        for (std::int64_t j = 0; j < all.together.count; ++j) {
+                          cpu::HeadPlace place;
+                          cpu::HeadPlace step;
+                          all.apart.locate(i, place.offsets);
+                          all.together.locate(j, step.offsets);
+                          for (int operand = 0; operand < cpu::HeadPlace::count; ++operand)
+                            place.offsets[operand] += step.offsets[operand];
+                          gradient.add(place);
+                        }
+                      }
+                    });
+}
+
+}  // namespace devsel::detail

@@ -1,0 +1,167 @@
+#pragma once
+
+// Fused attention works on a tile of the scores at a time, so that they stay in the cache and its
+// memory is linear in the lengths. The operands are read in place, through their strides.
+
+#include <algorithm>
+#include <cstdint>
+
+#include <devsel/backend/common/dropout_mask.hpp>
+#include <devsel/backend/common/walk.hpp>
+#include <devsel/backend/cpu/block.hpp>
+#include <devsel/backend/cpu/gemm/method.hpp>
+#include <devsel/backend/cpu/loops/fold.hpp>
+#include <devsel/backend/cpu/simd/vectorized.hpp>
+
+namespace devsel::detail::cpu {
+
+/// Enough queries to pay for packing the keys and the values, in a tile that fits the L2 cache.
+inline constexpr std::int64_t tile_queries = 192;
+inline constexpr std::int64_t tile_keys = 256;
+
+/// Where one head lies in each operand. The gradients are contiguous, in their operands' shapes.
+struct HeadPlace {
+  enum Operand {
+    query,
+    key,
+    value,
+    mask,
+    scores,
+    head,
+    query_grad,
+    key_grad,
+    value_grad,
+    mask_grad,
+    count
+  };
+
+  std::int64_t offsets[count];
+};
+
+using HeadWalk = Walk<HeadPlace::count>;
+
+/// What the backward pass needs to compute one query's weights again: exp(score - peak) * share.
+template <class T>
+struct RowScale {
+  T peak;
+  T share;  ///< 0 if the query attends to nothing.
+};
+
+/// Rewrites each row of a finished product that holds a NaN: see SkipZeroTerms.
+template <class T>
+void skip_zero_terms(const Product<T>& product) {
+  vectorized([product] {
+    const auto& [a, b, bias, out, out_row_stride] = product;
+    for (std::int64_t row = 0; row < a.rows; ++row) {
+      T* sums = out + (row * out_row_stride);
+      int nans = 0;
+      for (std::int64_t i = 0; i < b.columns; ++i) nans |= math::is_nan(sums[i]) ? 1 : 0;
+      if (nans == 0) continue;
+
+      std::fill_n(sums, b.columns, T{0});
+      for (std::int64_t k = 0; k < a.columns; ++k) {
+        const T factor = *a.at(row, k);
+        for (std::int64_t i = 0; factor != 0 && i < b.columns; ++i) sums[i] += factor * *b.at(k, i);
+      }
+    }
+  });
+}
+
+/// One head's operands. No size may be zero.
+template <class T>
+struct Head {
+  Block<T> query;
+  Block<T> key;
+  Block<T> value;
+  Block<T> bias;        ///< Added to the scores. Its data may be null.
+  Block<bool> visible;  ///< Likewise.
+  bool is_causal;
+  T scale;
+  DropoutMask<T> dropout;
+  std::int64_t first_score = 0;  ///< The position of its scores among those of all the heads.
+
+  Head at(const HeadPlace& place) const {
+    Head head = *this;
+    head.query.data += place.offsets[HeadPlace::query];
+    head.key.data += place.offsets[HeadPlace::key];
+    head.value.data += place.offsets[HeadPlace::value];
+    if (bias.data != nullptr) head.bias.data += place.offsets[HeadPlace::mask];
+    if (visible.data != nullptr) head.visible.data += place.offsets[HeadPlace::mask];
+    head.first_score = place.offsets[HeadPlace::scores];
+    return head;
+  }
+
+  std::int64_t tile_height() const {
+    return even_part_size(query.rows, is_causal ? tile_queries / 2 : tile_queries, 2);
+  }
+  std::int64_t tile_width() const { return smaller(key.rows, tile_keys); }
+
+  /// How many keys the queries before `bottom` can see.
+  std::int64_t keys_before(std::int64_t bottom) const {
+    return is_causal ? smaller(bottom, key.rows) : key.rows;
+  }
+
+  /// Copies the queries from `top` into `room`, scaled, since unscaled dot products could overflow.
+  Block<T> scaled_queries(std::int64_t top, T* room) const {
+    const Block<T> part = query.part(top, 0, tile_height(), query.columns);
+    vectorized([=, factor = scale] {
+      for (std::int64_t row = 0; row < part.rows; ++row) {
+        DEVSEL_VECTOR_LOOP
+        for (std::int64_t i = 0; i < part.columns; ++i)
+          room[(row * part.columns) + i] = *part.at(row, i) * factor;
+      }
+    });
+    return {room, part.rows, part.columns, part.columns, 1};
+  }
+
+  /// out = weights x b, where a weight that a mask or dropout has made zero has no effect.
+  void multiply_weights(const Block<T>& weights, const Block<T>& b, T* out) const {
+    const Product<T> product{weights, b, nullptr, out, b.columns};
+    multiply_matrices(product);
+    if (is_causal || bias.data != nullptr || visible.data != nullptr || dropout.drops())
+      skip_zero_terms(product);
+  }
+
+  /// Adds the bias to `count` scores of one query, and sets those of hidden keys to -infinity.
+  DEVSEL_ALWAYS_INLINE void mask(T* scores, std::int64_t row, std::int64_t left,
+                                 std::int64_t count) const {
+    constexpr T hidden = -math::infinity<T>;
+    if (is_causal) {
+      for (std::int64_t i = larger(row + 1 - left, 0); i < count; ++i) scores[i] = hidden;
+    } else if (bias.data != nullptr) {
+      update(scores, bias.at(row, left), bias.column_stride, count,
+             [](T score, T term) DEVSEL_INLINE_LAMBDA {
+               return math::select(term == -math::infinity<T>, term, score + term);
+             });
+    } else if (visible.data != nullptr) {
+      // Read as bytes, since GCC does not vectorise loads of bool.
+      const auto* flags = reinterpret_cast<const std::uint8_t*>(visible.at(row, left));
+      update(scores, flags, visible.column_stride, count,
+             [](T score, std::uint8_t flag) DEVSEL_INLINE_LAMBDA {
+               return math::select(flag != 0, score, -math::infinity<T>);
+             });
+    }
+  }
+
+  /// Applies dropout to `count` weights of one query, or to their gradients.
+  DEVSEL_ALWAYS_INLINE void drop(T* weights, std::int64_t row, std::int64_t left,
+                                 std::int64_t count) const {
+    const std::int64_t first = first_score + (row * key.rows) + left;
+    DEVSEL_VECTOR_LOOP
+    for (std::int64_t i = 0; i < count; ++i) weights[i] = dropout(weights[i], first + i);
+  }
+
+ private:
+  template <class Term, class Rule>
+  DEVSEL_ALWAYS_INLINE static void update(T* scores, const Term* terms, std::int64_t stride,
+                                          std::int64_t count, Rule rule) {
+    if (stride == 1) {
+      DEVSEL_VECTOR_LOOP
+      for (std::int64_t i = 0; i < count; ++i) scores[i] = rule(scores[i], terms[i]);
+    } else {
+      for (std::int64_t i = 0; i < count; ++i) scores[i] = rule(scores[i], terms[i * stride]);
+    }
+  }
+};
+
+}  // namespace devsel::detail::cpu

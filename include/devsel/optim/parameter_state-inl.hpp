@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include <devsel/optim/parameter_state.hpp>
+
+namespace devsel::optim {
+
+DEVSEL_INLINE AnyTensor ParameterState::moment(std::string_view name) {
+  for (auto& [own_name, values] : moments) {
+    if (own_name == name) return values = values.to(parameter.device());
+  }
+
+  const detail::Handle zeros =
+      detail::allocate("optimizer", parameter.shape(), parameter.dtype(), parameter.device());
+  detail::fill_with_float("optimizer", *zeros, 0);
+  return moments.emplace_back(name, zeros).second;
+}
+
+}  // namespace devsel::optim

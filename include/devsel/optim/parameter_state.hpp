@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <devsel/tensor/tensor.hpp>
+
+namespace devsel::optim {
+
+/// A parameter, and what an optimiser remembers about it.
+struct ParameterState {
+  AnyTensor parameter;
+  std::int64_t steps = 0;  ///< How many it has taken.
+  std::vector<std::pair<std::string, AnyTensor>> moments = {};
+
+  /// A tensor like the parameter, which starts as zeros. It follows the parameter to its device.
+  AnyTensor moment(std::string_view name);
+};
+
+}  // namespace devsel::optim
+
+#if DEVSEL_HAS_DEFINITIONS
+#include <devsel/optim/parameter_state-inl.hpp>
+#endif

@@ -1,0 +1,20 @@
+# Programs that are built as users build theirs: with flags of their own, or as plugins.
+
+add_executable(fast_math fast_math.cpp)
+target_link_libraries(fast_math PRIVATE devsel::devsel)
+target_compile_options(fast_math PRIVATE -O1 -ffast-math -fno-rtti)
+target_link_options(fast_math PRIVATE -ffast-math)
+add_test(NAME "builds: -ffast-math and -fno-rtti change no result" COMMAND fast_math)
+
+add_executable(plugin_host host.cpp)
+add_library(plugin MODULE plugin.cpp)
+foreach(target plugin_host plugin)
+  target_link_libraries(${target} PRIVATE devsel::devsel devsel_warnings)
+  target_compile_options(${target} PRIVATE -O0)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endforeach()
+
+# GCC's unique symbols would keep the plugin loaded, whatever devsel did.
+target_compile_options(plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+add_test(NAME "builds: a plugin shares its host's state, and can be closed"
+  COMMAND plugin_host $<TARGET_FILE:plugin>)
