@@ -6,6 +6,7 @@
 
 #include <devsel/core/exact_math_begin.hpp>
 
+#include <devsel/tensor/autograd.hpp>
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/state_dict.hpp>
 #include <devsel/tensor/tensor.hpp>
@@ -14,9 +15,11 @@
 #include <devsel/ops/arithmetic/in_place.hpp>
 #include <devsel/ops/attention/attention.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/require.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
 #include <devsel/ops/counting/counting.hpp>
+#include <devsel/ops/factories/borrow.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
 #include <devsel/ops/join/join.hpp>
@@ -35,6 +38,7 @@
 #include <devsel/ops/softmax/softmax.hpp>
 #include <devsel/ops/sort/sort.hpp>
 
+#include <devsel/nn/checkpoint.hpp>
 #include <devsel/nn/clip/clip.hpp>
 #include <devsel/nn/init.hpp>
 #include <devsel/nn/layers/activation.hpp>

@@ -48,7 +48,7 @@ TEMPLATE_TEST_CASE("copies are right in every access pattern", "", std::uint8_t,
     const Tensor<TestType> packed = views[i].clone();
     check_values(packed, places_of(views[i]));
 
-    if (handle_of(targets[i])->layout.repeats_elements()) continue;
+    if (handle_of(targets[i])->layout.may_overlap()) continue;
     check_values(targets[i].copy_(packed), places_of(views[i]));
   }
 }

@@ -8,6 +8,7 @@
 #include <devsel/autograd/view_geometry.hpp>
 #include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/tensor/untyped/elementwise.hpp>
+#include <devsel/tensor/untyped/views.hpp>
 
 namespace devsel::detail {
 
@@ -61,19 +62,42 @@ class GradientSum {
 
   DEVSEL_NOINLINE void add_parts() {
     for (auto& [geometry, term] : parts_) {
-      if (whole_ == nullptr) {
+      if (whole_ == nullptr && !geometry.view.may_overlap()) {
         whole_ = geometry.spread(std::exchange(term, nullptr));
         continue;
       }
 
-      if (!is_unshared(whole_) || !geometry.is_in_base_layout(*whole_)) {
+      if (whole_ == nullptr) {
+        whole_ = geometry.allocate_like_base(*term);
+        fill_with_float("view_backward", *whole_, 0);
+      } else if (!is_unshared(whole_) || !geometry.is_in_base_layout(*whole_)) {
         whole_ = geometry.in_base_layout(*whole_);
       }
-      Handle place = alias(*whole_, geometry.view);
-      accumulate(place, std::move(term), true);
+      add_at(geometry.view, term);
     }
     parts_.clear();
     waiting_elements_ = 0;
+  }
+
+  /// Overlapping places, as of unfold's windows, are added one slice at a time.
+  void add_at(const Layout& places, const Handle& term) {
+    if (!places.may_overlap()) {
+      Handle target = alias(*whole_, places);
+      return accumulate(target, term, true);
+    }
+
+    // The shortest dimension whose slices do not overlap, or failing that the shortest of all.
+    int best = 0;
+    std::pair<bool, std::int64_t> least{true, INT64_MAX};
+    for (int d = 0; d < places.dim(); ++d) {
+      const std::pair cost{selected(places, d, 0).may_overlap(), places.shape[d]};
+      if (places.shape[d] == 1 || cost >= least) continue;
+      best = d;
+      least = cost;
+    }
+    for (std::int64_t i = 0; i < places.shape[best]; ++i) {
+      add_at(selected(places, best, i), alias(*term, selected(term->layout, best, i)));
+    }
   }
 
   Handle whole_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -73,6 +74,22 @@ DEVSEL_NOINLINE DEVSEL_INLINE Handle view_of(const Handle& tensor, const Layout&
   if (requires_grad(tensor) && is_recorded(tensor))
     view->lineage = std::make_shared<Lineage>(tensor->lineage);
   return view;
+}
+
+DEVSEL_INLINE Handle restrided(const Handle& tensor, const Layout& layout) {
+  const auto capacity =
+      static_cast<std::int64_t>(tensor->storage->bytes() / element_size(tensor->dtype));
+  const Layout& root = root_of(tensor)->layout;
+  const auto lies_in = [&](std::int64_t first, std::int64_t count) {
+    return layout.numel() == 0 ||
+           (layout.offset >= first && layout.offset + layout.span() <= first + count);
+  };
+
+  if (lies_in(root.offset, root.span())) return view_of(tensor, layout);
+  if (lies_in(0, capacity) && !is_recorded(tensor)) return alias(*tensor, layout);
+  fail<ShapeError>(
+      "as_strided: shape {} with strides {} from offset {} reaches outside the tensor's memory",
+      layout.shape, layout.strides, layout.offset);
 }
 
 DEVSEL_INLINE bool is_unshared(const Handle& grad) {

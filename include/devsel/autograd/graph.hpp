@@ -81,6 +81,9 @@ Edge edge_to(const Handle& tensor);
 /// A view of `tensor` with another layout. Unlike with alias, gradients flow back through it.
 Handle view_of(const Handle& tensor, const Layout& layout);
 
+/// Like view_of, for a layout that may reach beyond `tensor`. It checks that.
+Handle restrided(const Handle& tensor, const Layout& layout);
+
 /// Whether nothing else refers to this gradient's memory, so that it can be changed in place.
 bool is_unshared(const Handle& grad);
 

@@ -13,7 +13,7 @@ namespace devsel::detail {
 
 DEVSEL_INLINE void check_writable(const char* op, const Handle& target) {
   check_not_read_only(op, *target);
-  if (target->layout.repeats_elements()) {
+  if (!target->layout.is_contiguous() && target->layout.may_overlap()) {
     fail<Error>(
         "{}: several elements of this tensor share one place in memory (shape {}, strides "
         "{}); clone() it before writing to it",
@@ -34,13 +34,17 @@ DEVSEL_INLINE bool share_memory(const TensorState& a, const TensorState& b) {
   const auto end = [&](const TensorState& x) {
     return start(x) + (static_cast<std::size_t>(x.layout.span()) * element_size(x.dtype));
   };
-  return a.device() == b.device() && start(a) < end(b) && start(b) < end(a);
+  return a.device() == b.device() && !a.device().is_meta() && start(a) < end(b) &&
+         start(b) < end(a);
 }
 
 DEVSEL_INLINE bool are_same_elements(const TensorState& a, const TensorState& b) {
   const bool same_order = a.layout.strides == b.layout.strides ||
                           (a.layout.is_contiguous() && b.layout.is_contiguous());
-  return a.device() == b.device() && a.data() == b.data() && a.shape() == b.shape() && same_order;
+  const bool same_start = a.device().is_meta()
+                              ? a.storage == b.storage && a.layout.offset == b.layout.offset
+                              : a.data() == b.data();
+  return a.device() == b.device() && same_start && a.shape() == b.shape() && same_order;
 }
 
 DEVSEL_INLINE Handle unaliased_source(const char* op, const TensorState& target,

@@ -12,7 +12,10 @@
 namespace devsel::detail {
 
 DEVSEL_NOINLINE DEVSEL_INLINE void Recording::add(const Handle& input, Rule&& rule) {
-  if (is_recorded(input)) branches_.push_back({edge_to(input), std::move(rule)});
+  if (!is_recorded(input)) return;
+
+  RuleInterceptor::offer(rule);
+  branches_.push_back({edge_to(input), std::move(rule)});
 }
 
 DEVSEL_NOINLINE DEVSEL_INLINE void Recording::finish(const char* op, TensorState& out) {
@@ -34,6 +37,7 @@ DEVSEL_INLINE void Recording::record_jointly(const char* op, const std::vector<H
   }
   if (!is_needed) return;
 
+  RuleInterceptor::offer(rule);
   branches.front().rule = std::move(rule);
   const auto node = std::make_shared<Node>(op, std::move(branches));
   node->is_joint = true;

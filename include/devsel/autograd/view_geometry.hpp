@@ -37,9 +37,9 @@ struct ViewGeometry {
     }
   }
 
-  /// The base's gradient, given that of the view alone.
+  /// The base's gradient, given that of the view alone, whose elements must not overlap.
   Handle spread(const Handle& part) const {
-    const bool covers_base = view.numel() == base.numel();
+    const bool covers_base = view.numel() == base.span();
     if (covers_base && view.is_contiguous() && base.is_contiguous()) {
       const Handle flat = as_contiguous("view_backward", part);
       return alias(*flat, Layout::contiguous(base.shape, flat->layout.offset));
@@ -62,7 +62,7 @@ struct ViewGeometry {
     return whole;
   }
 
- private:
+  /// Uninitialised.
   Handle allocate_like_base(const TensorState& grad) const {
     Handle whole = allocate("view_backward", {base.span()}, grad.dtype, grad.device());
     whole->layout = base;

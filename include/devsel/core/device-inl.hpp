@@ -46,11 +46,13 @@ DEVSEL_INLINE Device::Device(std::string_view type, int index)
     : Device{std::string{type} + ":" + std::to_string(index)} {}
 
 DEVSEL_INLINE std::string Device::str() const {
-  const std::string name = is_cpu() ? "cpu" : "cuda";
+  const std::string name = is_cuda() ? "cuda" : is_cpu() ? "cpu" : "meta";
   return index_ < 0 ? name : name + ":" + std::to_string(index_);
 }
 
 DEVSEL_INLINE std::optional<Device> Device::parse(std::string_view text) {
+  if (text == "meta") return Device{DeviceType::meta};
+
   const std::size_t colon = text.find(':');
   const std::string_view name = text.substr(0, colon);
   if (name != "cpu" && name != "cuda") return std::nullopt;

@@ -12,7 +12,7 @@
 
 namespace devsel {
 
-enum class DeviceType : std::uint8_t { cpu, cuda };
+enum class DeviceType : std::uint8_t { cpu, cuda, meta };
 
 namespace detail {
 
@@ -33,7 +33,7 @@ class alignas(2) Device : public detail::Printable {
 
   Device(DeviceType type, int index);
 
-  /// Takes "cpu", "cuda" or "cuda:N", as strictly as torch.device does.
+  /// Takes "cpu", "cuda", "cuda:N" or "meta", as strictly as torch.device does.
   Device(std::string_view text);
 
   /// Takes the type and the index separately, as in `Device{"cuda", 1}`.
@@ -50,6 +50,9 @@ class alignas(2) Device : public detail::Printable {
   constexpr DeviceType type() const { return type_; }
   constexpr bool is_cpu() const { return type_ == DeviceType::cpu; }
   constexpr bool is_cuda() const { return type_ == DeviceType::cuda; }
+
+  /// A meta tensor has a shape and no values, so making one costs nothing.
+  constexpr bool is_meta() const { return type_ == DeviceType::meta; }
 
   /// Empty for plain "cuda", which means whichever GPU is current when it is used.
   constexpr std::optional<int> index() const {
@@ -81,7 +84,7 @@ template <>
 struct std::hash<devsel::Device> {
   std::size_t operator()(devsel::Device device) const noexcept {
     const int slot = device.index().value_or(-1) + 1;
-    return (static_cast<std::size_t>(slot) * 2) + (device.is_cuda() ? 1 : 0);
+    return (static_cast<std::size_t>(slot) * 3) + static_cast<std::size_t>(device.type());
   }
 };
 

@@ -9,7 +9,7 @@ namespace devsel::detail {
 /// A record in which a kernel reports bad data. The kernel then skips that element, since a trap
 /// would leave the GPU unusable until the process ends. Only the first report is kept.
 struct Fault {
-  enum class Kind : int { none, bad_index, bad_label, division_by_zero };
+  enum class Kind : int { none, bad_index, bad_label, division_by_zero, failed_check };
 
   int kind = 0;              ///< A Kind, stored as an int so that atomicCAS can set it.
   const char* op = nullptr;  ///< A string literal, which only the host reads.

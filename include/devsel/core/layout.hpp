@@ -39,17 +39,8 @@ struct Layout {
     return true;
   }
 
-  /// Whether several elements share one memory location, as they do after `expand`.
-  bool repeats_elements() const {
-    for (int d = 0; d < dim(); ++d) {
-      if (shape[d] > 1 && strides[d] == 0) return numel() > 0;
-    }
-    return false;
-  }
-
   /// Whether elements might share memory, because some stride falls within the range that the
-  /// smaller strides cover. Apart from `expand`, only strides imported from another library do
-  /// that, such as those of a sliding window.
+  /// smaller strides cover. `expand` and `unfold` do that.
   bool may_overlap() const {
     for (int d = 0; d < dim(); ++d) {
       std::int64_t reach = 0;

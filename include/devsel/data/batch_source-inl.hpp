@@ -49,7 +49,7 @@ DEVSEL_INLINE std::unique_ptr<Prefetcher> BatchSource::start(std::int64_t epoch)
     // Each batch seeds its own generator, so random transforms do not depend on which worker runs
     // them.
     const auto [index, count] = self->options_.shard;
-    const GeneratorScope scope{random.at((batch * count) + index).high};
+    const GeneratorScope scope{Generator{random.at((batch * count) + index).high}};
     return self->make_batch(order.samples_in(batch));
   };
   return std::make_unique<Prefetcher>(size(), options_.num_workers, ahead(), std::move(make));

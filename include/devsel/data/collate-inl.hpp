@@ -8,6 +8,7 @@
 #include <devsel/data/collate.hpp>
 #include <devsel/data/dataset.hpp>
 #include <devsel/data/sample_form.hpp>
+#include <devsel/ops/factories/borrow.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/gather_scatter.hpp>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <map>
 #include <set>
@@ -24,9 +25,10 @@ inline std::vector<std::string> keys_only_in(const StateDict& one, const StateDi
 
 /// The names of each tensor that `own` has more than once.
 inline std::vector<std::vector<std::string>> tied_names(const StateDict& own) {
-  std::map<const void*, std::vector<std::string>> by_address;
+  std::map<std::pair<const Storage*, std::int64_t>, std::vector<std::string>> by_address;
   for (const auto& [name, tensor] : own) {
-    std::vector<std::string>& names = by_address[handle_of(tensor)->data()];
+    std::vector<std::string>& names =
+        by_address[{handle_of(tensor)->storage.get(), handle_of(tensor)->layout.offset}];
     if (tensor.numel() == 0) continue;
     if (names.empty() || are_same_elements(*handle_of(own.at(names.front())), *handle_of(tensor))) {
       names.push_back(name);
@@ -59,7 +61,6 @@ DEVSEL_INLINE IncompatibleKeys check_loadable(const StateDict& own, const StateD
 
   for (const auto& [name, target] : own) {
     if (!state.contains(name)) continue;
-    check_writable("load_state_dict", handle_of(target));
 
     const AnyTensor source = state.at(name);
     const bool both_floats = is_floating_point(source.dtype()) && is_floating_point(target.dtype());
@@ -120,6 +121,9 @@ DEVSEL_INLINE void load_into(const StateDict& own, const StateDict& state) {
   for (const auto& [name, target] : own) {
     if (!state.contains(name)) continue;
     const AnyTensor source = state.at(name);
+    if (target.device().is_meta() != source.device().is_meta())
+      check_has_values("load_state_dict", DeviceType::meta);
+    check_writable("load_state_dict", handle_of(target));
     if (source.dtype() == target.dtype() &&
         are_same_elements(*handle_of(source), *handle_of(target)))
       continue;
@@ -130,6 +134,38 @@ DEVSEL_INLINE void load_into(const StateDict& own, const StateDict& state) {
     const AnyTensor target = own.at(name);
     target.copy_(with_dtype(source, target.dtype()));
   }
+}
+
+DEVSEL_INLINE StateDict tensors_to_assign(const StateDict& own, const StateDict& state) {
+  const NoGrad no_grad;
+  std::map<std::string, std::string> leaders;  // For a tied name, the one whose tensor it takes.
+  for (const std::vector<std::string>& names : tied_names(own)) {
+    const auto given = std::find_if(names.begin(), names.end(),
+                                    [&](const auto& name) { return state.contains(name); });
+    for (const std::string& name : names) {
+      if (given != names.end() && name != *given) leaders[name] = *given;
+    }
+  }
+
+  StateDict chosen;
+  std::map<const Storage*, std::vector<Handle>> taken;
+  for (const auto& [name, target] : own) {
+    if (!state.contains(name) || leaders.contains(name)) continue;
+    const AnyTensor source = with_dtype(state.at(name), target.dtype());
+    const Handle& handle = handle_of(source);
+
+    // Training must be able to write to it, and must not thereby change another of the tensors.
+    std::vector<Handle>& others = taken[handle->storage.get()];
+    const bool needs_copy =
+        handle->storage->ownership() == Ownership::read_only || handle->layout.may_overlap() ||
+        std::any_of(others.begin(), others.end(),
+                    [&](const Handle& other) { return share_memory(*other, *handle); });
+    chosen.set(name, needs_copy ? source.clone() : source);
+    if (!needs_copy) others.push_back(handle);
+  }
+
+  for (const auto& [name, leader] : leaders) chosen.set(name, chosen.at(leader));
+  return chosen;
 }
 
 }  // namespace devsel::detail

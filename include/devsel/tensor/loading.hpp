@@ -27,6 +27,10 @@ AnyTensor with_dtype(const AnyTensor& tensor, DType dtype);
 /// Copies `state` into the tensors of `own`. Call check_loadable first.
 void load_into(const StateDict& own, const StateDict& state);
 
+/// The tensors whose memory those of `own` are to take over, by name. They are those of `state`,
+/// unless one must be converted or copied. Call check_loadable first.
+StateDict tensors_to_assign(const StateDict& own, const StateDict& state);
+
 }  // namespace detail
 }  // namespace devsel
 

@@ -148,13 +148,15 @@ inline std::string node_name(std::string_view op) {
 /// The notes that follow the values, such as device='cuda:0' and requires_grad=True.
 inline std::vector<std::string> suffixes(const Handle& tensor) {
   std::vector<std::string> notes;
-  const bool empty = tensor->layout.numel() == 0;
+  const bool is_meta = tensor->device().is_meta();
+  const bool empty = tensor->layout.numel() == 0 || is_meta;
   const DType dtype = tensor->dtype;
 
-  if (tensor->device().is_cuda()) notes.push_back(fmt::format("device='{}'", tensor->device()));
-  if (empty && tensor->layout.dim() != 1) {
+  if (!tensor->device().is_cpu()) notes.push_back(fmt::format("device='{}'", tensor->device()));
+  if (is_meta || (empty && tensor->layout.dim() != 1)) {
     const std::string sizes = tensor->shape().str();
-    notes.push_back("size=(" + sizes.substr(1, sizes.size() - 2) + ")");
+    notes.push_back("size=(" + sizes.substr(1, sizes.size() - 2) +
+                    (tensor->layout.dim() == 1 ? ",)" : ")"));
   }
   const bool values_show_dtype = !empty && (dtype == DType::int64 || dtype == DType::boolean);
   if (dtype != DType::float32 && !values_show_dtype) {
@@ -172,7 +174,11 @@ DEVSEL_INLINE std::string to_text(const Handle& tensor) {
   if (tensor == nullptr) return "None";
 
   std::string text{prefix};
-  text += tensor->layout.numel() == 0 ? "[]" : Body{tensor}.str();
+  if (tensor->device().is_meta()) {
+    text += "...";
+  } else {
+    text += tensor->layout.numel() == 0 ? "[]" : Body{tensor}.str();
+  }
 
   // PyTorch counts the last line of values as two longer than it is.
   std::size_t line = text.size() - text.rfind('\n') + 1;

@@ -11,6 +11,17 @@
 
 namespace devsel {
 
+template <Storable T>
+class Tensor;
+
+namespace detail {
+
+/// Defined with the other indexing ops.
+template <class T, class Index>
+Tensor<T> subscript(const Tensor<T>& x, const Tensor<Index>& index);
+
+}  // namespace detail
+
 /// An n-dimensional array of T on some device. Copying it shares the values, as in Python.
 template <Storable T>
 class Tensor : public detail::TensorBase<Tensor<T>> {
@@ -36,6 +47,14 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     static_assert(
         sizeof(Value) == 0,
         "devsel: = cannot write into a tensor; use x[i].copy_(y), x[i].fill_(value) or index_put_");
+  }
+
+  using Base::operator[];
+
+  /// A copy of the rows that a tensor of integers names, or of the elements where a mask is true.
+  template <std::integral Index>
+  [[nodiscard]] Tensor operator[](const Tensor<Index>& index) const {
+    return detail::subscript(*this, index);
   }
 
   using Base::to;

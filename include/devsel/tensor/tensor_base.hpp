@@ -10,6 +10,7 @@
 #include <devsel/autograd/backward.hpp>
 #include <devsel/autograd/in_place.hpp>
 #include <devsel/autograd/recording.hpp>
+#include <devsel/autograd/request.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/runtime/selection/selection.hpp>
 #include <devsel/tensor/printing.hpp>
@@ -86,6 +87,23 @@ class TensorBase : public Printable {
   [[nodiscard]] Self squeeze(Integer dim) const { return viewed(squeezed(layout(), dim)); }
   [[nodiscard]] Self unsqueeze(Integer dim) const { return viewed(unsqueezed(layout(), dim)); }
 
+  [[nodiscard]] Self diagonal(Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1) const {
+    return viewed(diagonal_of(layout(), offset, dim1, dim2));
+  }
+
+  /// Windows of `size` along `dim`, `step` apart, with their elements in a new last dimension.
+  [[nodiscard]] Self unfold(Integer dim, Integer size, Integer step) const {
+    return viewed(unfolded(layout(), dim, size, step));
+  }
+
+  /// Any layout over this tensor's memory. The offset counts from the start of that memory.
+  [[nodiscard]] Self as_strided(const Shape& sizes, const Shape& steps,
+                                std::optional<Integer> offset = std::nullopt) const {
+    const Layout places =
+        strided("as_strided", sizes, steps, offset.value_or(layout().offset), dtype());
+    return Self{restrided(handle_, places)};
+  }
+
   /// Like reshape, but throws where that would copy.
   [[nodiscard]] Self view(const Shape& sizes) const {
     const auto places = layout().reshaped(inferred("view", layout().shape, sizes, dtype()));
@@ -124,6 +142,25 @@ class TensorBase : public Printable {
   [[nodiscard]] Self clone() const { return copied("clone", duplicate("clone", state())); }
   [[nodiscard]] Self contiguous() const { return is_contiguous() ? self() : clone(); }
 
+  /// Always a copy: this tensor, `repeats[d]` times along each dimension.
+  [[nodiscard]] Self repeat(const Shape& repeats) const {
+    check_shape("repeat", repeats, dtype());
+    if (repeats.dim() < dim())
+      fail<ShapeError>("repeat: {} has fewer entries than shape {}", repeats, shape());
+
+    Self result = self();
+    while (result.dim() < repeats.dim()) result = result.unsqueeze(0);
+    for (int d = repeats.dim() - 1; d >= 0; --d) {
+      if (repeats[d] != 1)
+        result = result.unsqueeze(d).expand(result.shape().with(d, repeats[d])).flatten(d, d + 1);
+    }
+    return handle_of(result)->storage == state().storage ? result.clone() : result;
+  }
+
+  [[nodiscard]] Self repeat(std::integral auto... repeats) const {
+    return repeat(Shape{repeats...});
+  }
+
   [[nodiscard]] Self to(Device device, CopyMode mode = CopyMode::blocking) const {
     const Device target = resolve(device);
     if (target == this->device()) return self();
@@ -137,7 +174,8 @@ class TensorBase : public Printable {
   /// A copy in page-locked memory, for fast and non-blocking copies to a GPU. Returns this tensor
   /// if there is no GPU.
   [[nodiscard]] Self pin_memory() const {
-    if (is_cuda()) fail<DeviceError>("pin_memory: the tensor is on {}, not on the CPU", device());
+    if (!device().is_cpu())
+      fail<DeviceError>("pin_memory: the tensor is on {}, not on the CPU", device());
     if (is_pinned() || !can_pin_memory()) return self();
 
     Handle pinned = allocate_pinned("pin_memory", shape(), dtype());
@@ -164,7 +202,10 @@ class TensorBase : public Printable {
     return self();
   }
 
-  /// What backward has accumulated for this leaf; undefined if nothing.
+  /// Has backward keep this tensor's gradient in grad(), although it is not a leaf.
+  void retain_grad() const { detail::retain_grad(handle_of(*this)); }
+
+  /// What backward has accumulated for this tensor; undefined if nothing.
   Self grad() const { return Self{state().grad}; }
 
   /// Computes the gradient of this tensor with respect to each leaf that it was computed from, and

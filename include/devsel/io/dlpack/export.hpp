@@ -64,6 +64,7 @@ struct Export {
   Export(const TensorState& tensor, ForeignStream consumer)
       : loan{tensor.storage, consumer}, layout{tensor.layout} {
     const Device device = tensor.device();
+    check_has_values("to_dlpack", device);
 
     // Some consumers ignore byte_offset, so `data` points at the first element.
     managed.dl_tensor = {

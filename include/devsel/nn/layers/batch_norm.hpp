@@ -64,7 +64,7 @@ struct BatchNormLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
     const bool tracks = running_mean.defined();
     const bool measures = this->is_training() || !tracks;
     Tensor<T> out = batch_norm(x, running_mean, running_var, weight, bias, measures, momentum, eps);
-    if (tracks && measures) num_batches_tracked += 1;
+    if (tracks && measures && !RuleInterceptor::in_replay()) num_batches_tracked += 1;
     return out;
   }
 

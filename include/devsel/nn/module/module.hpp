@@ -42,6 +42,8 @@ class Module : public ModuleBase {  // NOLINT(bugprone-crtp-constructor-accessib
   Derived& to(Device device) & { return static_cast<Derived&>(ModuleBase::to(device)); }
   Derived to(Device device) && { return std::move(to(device)); }
 
+  Derived& to_empty(Device device) & { return static_cast<Derived&>(ModuleBase::to_empty(device)); }
+  Derived to_empty(Device device) && { return std::move(to_empty(device)); }
   Derived& cpu() & { return to(DeviceType::cpu); }
   Derived cpu() && { return std::move(cpu()); }
   Derived& cuda() & { return to(DeviceType::cuda); }

@@ -62,6 +62,12 @@ DEVSEL_INLINE std::vector<AnyTensor> ModuleBase::buffers() const {
 
 DEVSEL_INLINE StateDict ModuleBase::state_dict() const {
   StateDict state;
+  for (const auto& [name, tensor] : saved_tensors()) state.set(name, tensor.detach());
+  return state;
+}
+
+DEVSEL_INLINE StateDict ModuleBase::saved_tensors() const {
+  StateDict state;
   visit("", [&](const std::string& prefix, const Members& own) {
     for (const auto* group : {&own.parameters_, &own.buffers_}) {
       for (const auto& [name, tensor] : *group) {
@@ -71,18 +77,61 @@ DEVSEL_INLINE StateDict ModuleBase::state_dict() const {
         if (state.contains(prefix + name)) {
           detail::fail<Error>("state_dict: two members are named \"{}\"", prefix + name);
         }
-        state.set(prefix + name, tensor.detach());
+        state.set(prefix + name, tensor);
       }
     }
   });
   return state;
 }
 
-DEVSEL_INLINE IncompatibleKeys ModuleBase::load_state_dict(const StateDict& state, bool strict) {
-  const StateDict own = state_dict();
+DEVSEL_INLINE IncompatibleKeys ModuleBase::load_state_dict(const StateDict& state, bool strict,
+                                                           bool assign) {
+  const StateDict own = saved_tensors();
   IncompatibleKeys keys = detail::check_loadable(own, state, strict, "the model");
-  detail::load_into(own, state);
+  if (!assign) {
+    detail::load_into(own, state);
+    return keys;
+  }
+
+  // Detached, since a source may be one of the tensors that are about to change.
+  std::vector<std::pair<AnyTensor, AnyTensor>> changes;
+  for (const auto& [name, source] : detail::tensors_to_assign(own, state))
+    changes.emplace_back(own.at(name), source.detach());
+  for (const auto& [tensor, source] : changes) {
+    detail::take_memory(*handle_of(tensor), *handle_of(source));
+    handle_of(tensor)->grad = nullptr;
+  }
   return keys;
+}
+
+DEVSEL_INLINE ModuleBase& ModuleBase::to_empty(Device device) {
+  std::vector<AnyTensor> tensors = parameters();
+  for (const AnyTensor& buffer : buffers()) tensors.push_back(buffer);
+
+  std::vector<detail::Handle> fresh;
+  fresh.reserve(tensors.size());
+  for (const AnyTensor& x : tensors)
+    fresh.push_back(detail::allocate("to_empty", x.shape(), x.dtype(), detail::resolve(device)));
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    detail::take_memory(*handle_of(tensors[i]), *fresh[i]);
+    handle_of(tensors[i])->grad = nullptr;
+  }
+  return *this;
+}
+
+DEVSEL_INLINE std::vector<std::pair<std::string, ModuleBase*>> ModuleBase::named_children() const {
+  audit();
+  return list().children_;
+}
+
+DEVSEL_INLINE std::vector<std::pair<std::string, ModuleBase*>> ModuleBase::named_modules() {
+  std::vector<std::pair<std::string, ModuleBase*>> modules{{"", this}};
+  for (const auto& [name, child] : named_children()) {
+    for (const auto& [inner, module] : child->named_modules()) {
+      modules.emplace_back(inner.empty() ? name : fmt::format("{}.{}", name, inner), module);
+    }
+  }
+  return modules;
 }
 
 DEVSEL_INLINE ModuleBase& ModuleBase::to(Device device) {
@@ -98,10 +147,7 @@ DEVSEL_INLINE ModuleBase& ModuleBase::to(Device device) {
     plan(handle_of(parameter));
     plan(handle_of(parameter)->grad);
   }
-  for (const auto& [tensor, copy] : moves) {
-    tensor->storage = copy->storage;
-    tensor->layout = copy->layout;
-  }
+  for (const auto& [tensor, copy] : moves) detail::take_memory(*tensor, *copy);
   return *this;
 }
 

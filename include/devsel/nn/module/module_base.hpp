@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <utility>
@@ -47,11 +48,33 @@ class ModuleBase : public detail::Printable {
   /// unexpected or of the wrong shape, it changes nothing and throws an error that lists them all.
   /// Unless `strict`, missing and unexpected keys are returned instead. Of tied tensors, the state
   /// need have only one.
-  IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true);
+  ///
+  /// With `assign`, nothing is copied: the module takes the state's memory, and so its devices.
+  IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true, bool assign = false);
 
   /// Moves every parameter, gradient and buffer in place, so tensors that refer to them, such as an
   /// optimiser's, move too. If it fails, nothing moves.
   ModuleBase& to(Device device);
+
+  /// Gives every parameter and buffer new, uninitialised memory on `device`, as for a module that
+  /// was built on "meta".
+  ModuleBase& to_empty(Device device);
+
+  /// Its direct children; and itself with all its descendants, under their names in the state dict.
+  std::vector<std::pair<std::string, ModuleBase*>> named_children() const;
+  std::vector<std::pair<std::string, ModuleBase*>> named_modules();
+
+  /// Calls `function(module)` for each descendant that is an M, children first, and then for this
+  /// module if it is one: `model.apply<Linear<float>>([](auto& layer) { ... })`.
+  template <class M = ModuleBase, class Function>
+  void apply(Function&& function) {
+    for (const auto& [name, child] : named_children()) child->template apply<M>(function);
+    if constexpr (std::same_as<M, ModuleBase>) {
+      function(*this);
+    } else if (auto* typed = dynamic_cast<M*>(this)) {
+      function(*typed);
+    }
+  }
 
   /// Whether dropout and batch normalisation behave as in training. It is true for a new module.
   bool is_training() const;
@@ -84,6 +107,9 @@ class ModuleBase : public detail::Printable {
   void audit() const;
 
   void set_mode(bool training);
+
+  /// The tensors of the state dict themselves, not detached.
+  StateDict saved_tensors() const;
 
   /// Whether str() prints consecutive identical children once, as in "(0-2): 3 x Linear(...)".
   virtual bool folds_repeats() const { return false; }

@@ -21,6 +21,19 @@ void divide_in_place(const Tensor<T>& x, Operand<T> other);
 
 }  // namespace detail::elementwise
 
+namespace detail {
+
+/// In Python, `x[mask] += 1` changes x. Here it would change only a temporary.
+template <class T>
+const Tensor<T>& unless_indexed_copy(const Tensor<T>& x) {
+  if (!handle_of(x)->is_indexed_copy) return x;
+  throw Error(
+      "x[index] is a copy if the index is a tensor, so updating it would not change x; write "
+      "index_put_(x, {index}, x[index] + y)");
+}
+
+}  // namespace detail
+
 template <Storable T, detail::TensorOrScalar Other>
 Tensor<T> operator+=(const Tensor<T>& x, const Other& other) {
   using Common = detail::ElementOf<Tensor<T>, Other>;
@@ -49,6 +62,26 @@ Tensor<T> operator/=(const Tensor<T>& x, const Other& other) {
   using Common = detail::ElementOf<Tensor<T>, Other>;
   detail::elementwise::divide_in_place(x, detail::operand<Common>("div_", other));
   return x;
+}
+
+template <Storable T, detail::TensorOrScalar Other>
+Tensor<T> operator+=(Tensor<T>&& x, const Other& other) {
+  return detail::unless_indexed_copy(x) += other;
+}
+
+template <Storable T, detail::TensorOrScalar Other>
+Tensor<T> operator-=(Tensor<T>&& x, const Other& other) {
+  return detail::unless_indexed_copy(x) -= other;
+}
+
+template <Storable T, detail::TensorOrScalar Other>
+Tensor<T> operator*=(Tensor<T>&& x, const Other& other) {
+  return detail::unless_indexed_copy(x) *= other;
+}
+
+template <Storable T, detail::TensorOrScalar Other>
+Tensor<T> operator/=(Tensor<T>&& x, const Other& other) {
+  return detail::unless_indexed_copy(x) /= other;
 }
 
 }  // namespace devsel

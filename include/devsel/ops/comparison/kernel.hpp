@@ -6,6 +6,7 @@
 #include <devsel/backend/common/map.hpp>
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
+#include <devsel/core/fault.hpp>
 
 namespace devsel::detail {
 
@@ -59,7 +60,18 @@ struct Where {
   }
 };
 
+/// Reports a false element. The op's name is then the whole message.
+struct Require {
+  FaultReporter faults;
+
+  template <std::same_as<bool> T>
+  DEVSEL_HOST_DEVICE T operator()(T holds) const {
+    if (!holds) faults.report(Fault::Kind::failed_check);
+    return holds;
+  }
+};
+
 using ComparisonKernels =
-    FunctorOps<Map, Equal, NotEqual, Less, LessOrEqual, IsClose, Where, Maximum, Minimum>;
+    FunctorOps<Map, Equal, NotEqual, Less, LessOrEqual, IsClose, Where, Require, Maximum, Minimum>;
 
 }  // namespace devsel::detail

@@ -1,10 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <utility>
 #include <vector>
 
 #include <devsel/core/instantiate.hpp>
@@ -54,23 +51,14 @@ Tensor<T> progression(Wide<T> start, Wide<T> end, Wide<T> step, Device device) {
 
 template <Storable T>
 Tensor<T> from_vector(const std::vector<T>& values, const Shape& shape, Device device) {
-  const Shape flat{static_cast<std::int64_t>(values.size())};
-  const Tensor<T> host = detail::allocate<T>(
-      "from_vector", detail::inferred("from_vector", flat, shape, dtype_of<T>), Device{});
-  std::copy(values.begin(), values.end(), host.data_ptr());
-  return host.to(device);
+  return detail::copy_of_range<T>(values.begin(), values.size(), shape, device);
 }
 
-template <Storable T>
-Tensor<T> borrow(T* data, const Shape& shape, Device device) {
-  detail::check_shape("borrow", shape, dtype_of<T>);
-  const std::size_t bytes = static_cast<std::size_t>(shape.numel()) * sizeof(T);
-  if (data == nullptr && bytes > 0) {
-    detail::fail<Error>("borrow: the pointer is null, but shape {} has elements", shape);
-  }
-
-  auto storage = detail::borrow_storage(data, bytes, detail::resolve(device));
-  return Tensor<T>{std::make_shared<detail::TensorState>(std::move(storage), shape, dtype_of<T>)};
+template <FloatingPoint T>
+Tensor<T> linspace(double start, double end, std::int64_t steps, Device device) {
+  const auto intervals = static_cast<double>(steps > 1 ? steps - 1 : 1);
+  return detail::generate<detail::EvenlySpaced, T>("linspace", {steps}, device,
+                                                   {start, end, intervals});
 }
 
 namespace detail {
@@ -81,7 +69,7 @@ DEVSEL_INSTANTIATE_FOR_NUMBERS(progression);
 }  // namespace detail
 
 DEVSEL_INSTANTIATE_FOR_STORABLES(from_vector);
-DEVSEL_INSTANTIATE_FOR_STORABLES(borrow);
+DEVSEL_INSTANTIATE_FOR_FLOATS(linspace);
 
 }  // namespace devsel
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <devsel/tensor/nested_list.hpp>
@@ -13,6 +16,14 @@ namespace detail {
 
 template <Storable T>
 Tensor<T> filled(const char* op, const Shape& shape, T value, Device device);
+
+template <Storable T, class Iterator>
+Tensor<T> copy_of_range(Iterator first, std::size_t count, const Shape& shape, Device device) {
+  const Tensor<T> host =
+      allocate<T>("from_vector", inferred("from_vector", {count}, shape, dtype_of<T>), Device{});
+  std::copy_n(first, count, host.data_ptr());
+  return host.to(device);
+}
 
 /// Implements arange, with its arguments converted to double or int64.
 template <Number T>
@@ -75,6 +86,15 @@ template <Storable T>
 Tensor<T> from_vector(const std::vector<T>& values, const Shape& shape = {-1},
                       Device device = get_default_device());
 
+/// The same for any other contiguous range, such as an array or a span.
+template <class Given = void, class Range,
+          Storable T = std::remove_cvref_t<decltype(*std::data(std::declval<const Range&>()))>>
+  requires(std::is_void_v<Given> || std::same_as<Given, T>)
+Tensor<T> from_vector(const Range& values, const Shape& shape = {-1},
+                      Device device = get_default_device()) {
+  return detail::copy_of_range<T>(std::data(values), std::size(values), shape, device);
+}
+
 /// From a value or a nested list: `tensor<float>({{1, 2}, {3, 4}})`.
 template <Storable T = float>
 Tensor<T> tensor(const detail::NestedList<std::type_identity_t<T>>& values,
@@ -106,10 +126,31 @@ detail::Range<T, End> arange(End end, Device device = get_default_device()) {
   return arange<T>(0, end, 1, device);
 }
 
-/// Wraps contiguous memory without copying it, like torch::from_blob. You own the memory, and must
-/// keep it alive for as long as the tensor or any view of it.
-template <Storable T>
-Tensor<T> borrow(T* data, const Shape& shape, Device device = DeviceType::cpu);
+/// `steps` evenly spaced values from `start` to `end`, both included.
+template <FloatingPoint T = float>
+Tensor<T> linspace(double start, double end, std::int64_t steps,
+                   Device device = get_default_device());
+
+/// Ones on the diagonal, and zeros elsewhere.
+template <Storable T = float>
+Tensor<T> eye(std::int64_t rows, std::int64_t columns, Device device = get_default_device()) {
+  Tensor<T> out = detail::filled<T>("eye", {rows, columns}, 0, device);
+  out.diagonal().fill_(T{1});
+  return out;
+}
+
+template <Storable T = float>
+Tensor<T> eye(std::int64_t n, Device device = get_default_device()) {
+  return eye<T>(n, n, device);
+}
+
+/// An uninitialised tensor with the given strides.
+template <Storable T = float>
+Tensor<T> empty_strided(const Shape& shape, const Shape& strides,
+                        Device device = get_default_device()) {
+  const detail::Layout layout = detail::strided("empty_strided", shape, strides, 0, dtype_of<T>);
+  return empty<T>({layout.span()}, device).as_strided(shape, strides).detach();
+}
 
 }  // namespace devsel
 

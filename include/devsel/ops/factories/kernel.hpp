@@ -20,6 +20,23 @@ struct Progression {
   };
 };
 
-using FactoryKernels = FunctorOps<Generate, Progression>;
+/// Each half counts from its own end, so that both ends are exact.
+struct EvenlySpaced {
+  template <FloatingPoint T>
+  struct Of {
+    double start;
+    double end;
+    double intervals;
+
+    DEVSEL_HOST_DEVICE T operator()(std::int64_t index) const {
+      const auto position = static_cast<double>(index);
+      const double step = (end - start) / intervals;
+      return static_cast<T>(math::select(2 * position <= intervals, start + (step * position),
+                                         end - (step * (intervals - position))));
+    }
+  };
+};
+
+using FactoryKernels = FunctorOps<Generate, Progression, EvenlySpaced>;
 
 }  // namespace devsel::detail

@@ -79,6 +79,10 @@ Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<Mean>& running_mean,
   detail::check_optional_operand(op, "bias", bias, {channels.count}, x);
   detail::check_running_moments(x, running_mean, running_var, training);
 
+  if (training && running_mean.defined() && detail::RuleInterceptor::in_replay()) {
+    return batch_norm(x, Tensor<T>{}, Tensor<T>{}, weight, bias, true, momentum, eps);
+  }
+
   const detail::RunningMoments<T> running{detail::as_contiguous(op, running_mean),
                                           detail::as_contiguous(op, running_var), training,
                                           momentum};

@@ -10,6 +10,7 @@
 
 #include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/backend/common/philox.hpp>
+#include <devsel/core/device.hpp>
 
 namespace devsel::detail {
 
@@ -23,6 +24,13 @@ struct Generator {
   /// them together again, as for a split of the data, except in their dropout masks.
   std::atomic<std::uint64_t> rank = 0;
   std::atomic<bool> follows_rank = false;
+
+  explicit Generator(std::uint64_t first_seed) : seed{first_seed} {}
+  Generator(const Generator& other)
+      : seed{other.seed.load()},
+        draws{other.draws.load()},
+        rank{other.rank.load()},
+        follows_rank{other.follows_rank.load()} {}
 
   RandomSequence next() { return follows_rank ? next_mask() : RandomSequence{seed, draws++}; }
   RandomSequence next_mask() { return {rank == 0 ? seed.load() : derived_seed(rank).low, draws++}; }
@@ -57,11 +65,16 @@ inline Generator& generator() {
   return scoped_generator != nullptr ? *scoped_generator : process_generator();
 }
 
+/// The sequence for a new random tensor. One on "meta" uses none up.
+inline RandomSequence next_sequence(Device device) {
+  return device.is_meta() ? RandomSequence{} : generator().next();
+}
+
 /// Gives this thread a generator of its own until the scope ends.
 class GeneratorScope {
  public:
-  explicit GeneratorScope(std::uint64_t seed)
-      : generator_{seed}, outer_{std::exchange(scoped_generator, &generator_)} {}
+  explicit GeneratorScope(const Generator& start)
+      : generator_{start}, outer_{std::exchange(scoped_generator, &generator_)} {}
   ~GeneratorScope() { scoped_generator = outer_; }
 
   GeneratorScope(const GeneratorScope&) = delete;

@@ -27,13 +27,14 @@ Tensor<T> random_integers(std::int64_t low, std::int64_t high, const Shape& shap
     fail<Error>("randint: {} cannot hold every integer from {} to {}", dtype_of<T>, low, high - 1);
   }
   const std::uint64_t range = wrapping(high) - wrapping(low);
-  return generate<UniformInteger, T>("randint", shape, device, {generator().next(), low, range});
+  return generate<UniformInteger, T>("randint", shape, device, {next_sequence(device), low, range});
 }
 
 template <FloatingPoint T>
 Tensor<T> fan_in_parameter(const char* layer, const Shape& shape, std::int64_t fan_in) {
   const double bound = fan_in > 0 ? 1 / math::sqrt(static_cast<double>(fan_in)) : 0;
-  const Uniform::Of<T> centred{generator().next(), T{-0.5}, static_cast<T>(2 * bound)};
+  const Uniform::Of<T> centred{next_sequence(get_default_device()), T{-0.5},
+                               static_cast<T>(2 * bound)};
   return generate<Uniform, T>(layer, shape, get_default_device(), centred).requires_grad_();
 }
 
@@ -63,12 +64,14 @@ DEVSEL_INLINE void set_rng_state(const Tensor<std::int64_t>& state) {
 
 template <FloatingPoint T>
 Tensor<T> rand(const Shape& shape, Device device) {
-  return detail::generate<detail::Uniform, T>("rand", shape, device, {detail::generator().next()});
+  return detail::generate<detail::Uniform, T>("rand", shape, device,
+                                              {detail::next_sequence(device)});
 }
 
 template <FloatingPoint T>
 Tensor<T> randn(const Shape& shape, Device device) {
-  return detail::generate<detail::Normal, T>("randn", shape, device, {detail::generator().next()});
+  return detail::generate<detail::Normal, T>("randn", shape, device,
+                                             {detail::next_sequence(device)});
 }
 
 namespace detail {

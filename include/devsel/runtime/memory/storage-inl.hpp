@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include <devsel/core/byte_size.hpp>
@@ -15,6 +16,13 @@
 
 namespace devsel::detail {
 
+DEVSEL_INLINE void check_has_values(const char* op, Device device) {
+  if (!device.is_meta()) return;
+  throw DeviceError(std::string{op} +
+                    ": a tensor on \"meta\" has no values; give a module some with "
+                    "load_state_dict(state, true, /*assign=*/true) or to_empty(device)");
+}
+
 DEVSEL_INLINE void Storage::wait_for_host(Access access) const {
   if (pending_ == nullptr) return;
   if (forked_after_cuda_init) throw DeviceError("a pinned tensor cannot be used in a forked child");
@@ -23,6 +31,7 @@ DEVSEL_INLINE void Storage::wait_for_host(Access access) const {
 }
 
 DEVSEL_INLINE void Storage::prepare_for_raw_access() const {
+  check_has_values("data_ptr", device_);
   if (device_.is_cpu()) {
     wait_for_host(Access::write);
   } else if (pending_ != nullptr) {
@@ -30,10 +39,10 @@ DEVSEL_INLINE void Storage::prepare_for_raw_access() const {
   }
 }
 
-/// Zero bytes of storage on a GPU, which need no allocation.
+/// Storage that needs no allocation: zero bytes on a GPU, or any number on "meta".
 class EmptyStorage final : public Storage {
  public:
-  explicit EmptyStorage(Device device) : Storage{0, device} {}
+  EmptyStorage(std::size_t bytes, Device device) : Storage{bytes, device} {}
 };
 
 /// A few host bytes, held inside the Storage object to save an allocation.
@@ -133,8 +142,10 @@ DEVSEL_INLINE std::shared_ptr<Storage> make_storage(std::size_t bytes, Device de
   if (device.is_cpu())
     return retry_after_emptying_host_caches([=] { return make_host_storage(bytes); });
 
+  if (device.is_meta()) return std::make_shared<EmptyStorage>(bytes, device);
+
   Gpu& gpu = gpu_of(device);
-  if (bytes == 0) return std::make_shared<EmptyStorage>(device);
+  if (bytes == 0) return std::make_shared<EmptyStorage>(0, device);
   return std::make_shared<CachedStorage>(bytes, device, gpu.allocator(), &current_timeline(gpu),
                                          true);
 }

@@ -60,6 +60,9 @@ class Storage {
   std::atomic<std::uint64_t> version_ = 0;
 };
 
+/// Throws for the "meta" device.
+void check_has_values(const char* op, Device device);
+
 /// Uninitialised host storage that is never cached, and is no larger than was asked for.
 std::shared_ptr<Storage> make_heap_storage(std::size_t bytes);
 

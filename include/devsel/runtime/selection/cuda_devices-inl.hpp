@@ -20,7 +20,7 @@ DEVSEL_INLINE int GpuArgument::index() const {
 }
 
 DEVSEL_INLINE Gpu* GpuArgument::find() const {
-  return device_.is_cpu() || gpus().in_use().empty() ? nullptr : gpus().find(index());
+  return !device_.is_cuda() || gpus().in_use().empty() ? nullptr : gpus().find(index());
 }
 
 /// The backend, unless there is none or DEVSEL_DEVICE=cpu forbids starting it.

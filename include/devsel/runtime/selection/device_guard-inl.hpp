@@ -10,7 +10,7 @@
 namespace devsel {
 
 DEVSEL_INLINE DeviceGuard::DeviceGuard(Device device) {
-  if (device.is_cpu()) return;
+  if (!device.is_cuda()) return;
 
   const detail::Gpu& gpu = detail::gpu_of(device);
   backend_ = &gpu.backend();

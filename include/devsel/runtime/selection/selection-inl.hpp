@@ -19,6 +19,7 @@ inline std::optional<Device> device_from_environment() {
   const std::string text = normalize_device_name(environment("DEVSEL_DEVICE"));
   if (text.empty() || text == "auto") return std::nullopt;
   try {
+    if (text == "meta") throw DeviceError("nothing can be computed on \"meta\"");
     return Device{text};
   } catch (const DeviceError& error) {
     throw DeviceError(std::string{"DEVSEL_DEVICE: "} + error.what());
@@ -69,7 +70,7 @@ DEVSEL_INLINE int current_gpu_index() {
 }
 
 DEVSEL_INLINE int gpu_index_of(Device device) {
-  if (device.is_cpu()) throw DeviceError("expected a CUDA device, but got " + device.str());
+  if (!device.is_cuda()) throw DeviceError("expected a CUDA device, but got " + device.str());
   const std::optional<int> index = device.index();
   return index ? *index : current_gpu_index();
 }
@@ -77,13 +78,14 @@ DEVSEL_INLINE int gpu_index_of(Device device) {
 DEVSEL_INLINE Gpu& gpu_of(Device device) { return gpus().require(gpu_index_of(device)); }
 
 DEVSEL_INLINE Device resolve(Device device) {
-  return device.is_cpu() ? Device{} : gpu_of(device).device();
+  return device.is_cuda() ? gpu_of(device).device() : Device{device.type()};
 }
 
 }  // namespace detail
 
 DEVSEL_INLINE Device select_device(std::string_view request) {
   const std::string text = detail::normalize_device_name(request);
+  if (text == "meta") throw DeviceError("select_device: nothing can be computed on \"meta\"");
   if (text != "auto") return detail::resolve(Device{text});
 
   const detail::Choice choice = detail::choose_automatically();

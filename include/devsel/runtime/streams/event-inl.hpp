@@ -11,7 +11,7 @@
 namespace devsel {
 
 DEVSEL_INLINE void Event::record(const Stream& stream) {
-  if (stream.device().is_cpu()) {
+  if (!stream.device().is_cuda()) {
     native_.reset();
     host_time_ = std::chrono::steady_clock::now();
   } else {

@@ -21,6 +21,7 @@ namespace devsel::detail {
       throw ShapeError(op + "index " + value + " is out of range for size " + bound + note);
     case Fault::Kind::bad_label:
       throw ShapeError(op + "label " + value + " is out of range for " + bound + " classes" + note);
+    case Fault::Kind::failed_check: throw Error(fault.op + note);
     default: throw Error(op + "integer division by zero" + note);
   }
 }

@@ -31,6 +31,9 @@ DEVSEL_INLINE Handle as_contiguous(const char* op, const Handle& tensor) {
 }
 
 DEVSEL_INLINE void copy_across(const TensorState& to, const TensorState& from, CopyMode mode) {
+  if (to.device().is_meta()) return;
+  check_has_values("copy", from.device());
+
   PlacementLog& log = PlacementLog::instance();
   if (log.is_enabled())
     log.write({{}, "copy", to.device(), from.device(), to.shape(), to.nbytes()});
@@ -39,6 +42,7 @@ DEVSEL_INLINE void copy_across(const TensorState& to, const TensorState& from, C
 
 DEVSEL_INLINE Handle copy_to_device(const char* op, const Handle& tensor, Device device,
                                     CopyMode mode) {
+  check_has_values(op, tensor->device());
   const bool needs_pinned = device.is_cpu() && mode == non_blocking;
   Handle copy = needs_pinned ? allocate_pinned(op, tensor->shape(), tensor->dtype)
                              : allocate(op, tensor->shape(), tensor->dtype, device);
@@ -58,6 +62,7 @@ DEVSEL_INLINE void copy_into(const char* op, const TensorState& to, const Handle
 }
 
 DEVSEL_INLINE Handle contiguous_on_host(const char* op, const Handle& tensor) {
+  check_has_values(op, tensor->device());
   if (tensor->device().is_cuda()) return copy_to_device(op, tensor, Device{}, CopyMode::blocking);
   tensor->storage->wait_for_host(Access::read);
   return as_contiguous(op, tensor);

@@ -27,7 +27,7 @@ struct Launch::QueuedWork {
 
 DEVSEL_NOINLINE DEVSEL_INLINE Launch::Launch(const char* op, Device device)
     : op_{op}, device_{device} {
-  if (device.is_cpu()) return;
+  if (!device.is_cuda()) return;
   gpu_ = &gpu_of(device);
   stream_ = &current_timeline(*gpu_);
 }
@@ -54,7 +54,7 @@ DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const void* call, bool has
                                                       void (*run)(const void*, const CudaTarget*)) {
   PlacementLog& log = PlacementLog::instance();
   if (log.is_enabled()) log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes()});
-  if (result_->layout.numel() == 0) return;
+  if (result_->layout.numel() == 0 || device_.is_meta()) return;
 
   if (gpu_ == nullptr) {
     const cpu::SubnormalScope exact{cpu::Subnormals::keep};

@@ -29,6 +29,8 @@ struct TensorState {
   bool is_trainable_leaf = false;
   /// Set by requires_grad_(false), so Members::parameter leaves it frozen.
   bool was_frozen = false;
+  bool is_indexed_copy =
+      false;               ///< Made by indexing with a tensor, which users may take for a view.
   bool is_listed = false;  ///< Whether some module's members() has named it.
 
   int output = 0;                    ///< Which output of `node` it is.
@@ -57,7 +59,9 @@ struct TensorState {
   }
 
   /// The raw address of the first element. This does not synchronise; the caller must.
-  std::byte* data() const { return storage->data() + byte_offset(); }
+  std::byte* data() const {
+    return storage->data() == nullptr ? nullptr : storage->data() + byte_offset();
+  }
 };
 
 /// Throws unless `shape` is one that a tensor of `dtype` can have.
@@ -71,6 +75,13 @@ void check_not_read_only(const char* op, const TensorState& tensor);
 Handle allocate(const char* op, const Shape& shape, DType dtype, Device device);
 
 Handle allocate_pinned(const char* op, const Shape& shape, DType dtype);
+
+/// Makes every handle to `tensor` refer to the memory of `other`, which has the same shape and
+/// dtype.
+inline void take_memory(TensorState& tensor, const TensorState& other) {
+  tensor.storage = other.storage;
+  tensor.layout = other.layout;
+}
 
 /// A tensor over the same memory with another layout, detached from the autograd graph.
 Handle alias(const TensorState& tensor, const Layout& layout);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -109,6 +110,60 @@ DEVSEL_INLINE Layout unsqueezed(const Layout& layout, std::int64_t dim) {
   const int d = wrap_dim("unsqueeze", dim, layout.dim() + 1, layout.shape);
   const std::int64_t stride = d < layout.dim() ? layout.shape[d] * layout.strides[d] : 1;
   return {layout.shape.with(d, 1), layout.strides.with(d, stride), layout.offset};
+}
+
+DEVSEL_INLINE Layout diagonal_of(const Layout& layout, std::int64_t offset, std::int64_t dim1,
+                                 std::int64_t dim2) {
+  const int down = existing_dim("diagonal", dim1, layout.shape);
+  const int across = existing_dim("diagonal", dim2, layout.shape);
+  if (down == across)
+    fail<ShapeError>("diagonal: {} and {} are the same dimension of shape {}", dim1, dim2,
+                     layout.shape);
+
+  const Layout part = offset >= 0
+                          ? sliced(layout, across, offset, INT64_MAX, 1)
+                          : sliced(layout, down, -std::max(offset, -INT64_MAX), INT64_MAX, 1);
+  const auto replaced = [&](const Shape& values, std::int64_t last) {
+    return values.without(std::max(down, across))
+        .without(std::min(down, across))
+        .with(values.dim() - 2, last);
+  };
+  return {replaced(part.shape, std::min(part.shape[down], part.shape[across])),
+          replaced(part.strides, part.strides[down] + part.strides[across]), part.offset};
+}
+
+DEVSEL_INLINE Layout unfolded(const Layout& layout, std::int64_t dim, std::int64_t size,
+                              std::int64_t step) {
+  const int d = wrap_dim("unfold", dim, layout.shape);
+  const std::int64_t length = length_along(layout.shape, d);
+  if (size < 0 || size > length || step < 1) {
+    fail<ShapeError>("unfold: windows of {} in steps of {} do not fit dimension {} of shape {}",
+                     size, step, dim, layout.shape);
+  }
+  if (layout.dim() == 0) return {{size}, {1}, layout.offset};
+
+  Layout result = layout;
+  result.shape.push_back(size);
+  result.strides.push_back(layout.strides[d]);
+  result.shape[d] = ((length - size) / step) + 1;
+  if (result.shape[d] > 1) result.strides[d] *= step;
+  return result;
+}
+
+DEVSEL_INLINE Layout strided(const char* op, const Shape& shape, const Shape& strides,
+                             std::int64_t offset, DType dtype) {
+  check_shape(op, shape, dtype);
+  bool is_valid = strides.dim() == shape.dim() && offset >= 0;
+  auto end = static_cast<double>(offset);
+  for (int d = 0; is_valid && d < shape.dim(); ++d) {
+    is_valid = strides[d] >= 0;
+    end += static_cast<double>(shape[d]) * static_cast<double>(strides[d]);
+  }
+  if (is_valid && end < 0x1p59) return {shape, strides, offset};
+  fail<ShapeError>(
+      "{}: strides {} from offset {} do not suit shape {}; each dimension needs one, and none may "
+      "be negative",
+      op, strides, offset, shape);
 }
 
 DEVSEL_INLINE Shape inferred(const char* op, const Shape& shape, const Shape& wanted, DType dtype) {

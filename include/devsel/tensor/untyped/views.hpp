@@ -30,6 +30,13 @@ Layout squeezed(Layout layout);
 
 Layout unsqueezed(const Layout& layout, std::int64_t dim);
 
+Layout diagonal_of(const Layout& layout, std::int64_t offset, std::int64_t dim1, std::int64_t dim2);
+Layout unfolded(const Layout& layout, std::int64_t dim, std::int64_t size, std::int64_t step);
+
+/// A layout that the user has spelt out. Its span in bytes fits in 64 bits.
+Layout strided(const char* op, const Shape& shape, const Shape& strides, std::int64_t offset,
+               DType dtype);
+
 /// `wanted`, with a size of -1 worked out so that it has as many elements as `shape`.
 Shape inferred(const char* op, const Shape& shape, const Shape& wanted, DType dtype);
 
