@@ -9,7 +9,8 @@ if(NOT OpenBLAS_FOUND OR NOT DEVSEL_DNNL)
   return()
 endif()
 
-add_executable(peers main.cpp products.cpp elementwise.cpp training.cpp models.cpp clustering.cpp)
+add_executable(peers main.cpp products.cpp elementwise.cpp training.cpp models.cpp layers.cpp
+  clustering.cpp)
 target_include_directories(peers PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_definitions(peers PRIVATE
   DEVSEL_LIBTORCH_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libtorch_worker"

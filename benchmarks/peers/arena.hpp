@@ -45,7 +45,7 @@ class Arena {
                  theirs.tuned.contender(name)},
                 schedule());
 
-    fmt::print("{:<22} {:>9}", name, duration(results[0].our_seconds));
+    fmt::print("{:<24} {:>9}", name, duration(results[0].our_seconds));
     for (const Comparison& result : results) {
       fmt::print("   {} {:>9} {:<20}", result.peer, duration(result.peer_seconds),
                  ratio(result.speedup));
@@ -88,6 +88,7 @@ void compare_products(Arena& arena);
 void compare_elementwise(Arena& arena);
 void compare_training(Arena& arena);
 void compare_models(Arena& arena);
+void compare_layers(Arena& arena);
 void compare_clustering(Arena& arena);
 
 }  // namespace peers

@@ -5,8 +5,10 @@
 Tuned, it flushes denormals, keeps images channels-last, fuses Adam, and infers in inference_mode.
 """
 
+import functools
 import gzip
 import itertools
+import runpy
 import sys
 import time
 from collections.abc import Callable
@@ -14,6 +16,8 @@ from pathlib import Path
 
 import torch
 from torch import nn
+
+PORTS = Path(__file__).resolve().parents[2] / "examples/ports"
 
 Work = Callable[[], object]
 
@@ -82,6 +86,55 @@ def resnet18(batch: int, tuned: bool) -> Work:
     return inference(lambda: model(images), tuned)
 
 
+def port_step(name: str, tuned: bool) -> Work:
+    twin = runpy.run_path(str(PORTS / "twins.py"))["TWINS"][name](tiny=False, fused=tuned)
+    twin.model.to(memory_format=image_format(tuned))
+    numbers = itertools.count()
+    return lambda: twin.step(next(numbers))
+
+
+def layer_named(name: list[str]) -> tuple[Callable[[torch.Tensor], torch.Tensor], list[int]]:
+    """A layer of layers.cpp, and the shape of its input."""
+    match name:
+        case ["depthwise"]:
+            return nn.Conv2d(128, 128, 3, padding=1, groups=128), [8, 128, 56, 56]
+        case ["conv1d"]:
+            return nn.Conv1d(64, 128, 5, padding=2), [16, 64, 1000]
+        case ["transposed"]:
+            return nn.ConvTranspose2d(64, 32, 4, stride=2, padding=1), [8, 64, 32, 32]
+        case ["groupnorm"]:
+            return nn.GroupNorm(8, 64), [8, 64, 64, 64]
+        case [mode]:
+            return nn.Upsample(scale_factor=2, mode=mode), [8, 32, 64, 64]
+
+    kind, length = name
+    attend = functools.partial(
+        nn.functional.scaled_dot_product_attention, is_causal=kind == "causal"
+    )
+    return lambda x: attend(*x.unbind()), [3, 1, 8192 // int(length), int(length), 64]
+
+
+def layer_pass(direction: str, name: list[str], tuned: bool) -> Work:
+    layer, shape = layer_named(name)
+    x = torch.randn(shape)
+    leaves = []
+    if isinstance(layer, nn.Module):
+        leaves = list(layer.to(memory_format=image_format(tuned)).parameters())
+    if x.dim() == 4:
+        x = x.contiguous(memory_format=image_format(tuned))
+    if direction == "forward":
+        return inference(lambda: layer(x), tuned)
+
+    gradients = torch.optim.SGD([*leaves, x.requires_grad_()])
+    incoming = torch.randn_like(layer(x))
+
+    def work() -> None:
+        gradients.zero_grad()
+        layer(x).backward(incoming)
+
+    return work
+
+
 def make_case(description: str, folder: Path, tuned: bool) -> Work:
     match description.split():
         case ["cnn-step", batch]:
@@ -90,6 +143,10 @@ def make_case(description: str, folder: Path, tuned: bool) -> Work:
             return mini_lm(int(batch), int(length), tuned)
         case ["resnet18", batch]:
             return resnet18(int(batch), tuned)
+        case ["port", name]:
+            return port_step(name, tuned)
+        case ["forward" | "backward" as direction, *words]:
+            return layer_pass(direction, words, tuned)
     sys.exit(f"pytorch_worker.py: there is no case named {description}")
 
 

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string>
 
 namespace example {
 
@@ -28,20 +27,11 @@ struct Checkpoint {
 
   void load(const std::filesystem::path& path) {
     const devsel::StateDict state = devsel::io::load_safetensors(path);
-    model.load_state_dict(part(state, "model."));
-    optimizer.load_state_dict(part(state, "optimizer."));
+    model.load_state_dict(state.subset("model."));
+    optimizer.load_state_dict(state.subset("optimizer."));
     seed = state.get<std::int64_t>("seed").item();
     epochs_done = state.get<std::int64_t>("epochs_done").item();
     devsel::set_rng_state(state.get<std::int64_t>("rng"));
-  }
-
- private:
-  static devsel::StateDict part(const devsel::StateDict& state, const std::string& prefix) {
-    devsel::StateDict entries;
-    for (const auto& [name, tensor] : state) {
-      if (name.starts_with(prefix)) entries.set(name.substr(prefix.size()), tensor);
-    }
-    return entries;
   }
 };
 

@@ -40,7 +40,7 @@ int main() {
   };
 
   const auto odd = from_bits({0x7FC0'0000, 0xFF80'0000, 0x3F80'0000});
-  expect(odd.str() == "tensor([ nan, -inf,   1.])", "NaN and infinity are printed");
+  expect(odd.str() == "tensor([nan, -inf, 1.])", "NaN and infinity are printed");
   expect(ds::isnan(odd).to_vector() == std::vector{true, false, false}, "isnan finds NaN");
   expect(!ds::allclose(odd[0], ds::tensor(5)), "NaN is not close to 5");
   expect(ds::isnan(ds::max(odd)).item(), "max propagates NaN");

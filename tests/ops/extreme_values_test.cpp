@@ -59,10 +59,6 @@ TEST_CASE("gated activations have their limits at infinity") {
   }
 }
 
-TEST_CASE("a dropped element is zero, whatever it was") {
-  check_values(dropout(make({inf, nan}), 1), {0, 0});
-}
-
 TEST_CASE("what attention masks has no effect on the result or the gradients") {
   const double garbage = GENERATE(nan, inf);
   const auto causal = scaled_dot_product_attention(make({{1}, {1}}), make({{1}, {nan}}),

@@ -49,6 +49,25 @@ def optimised(method, start, curvature, **options):
     return parameter.detach()
 
 
+def layer_output(layer, dtype, call):
+    """The twin of layer_rows.hpp."""
+    layer.to(dtype)
+    with torch.no_grad():
+        for place, (name, parameter) in enumerate(layer.named_parameters()):
+            angles = torch.arange(parameter.numel(), dtype=torch.float64) * 0.7
+            values = (angles + place + sum(name.encode())).sin() * 0.4
+            parameter.copy_(values.view(parameter.shape))
+    return call(layer)
+
+
+def weight_gradients(layer, dtype, call):
+    loss = layer_output(layer, dtype, call).sin().sum()
+    return torch.cat([x.flatten() for x in torch.autograd.grad(loss, list(layer.parameters()))])
+
+
+HELPERS = {helper.__name__: helper for helper in (optimised, layer_output, weight_gradients)}
+
+
 def make_tensor(description):
     values = torch.tensor(description["values"], dtype=torch.float64)
     tensor = values.to(getattr(torch, description["dtype"])).reshape(description["shape"])
@@ -57,9 +76,7 @@ def make_tensor(description):
 
 def answer(question):
     inputs = {name: make_tensor(value) for name, value in question["inputs"].items()}
-    result = eval(
-        question["expression"], {"torch": torch, "F": F, "optimised": optimised, **inputs}
-    )
+    result = eval(question["expression"], {"torch": torch, "F": F, **HELPERS, **inputs})
     yield f" {question['label']} {summary(result)}"
 
     if result.requires_grad:

@@ -43,6 +43,14 @@ DEVSEL_INLINE AnyTensor StateDict::at(std::string_view name) const {
   return entries_[place->second].second;
 }
 
+DEVSEL_INLINE StateDict StateDict::subset(std::string_view prefix) const {
+  StateDict part;
+  for (const auto& [name, tensor] : entries_) {
+    if (name.starts_with(prefix)) part.set(name.substr(prefix.size()), tensor);
+  }
+  return part;
+}
+
 DEVSEL_INLINE StateDict StateDict::clone() const {
   StateDict snapshot = *this;
   for (auto& [name, tensor] : snapshot.entries_) tensor = tensor.detach().clone();

@@ -44,6 +44,9 @@ class StateDict {
     return tensor.as<T>();
   }
 
+  /// The entries whose names start with `prefix`, without it.
+  [[nodiscard]] StateDict subset(std::string_view prefix) const;
+
   /// A deep copy on the same devices, which later changes to these tensors do not affect.
   [[nodiscard]] StateDict clone() const;
 

@@ -132,6 +132,19 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     return *this;
   }
 
+  /// Makes this handle, and no other, refer to a contiguous tensor that starts with these elements.
+  /// Any further ones are uninitialised.
+  Tensor& resize_(const Shape& sizes) & {
+    if (this->requires_grad()) throw Error("resize_: the tensor requires grad; detach() it first");
+    detail::check_shape("resize_", sizes, dtype_of<T>);
+
+    const Tensor kept = this->flatten().slice(0, 0, sizes.numel());
+    if (kept.numel() == sizes.numel()) return *this = kept.contiguous().view(sizes);
+    *this = Tensor{detail::allocate("resize_", sizes, dtype_of<T>, kept.device())};
+    this->flatten().slice(0, 0, kept.numel()).copy_(kept);
+    return *this;
+  }
+
   Tensor zero_() const { return fill_(T{}); }
   Tensor add_(const auto& other) const { return *this += other; }
   Tensor sub_(const auto& other) const { return *this -= other; }

@@ -64,6 +64,10 @@ class TensorBase : public Printable {
 
   [[nodiscard]] Self permute(const Shape& order) const { return viewed(permuted(layout(), order)); }
 
+  [[nodiscard]] Self movedim(Integer source, Integer destination) const {
+    return viewed(moved(layout(), source, destination));
+  }
+
   [[nodiscard]] Self slice(Integer dim, Integer begin, std::optional<Integer> end = std::nullopt,
                            Integer step = 1) const {
     return viewed(sliced(layout(), dim, begin, end.value_or(INT64_MAX), step));

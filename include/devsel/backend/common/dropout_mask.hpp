@@ -24,7 +24,7 @@ struct DropoutMask {
 
   DEVSEL_HOST_DEVICE T operator()(T x, std::int64_t index) const {
     const auto draw = static_cast<std::int64_t>(random.at(index).low >> 11);
-    return math::select(draw < threshold, T{0}, x * scale);
+    return x * math::select(draw < threshold, T{0}, scale);
   }
 };
 

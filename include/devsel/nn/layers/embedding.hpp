@@ -6,6 +6,7 @@
 #include <string>
 
 #include <devsel/nn/module/module.hpp>
+#include <devsel/ops/embedding_bag/embedding_bag.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
 #include <devsel/ops/random/random.hpp>
 
@@ -41,6 +42,34 @@ struct Embedding : Module<Embedding<T>> {
   std::string extra_repr() const override {
     const std::string padding = padding_idx ? fmt::format(", padding_idx={}", *padding_idx) : "";
     return fmt::format("{}, {}{}", weight.size(0), weight.size(1), padding);
+  }
+};
+
+struct EmbeddingBagLayerOptions {
+  BagMode mode = BagMode::mean;
+};
+
+/// An Embedding that reduces each bag of rows to one: see embedding_bag.
+template <FloatingPoint T = float>
+struct EmbeddingBag : Module<EmbeddingBag<T>> {
+  Tensor<T> weight;  ///< [num_embeddings, embedding_dim]
+  BagMode mode;
+
+  EmbeddingBag(detail::Integer num_embeddings, detail::Integer embedding_dim,
+               EmbeddingBagLayerOptions options = {})
+      : weight{randn<T>({num_embeddings, embedding_dim}).requires_grad_()}, mode{options.mode} {}
+
+  Tensor<T> forward(const Tensor<std::int64_t>& index, const Tensor<std::int64_t>& offsets = {},
+                    const Tensor<T>& per_sample_weights = {}) const {
+    return embedding_bag(index, weight, offsets, {mode, per_sample_weights});
+  }
+
+  void members(Members& members) override { members.parameter("weight", weight); }
+
+  std::string extra_repr() const override {
+    constexpr const char* names[] = {"sum", "mean", "max"};
+    return fmt::format("{}, {}, mode='{}'", weight.size(0), weight.size(1),
+                       names[static_cast<int>(mode)]);
   }
 };
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/nn/module/any_module.hpp>
 #include <devsel/nn/module/module.hpp>
 
 namespace devsel {
@@ -21,55 +22,34 @@ class Layer {
  public:
   template <class Given, std::derived_from<nn::ModuleBase> M = std::remove_cvref_t<Given>>
   Layer(Given&& module)
-      : forward_{[](nn::ModuleBase& base, const Tensor<T>& x) -> Tensor<T> {
+      : module_{owned<M>(std::forward<Given>(module))},
+        forward_{[](nn::ModuleBase& base, const Tensor<T>& x) -> Tensor<T> {
           return static_cast<M&>(base)(x);
-        }},
-        throw_as_own_type_{&throw_as<M>} {
+        }} {}
+
+  /// Moves the module into a new Layer. It is const because an initializer_list's items are.
+  Layer take() const { return Layer{std::move(module_), forward_}; }
+
+  const AnyModule& module() const { return module_; }
+  Tensor<T> operator()(const Tensor<T>& x) const { return forward_(*module_, x); }
+
+ private:
+  using Forward = Tensor<T> (*)(nn::ModuleBase&, const Tensor<T>&);
+
+  Layer(AnyModule module, Forward forward) : module_{std::move(module)}, forward_{forward} {}
+
+  template <class M, class Given>
+  static std::unique_ptr<M> owned(Given&& module) {
     constexpr bool can_take = std::is_constructible_v<M, Given>;
     static_assert(can_take,
                   "devsel: a module cannot be copied into a Sequential; pass a temporary, or "
                   "std::move one that is not const");
-    if constexpr (can_take) module_ = std::make_unique<M>(std::forward<Given>(module));
-  }
-
-  /// Moves the module into a new Layer. It is const because an initializer_list's items are.
-  Layer take() const { return Layer{std::move(module_), forward_, throw_as_own_type_}; }
-
-  nn::ModuleBase& module() const { return *module_; }
-  Tensor<T> operator()(const Tensor<T>& x) const { return forward_(*module_, x); }
-
-  /// A dynamic_cast that also works with -fno-rtti, where only `catch` knows a class's bases.
-  template <class M>
-  M* as() const {
-    if constexpr (std::derived_from<M, nn::ModuleBase>) {
-      if (throw_as_own_type_ == &throw_as<std::remove_const_t<M>>)
-        return static_cast<M*>(module_.get());
-    }
-
-    try {
-      throw_as_own_type_(*module_);
-    } catch (M* typed) {  // NOLINT(misc-throw-by-value-catch-by-reference)
-      return typed;
-    } catch (...) {  // NOLINT(bugprone-empty-catch)
-    }
+    if constexpr (can_take) return std::make_unique<M>(std::forward<Given>(module));
     return nullptr;
   }
 
- private:
-  using Thrower = void (*)(nn::ModuleBase&);
-  using Forward = Tensor<T> (*)(nn::ModuleBase&, const Tensor<T>&);
-
-  Layer(std::unique_ptr<nn::ModuleBase> module, Forward forward, Thrower thrower)
-      : module_{std::move(module)}, forward_{forward}, throw_as_own_type_{thrower} {}
-
-  template <class M>
-  static void throw_as(nn::ModuleBase& module) {
-    throw static_cast<M*>(&module);
-  }
-
-  mutable std::unique_ptr<nn::ModuleBase> module_;
+  mutable AnyModule module_;
   Forward forward_;
-  Thrower throw_as_own_type_;
 };
 
 template <class T>
@@ -112,16 +92,16 @@ class Sequential : public Module<Sequential<T>> {
   std::size_t size() const { return layers_.size(); }
 
   ModuleBase& operator[](std::int64_t index) const {
-    return layers_[detail::checked_position("Sequential", index, size())].module();
+    return *layers_[detail::checked_position("Sequential", index, size())].module();
   }
 
   /// A layer cast to its concrete type: `model.at<Linear<float>>(0).weight`.
   template <class M>
   M& at(std::int64_t index) const {
     const detail::Layer<T>& layer = layers_[detail::checked_position("Sequential", index, size())];
-    if (M* typed = layer.template as<M>()) return *typed;
+    if (M* typed = layer.module().template as<M>()) return *typed;
     detail::fail<Error>("Sequential: layer {} is a {}, not this {}", index,
-                        layer.module().type_name(), detail::bare_type_name<M>());
+                        (*layer.module()).type_name(), detail::bare_type_name<M>());
   }
 
   Tensor<T> forward(Tensor<T> x) const {
@@ -130,7 +110,7 @@ class Sequential : public Module<Sequential<T>> {
   }
 
   void members(Members& members) override {
-    for (std::size_t i = 0; i < size(); ++i) members.child(std::to_string(i), layers_[i].module());
+    for (std::size_t i = 0; i < size(); ++i) members.child(std::to_string(i), *layers_[i].module());
   }
 
  private:

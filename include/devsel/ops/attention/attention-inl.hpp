@@ -45,6 +45,31 @@ void set_attention_mask(AttentionProblem<T>& problem, AnyTensor mask) {
   }
 }
 
+template <class T>
+AttentionProblem<T> checked_problem(const Tensor<T>& query, const Tensor<T>& key,
+                                    const Tensor<T>& value, const AttentionOptions& options) {
+  constexpr const char* op = attention_op;
+  check_same_device(op, query.device(), key.device());
+  check_same_device(op, query.device(), value.device());
+  check_fraction(op, "dropout_p", options.dropout_p);
+  check_finite(op, "scale", options.scale.value_or(1));
+  check_attention_shapes(query.shape(), key.shape(), value.shape());
+
+  const double scale = options.scale.value_or(1 / math::sqrt(static_cast<double>(query.size(-1))));
+  AttentionProblem<T> problem{
+      query, key, value, {}, {}, options.is_causal, scale, options.dropout_p};
+  if (options.attn_mask.defined()) set_attention_mask(problem, options.attn_mask);
+  return problem;
+}
+
+template <FloatingPoint T>
+Attended<T> attention_with_weights(const Tensor<T>& query, const Tensor<T>& key,
+                                   const Tensor<T>& value, const AttentionOptions& options) {
+  return composed_attention(checked_problem(query, key, value, options));
+}
+
+DEVSEL_INSTANTIATE_FOR_FLOATS(attention_with_weights);
+
 /// Each head of the keys serves a run of the queries' heads. With the runs in a dimension of their
 /// own, the keys broadcast, and are not copied.
 template <class T>
@@ -82,23 +107,11 @@ template <class T, class Key, class Value>
 Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>& key,
                                        const Tensor<Value>& value,
                                        const AttentionOptions& options) {
-  constexpr const char* op = detail::attention_op;
   if (options.enable_gqa) return detail::grouped_query_attention(query, key, value, options);
 
-  detail::check_same_device(op, query.device(), key.device());
-  detail::check_same_device(op, query.device(), value.device());
-  detail::check_fraction(op, "dropout_p", options.dropout_p);
-  detail::check_finite(op, "scale", options.scale.value_or(1));
-  detail::check_attention_shapes(query.shape(), key.shape(), value.shape());
-
-  const double scale =
-      options.scale.value_or(1 / detail::math::sqrt(static_cast<double>(query.size(-1))));
-  detail::AttentionProblem<T> problem{
-      query, key, value, {}, {}, options.is_causal, scale, options.dropout_p};
-  if (options.attn_mask.defined()) detail::set_attention_mask(problem, options.attn_mask);
-
+  const detail::AttentionProblem<T> problem = detail::checked_problem(query, key, value, options);
   const bool is_empty = query.numel() == 0 || key.numel() == 0 || value.numel() == 0;
-  if (is_empty || !query.device().is_cpu()) return detail::composed_attention(problem);
+  if (is_empty || !query.device().is_cpu()) return detail::composed_attention(problem).output;
   return detail::FusedAttention<T>::run(problem);
 }
 

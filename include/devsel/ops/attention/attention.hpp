@@ -26,6 +26,21 @@ Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>
                                        const Tensor<Value>& value,
                                        const AttentionOptions& options = {});
 
+template <FloatingPoint T>
+struct Attended {
+  Tensor<T> output;
+  Tensor<T> weights;  ///< After dropout.
+};
+
+namespace detail {
+
+/// Attention that holds all its weights, and returns them too. It does not take enable_gqa.
+template <FloatingPoint T>
+Attended<T> attention_with_weights(const Tensor<T>& query, const Tensor<T>& key,
+                                   const Tensor<T>& value, const AttentionOptions& options);
+
+}  // namespace detail
+
 }  // namespace devsel
 
 #if DEVSEL_HAS_DEFINITIONS

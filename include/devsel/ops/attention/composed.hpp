@@ -3,6 +3,7 @@
 // Attention as a chain of other ops, which holds all the scores at once.
 
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/attention/attention.hpp>
 #include <devsel/ops/attention/cpu.hpp>
 #include <devsel/ops/attention/problem.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
@@ -45,7 +46,7 @@ Tensor<T> masked_product(const Tensor<T>& left, const Tensor<T>& right, bool giv
 }
 
 template <class T>
-Tensor<T> composed_attention(const AttentionProblem<T>& problem) {
+Attended<T> composed_attention(const AttentionProblem<T>& problem) {
   const auto& [query, key, value, bias, mask, is_causal, scale, dropout_p] = problem;
   constexpr T hidden = -math::infinity<T>;
 
@@ -55,7 +56,8 @@ Tensor<T> composed_attention(const AttentionProblem<T>& problem) {
         arange(query.size(-2), query.device()).unsqueeze(1) >= arange(key.size(-2), key.device());
   }
   if (!visible.defined() && dropout_p == 0) {
-    return matmul(softmax(matmul(query * scale, key.transpose(-2, -1)), -1), value);
+    const Tensor<T> weights = softmax(matmul(query * scale, key.transpose(-2, -1)), -1);
+    return {matmul(weights, value), weights};
   }
 
   Tensor<T> scores = masked_product(query * scale, key.transpose(-2, -1), true);
@@ -65,7 +67,8 @@ Tensor<T> composed_attention(const AttentionProblem<T>& problem) {
   const Tensor<T> weights = visible.defined()
                                 ? where(visible, softmax(where(visible, scores, hidden), -1), 0)
                                 : softmax(scores, -1);
-  return masked_product(dropout(weights, dropout_p), value, false);
+  const Tensor<T> kept = dropout(weights, dropout_p);
+  return {masked_product(kept, value, false), kept};
 }
 
 }  // namespace devsel::detail

@@ -65,6 +65,36 @@ inline void run_on_cpu(const Gather& gather) {
   }
 }
 
+/// Runs on one thread, so that the last of several values for one place is the one that stays.
+inline void run_on_cpu(const Scatter& scatter) {
+  const Gather& all = scatter.operands;
+  const auto size = static_cast<std::int64_t>(all.element_size);
+  cpu::for_each_indexed_run(
+      all, 0, all.walk.count,
+      [&](std::int64_t to, std::int64_t from, std::int64_t index, std::int64_t length) {
+        if (!all.faults.in_range(index, all.dim.size)) return;
+        auto* out = static_cast<std::byte*>(all.out) + ((to + (index * all.dim.stride)) * size);
+        const auto* in = static_cast<const std::byte*>(all.in) + (from * size);
+        if (length == 1 && size == 8) return (void)std::memcpy(out, in, 8);
+        if (length == 1 && size == 4) return (void)std::memcpy(out, in, 4);
+        cpu::copy_run(size, out, all.walk.strides[0][0], in, all.walk.strides[0][1], length);
+      });
+}
+
+template <class T>
+void run_on_cpu(const ScatterCombine<T>& scatter) {
+  const ScatterAdd<T>& all = scatter.operands;
+  cpu::for_each_indexed_run(
+      all, 0, all.walk.count,
+      [&](std::int64_t to, std::int64_t from, std::int64_t index, std::int64_t length) {
+        if (!all.faults.in_range(index, all.dim.size)) return;
+        for (std::int64_t i = 0; i < length; ++i) {
+          T& total = all.out[to + (index * all.dim.stride) + (i * all.walk.strides[0][0])];
+          total = scatter(total, all.in[from + (i * all.walk.strides[0][1])]);
+        }
+      });
+}
+
 /// Runs on one thread, so that the order of the additions is deterministic.
 template <class T>
 void run_on_cpu(const ScatterAdd<T>& scatter) {

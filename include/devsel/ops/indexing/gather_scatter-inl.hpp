@@ -25,7 +25,7 @@ struct IndexedLayout {
 
 template <AtomicAddable T>
 void scatter_add_into(const char* op, const Tensor<T>& total, int dim,
-                      const Tensor<std::int64_t>& index, const Tensor<T>& source) {
+                      const Tensor<std::int64_t>& index, const Tensor<T>& source, Combine combine) {
   const IndexedLayout out{handle_of(total)->layout, dim};
   const auto walk = Walk<3>::over(
       index.shape(), {&out.rest, &handle_of(source)->layout, &handle_of(index)->layout});
@@ -37,7 +37,20 @@ void scatter_add_into(const char* op, const Tensor<T>& total, int dim,
 
   // No kernel runs for an empty result, so none could report this.
   if (out.dim.size == 0) fail<ShapeError>("{}: every index is out of range for size 0", op);
-  launch.run(scatter);
+  combine == Combine::add ? launch.run(scatter) : launch.run(ScatterCombine<T>{scatter, combine});
+}
+
+DEVSEL_INLINE void scatter_into(const char* op, const TensorState& target, int dim,
+                                const TensorState& index, const TensorState& source) {
+  const IndexedLayout out{target.layout, dim};
+  const auto walk = Walk<3>::over(index.shape(), {&out.rest, &source.layout, &index.layout});
+  if (walk.count == 0) return;
+  if (out.dim.size == 0) fail<ShapeError>("{}: every index is out of range for size 0", op);
+
+  Launch launch{op, target.device()};
+  launch.run(Scatter{{launch.write<void>(target), launch.read<void>(source),
+                      launch.read<std::int64_t>(index), element_size(target.dtype), out.dim, walk,
+                      launch.faults()}});
 }
 
 template <AtomicAddable T>

@@ -14,7 +14,12 @@ namespace devsel::detail {
 /// broadcasts to `index`. Records no gradient.
 template <AtomicAddable T>
 void scatter_add_into(const char* op, const Tensor<T>& total, int dim,
-                      const Tensor<std::int64_t>& index, const Tensor<T>& source);
+                      const Tensor<std::int64_t>& index, const Tensor<T>& source,
+                      Combine combine = Combine::add);
+
+/// Like scatter_add_into, but it replaces the elements.
+void scatter_into(const char* op, const TensorState& target, int dim, const TensorState& index,
+                  const TensorState& source);
 
 /// Like scatter_add_into, onto zeros of the given shape.
 template <AtomicAddable T>

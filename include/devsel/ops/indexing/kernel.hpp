@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/backend/common/op_list.hpp>
 #include <devsel/backend/common/walk.hpp>
 #include <devsel/core/dtype.hpp>
@@ -30,6 +31,11 @@ struct Gather {
   FaultReporter faults;
 };
 
+/// out[i, index[i, j, k], k] = in[i, j, k]. The fields are a Gather's, but `dim` is that of `out`.
+struct Scatter {
+  Gather operands;
+};
+
 /// The types that a GPU can add atomically.
 template <class T>
 concept AtomicAddable = Element<T> && sizeof(T) >= 4;
@@ -45,6 +51,21 @@ struct ScatterAdd {
   FaultReporter faults;
 };
 
-using IndexingKernels = TypeList<UntypedOp<Gather>, TypedOp<ScatterAdd>>;
+enum class Combine : std::uint8_t { add, multiply, maximum, minimum };
+
+/// Like ScatterAdd, with one of the other ways to combine.
+template <AtomicAddable T>
+struct ScatterCombine {
+  ScatterAdd<T> operands;
+  Combine combine;
+
+  DEVSEL_HOST_DEVICE T operator()(T old, T term) const {
+    if (combine == Combine::multiply) return Mul{}(old, term);
+    return combine == Combine::maximum ? Maximum{}(old, term) : Minimum{}(old, term);
+  }
+};
+
+using IndexingKernels =
+    TypeList<UntypedOp<Gather>, UntypedOp<Scatter>, TypedOp<ScatterAdd>, TypedOp<ScatterCombine>>;
 
 }  // namespace devsel::detail

@@ -3,6 +3,7 @@
 #include <thrust/sort.h>
 #include <cstdint>
 
+#include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/launch.cuh>
 #include <devsel/backend/cuda/libraries/thrust.cuh>

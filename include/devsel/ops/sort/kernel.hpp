@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <devsel/backend/common/grid.hpp>
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
 #include <devsel/core/dtype.hpp>
@@ -46,6 +47,32 @@ DEVSEL_HOST_DEVICE SortKey<T> sort_key(T x, bool descending) {
   return key ^ (Key{0} - descending);  // GCC does not vectorise a select here.
 }
 
-using SortKernels = TypedOps<Argsort>;
+/// A binary search for each value, in its own row of `sorted`. Every operand is contiguous.
+template <Number T>
+struct SearchSorted {
+  Grid grid;
+  std::int64_t* out;
+  const T* sorted;
+  const T* values;
+  std::int64_t length;
+  std::int64_t values_per_row;
+  bool right;
+
+  DEVSEL_HOST_DEVICE void compute(std::int64_t i, std::int64_t /*column*/) const {
+    const T* row = sorted + (i / values_per_row * length);
+    const SortKey<T> key = sort_key(values[i], false);
+    std::int64_t low = 0;
+    for (std::int64_t high = length; low < high;) {
+      const std::int64_t middle = low + ((high - low) / 2);
+      const SortKey<T> other = sort_key(row[middle], false);
+      const bool goes_after = right ? other <= key : other < key;
+      low = math::select(goes_after, middle + 1, low);
+      high = math::select(goes_after, high, middle);
+    }
+    out[i] = low;
+  }
+};
+
+using SortKernels = TypedOps<Argsort, SearchSorted>;
 
 }  // namespace devsel::detail

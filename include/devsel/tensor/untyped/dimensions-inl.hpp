@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include <devsel/core/format.hpp>
+#include <devsel/core/layout.hpp>
 #include <devsel/core/shape.hpp>
 #include <devsel/tensor/untyped/dimensions.hpp>
 
@@ -24,6 +26,12 @@ DEVSEL_INLINE int wrap_dim(const char* op, std::int64_t dim, const Shape& shape)
 DEVSEL_INLINE int existing_dim(const char* op, std::int64_t dim, const Shape& shape) {
   if (shape.empty()) fail<ShapeError>("{}: the tensor has no dimensions", op);
   return wrap_dim(op, dim, shape);
+}
+
+DEVSEL_INLINE Shape broadcast_shape(const char* op, const Shape& a, const Shape& b) {
+  const std::optional<Shape> both = broadcast(a, b);
+  if (!both) fail<ShapeError>("{}: shapes {} and {} do not broadcast", op, a, b);
+  return *both;
 }
 
 }  // namespace devsel::detail

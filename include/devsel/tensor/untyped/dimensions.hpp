@@ -17,6 +17,9 @@ int wrap_dim(const char* op, std::int64_t dim, const Shape& shape);
 /// Like wrap_dim, but throws for a 0-dim tensor.
 int existing_dim(const char* op, std::int64_t dim, const Shape& shape);
 
+/// The shape that two broadcast to. Throws if there is none.
+Shape broadcast_shape(const char* op, const Shape& a, const Shape& b);
+
 /// The size of dimension `dim`, or 1 for a 0-dim tensor.
 inline std::int64_t length_along(const Shape& shape, int dim) {
   return shape.empty() ? 1 : shape[dim];

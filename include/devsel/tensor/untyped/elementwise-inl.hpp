@@ -2,12 +2,12 @@
 
 #include <cstring>
 #include <initializer_list>
-#include <optional>
 
 #include <devsel/backend/common/map.hpp>
 #include <devsel/backend/cpu/loops/map.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/runtime/placement.hpp>
+#include <devsel/tensor/untyped/dimensions.hpp>
 #include <devsel/tensor/untyped/elementwise.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 
@@ -37,11 +37,7 @@ DEVSEL_NOINLINE DEVSEL_INLINE Handle allocate_result(const char* op, DType dtype
       shape = next;
     }
     check_same_device(op, first->device(), input.tensor->device());
-    if (shape == next) continue;
-
-    const std::optional<Shape> both = broadcast(shape, next);
-    if (!both) fail<ShapeError>("{}: shapes {} and {} do not broadcast", op, shape, next);
-    shape = *both;
+    if (shape != next) shape = broadcast_shape(op, shape, next);
   }
   return allocate(op, shape, dtype, first == nullptr ? Device{} : first->device());
 }

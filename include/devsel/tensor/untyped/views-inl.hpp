@@ -39,6 +39,14 @@ DEVSEL_INLINE Layout permuted(const Layout& layout, const Shape& order) {
   return result;
 }
 
+DEVSEL_INLINE Layout moved(const Layout& layout, std::int64_t source, std::int64_t destination) {
+  const int from = wrap_dim("movedim", source, layout.shape);
+  const int to = wrap_dim("movedim", destination, layout.shape);
+  if (from == to) return layout;
+  return {layout.shape.without(from).with(to, layout.shape[from]),
+          layout.strides.without(from).with(to, layout.strides[from]), layout.offset};
+}
+
 DEVSEL_INLINE Layout sliced(Layout layout, std::int64_t dim, std::int64_t begin, std::int64_t end,
                             std::int64_t step) {
   const int d = existing_dim("slice", dim, layout.shape);

@@ -13,6 +13,8 @@ Layout transposed(Layout layout, std::int64_t a, std::int64_t b);
 
 Layout permuted(const Layout& layout, const Shape& order);
 
+Layout moved(const Layout& layout, std::int64_t source, std::int64_t destination);
+
 /// As in Python: negative bounds count from the end, and bounds beyond either end are clamped.
 Layout sliced(Layout layout, std::int64_t dim, std::int64_t begin, std::int64_t end,
               std::int64_t step);

@@ -1,0 +1,161 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <vector>
+
+#include <devsel/backend/cpu/loops/grid.hpp>
+#include <devsel/core/instantiate.hpp>
+#include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/matmul/product.hpp>
+#include <devsel/ops/recurrent/recurrent.hpp>
+#include <devsel/tensor/gradient.hpp>
+
+namespace devsel::detail {
+
+/// The steps of one layer, recorded as one op. The input's projection, and the gradients of both
+/// weights, are each one product for all the steps.
+template <class T, class Cell>
+class Recurrence {
+ public:
+  static constexpr bool is_lstm = std::same_as<Cell, LstmCell>;
+  static constexpr bool is_gru = std::same_as<Cell, GruCell>;
+
+  /// It takes over the memory of `projected`, which is [steps, batch, gates * hidden].
+  Recurrence(const Tensor<T>& projected, const nn::LSTMState<T>& start, const Tensor<T>& weight,
+             bool is_reversed)
+      : steps_{projected.size(0)},
+        grid_{projected.size(1), weight.size(1), 4 * Cell::gates},
+        is_reversed_{is_reversed},
+        weight_{weight},
+        gates_{projected.detach()},
+        hidden_{history(start.h)},
+        memory_{is_lstm || is_gru ? history(start.c) : hidden_} {}
+
+  void run(const Tensor<T>& bias) const {
+    // Each step packs the weight, which is quicker once it has been transposed.
+    const Tensor<T> weight =
+        steps_ > 4 && grid_.rows > 4 ? weight_->t().contiguous() : weight_->t();
+    for (std::int64_t turn = 0; turn < steps_; ++turn) {
+      const std::int64_t step = step_at(turn);
+      const Tensor<T> recurrent = product(Cell::name, hidden_[before(step)], weight, bias);
+
+      Launch launch{Cell::name, gates_.device()};
+      const auto state =
+          state_at<T>(step, launch.write(gates_), launch.write(hidden_), launch.write(memory_));
+      launch.run(CellStep<Cell, T>{{}, grid_, state, launch.read(recurrent)});
+    }
+  }
+
+  /// Copies, which the caller may change in place.
+  Tensor<T> outputs() const { return hidden_.narrow(0, after(0), steps_).clone(); }
+  Tensor<T> last_memory() const { return memory_[after(step_at(steps_ - 1))].clone(); }
+
+  /// From the gradients of those two, to those of the projection, h, c, the weight and the bias.
+  void operator()(const Handle* grads, Handle* results) const {
+    const Device device = gates_.device();
+    const Shape state_shape{grid_.rows, grid_.columns};
+    const Tensor<T> from_outputs =
+        grads[0] ? Tensor<T>{grads[0]}.contiguous() : zeros<T>(state_shape.with(0, steps_), device);
+    const Tensor<T> carried =
+        is_lstm && grads[1] ? Tensor<T>{grads[1]}.clone() : zeros<T>(state_shape, device);
+    const Tensor<T> input_gates = empty_like(gates_);
+    const Tensor<T> hidden_gates = is_gru ? empty_like(gates_) : input_gates;
+
+    Tensor<T> recurrent = zeros<T>(state_shape, device);
+    for (std::int64_t turn = steps_ - 1; turn >= 0; --turn) {
+      const std::int64_t step = step_at(turn);
+      Launch launch{Cell::name, device};
+      const auto state =
+          state_at<const T>(step, launch.read(gates_), launch.read(hidden_), launch.read(memory_));
+      launch.run(CellStepGradient<Cell, T>{
+          {},
+          grid_,
+          state,
+          {row_of(launch.read(from_outputs), step), launch.read(recurrent), launch.write(carried),
+           row_of(launch.write(input_gates), step * Cell::gates),
+           row_of(launch.write(hidden_gates), step * Cell::gates)}});
+      recurrent = product(Cell::name, hidden_gates[step], *weight_);
+    }
+
+    const Tensor<T> previous = hidden_.narrow(0, before(0), steps_).flatten(0, 1);
+    results[0] = handle_of(input_gates);
+    results[1] = handle_of(is_gru ? recurrent + carried : recurrent);
+    results[2] = handle_of(carried);
+    results[3] = handle_of(product(Cell::name, hidden_gates.flatten(0, 1).t(), previous));
+    results[4] = handle_of(hidden_gates);
+  }
+
+ private:
+  // A history has the state before and after each step, in the order of time.
+  std::int64_t step_at(std::int64_t turn) const { return is_reversed_ ? steps_ - 1 - turn : turn; }
+  std::int64_t before(std::int64_t step) const { return is_reversed_ ? step + 1 : step; }
+  std::int64_t after(std::int64_t step) const { return is_reversed_ ? step : step + 1; }
+
+  Tensor<T> history(const Tensor<T>& start) const {
+    Tensor<T> states =
+        allocate<T>(Cell::name, {steps_ + 1, grid_.rows, grid_.columns}, gates_.device());
+    const Tensor<T> first = states[before(step_at(0))];
+    start.defined() ? first.copy_(start.detach()) : first.zero_();
+    return states;
+  }
+
+  /// Null stays null, as for an empty batch.
+  template <class Element>
+  Element* row_of(Element* states, std::int64_t position) const {
+    return states == nullptr ? nullptr : states + (position * grid_.rows * grid_.columns);
+  }
+
+  template <class Element>
+  CellState<Element> state_at(std::int64_t step, Element* gates, Element* hidden,
+                              Element* memory) const {
+    return {row_of(gates, step * Cell::gates), row_of(hidden, before(step)),
+            row_of(hidden, after(step)), row_of(memory, before(step)), row_of(memory, after(step))};
+  }
+
+  std::int64_t steps_;
+  Grid grid_;
+  bool is_reversed_;
+  Saved<T> weight_;
+  Tensor<T> gates_;
+  Tensor<T> hidden_;
+  Tensor<T> memory_;
+};
+
+template <FloatingPoint T, class Cell>
+nn::RecurrentOutput<T, nn::LSTMState<T>> recur(const Tensor<T>& x, const nn::LSTMState<T>& start,
+                                               const nn::RecurrentWeights<T>& weights,
+                                               bool is_reversed) {
+  using Steps = Recurrence<T, Cell>;
+
+  // Only in a GRU does it matter on which side a bias is added.
+  const bool merges = !Steps::is_gru && weights.bias_ih.defined() && weights.bias_hh.defined();
+  const Tensor<T> bias = merges ? Tensor<T>{} : weights.bias_hh;
+  const Tensor<T> projected =
+      linear(x, weights.weight_ih, merges ? weights.bias_ih + weights.bias_hh : weights.bias_ih);
+
+  const Steps steps{projected, start, weights.weight_hh, is_reversed};
+  steps.run(bias);
+
+  const Tensor<T> output = steps.outputs();
+  const Tensor<T> c = Steps::is_lstm ? steps.last_memory() : Tensor<T>{};
+  std::vector<Handle> results{handle_of(output)};
+  if (Steps::is_lstm) results.push_back(handle_of(c));
+  Recording::record_jointly(Cell::name, results,
+                            {handle_of(projected), handle_or_null(start.h), handle_or_null(start.c),
+                             handle_of(weights.weight_hh), handle_or_null(bias)},
+                            Rule{steps});
+  return {output, {output[is_reversed ? 0 : -1], c}};
+}
+
+DEVSEL_INSTANTIATE_FOR_FLOATS(recur, ElmanCell<false>);
+DEVSEL_INSTANTIATE_FOR_FLOATS(recur, ElmanCell<true>);
+DEVSEL_INSTANTIATE_FOR_FLOATS(recur, LstmCell);
+DEVSEL_INSTANTIATE_FOR_FLOATS(recur, GruCell);
+
+}  // namespace devsel::detail
+
+#if DEVSEL_COMPILES_KERNELS_HERE
+#include <devsel/ops/recurrent/cuda.cuh>
+#endif
