@@ -14,7 +14,8 @@ add_library(devsel_core INTERFACE)
 target_compile_features(devsel_core INTERFACE cxx_std_20)
 target_include_directories(devsel_core INTERFACE ${devsel_include_dir})
 target_compile_definitions(devsel_core INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
-target_link_libraries(devsel_core INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(devsel_core INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
+  $<$<PLATFORM_ID:Darwin>:iconv>)
 
 # The one part of -ffast-math that Clang lets no pragma undo.
 target_compile_options(devsel_core INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fno-finite-math-only>)

@@ -115,14 +115,14 @@ TEST_CASE("with no seed of its own a loader follows manual_seed") {
   CHECK(order_after(3) != order_after(4));
 }
 
-TEST_CASE("shards deal out one order and wrap around to be of one length") {
+TEST_CASE("shards deal out one order, and shuffled ones wrap around to be of one length") {
   const auto part = [](std::int64_t samples, data::Shard shard, bool shuffle = false) {
     const DataLoader loader{rows(samples), {.batch_size = 2, .shuffle = shuffle, .shard = shard}};
     return labels_of(loader);
   };
   // As PyTorch's DistributedSampler gives them.
   CHECK(part(5, {0, 4}) == Indices{0, 4});
-  CHECK(part(5, {3, 4}) == Indices{3, 2});
+  CHECK(part(5, {3, 4}, true).size() == 2);
   CHECK(part(2, {4, 5}) == Indices{0});
   CHECK(part(0, {1, 2}).empty());
 
@@ -132,6 +132,21 @@ TEST_CASE("shards deal out one order and wrap around to be of one length") {
 
   CHECK_ERROR(Error, "no shard 2 among 2", part(6, {2, 2}));
   CHECK_ERROR(Error, "no shard 0 among 0", part(6, {0, 0}));
+}
+
+TEST_CASE("shards that are not shuffled have each sample once, in equally many batches") {
+  const std::int64_t samples = GENERATE(range(3, 15));
+  const std::int64_t batch_size = GENERATE(2, 3);
+  Indices seen;
+  for (int index = 0; index < 3; ++index) {
+    const DataLoader loader{rows(samples), {.batch_size = batch_size, .shard = {index, 3}}};
+    CHECK(loader.size() == (samples + (3 * batch_size) - 1) / (3 * batch_size));
+    for (const auto& [x, y] : loader) CHECK(y.numel() > 0);
+    for (const std::int64_t label : labels_of(loader)) seen.push_back(label);
+  }
+
+  std::sort(seen.begin(), seen.end());
+  CHECK(seen == arange(samples).to_vector());
 }
 
 TEST_CASE("each shard's transforms draw other random numbers") {

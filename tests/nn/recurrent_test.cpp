@@ -96,4 +96,16 @@ TEST_CASE("a recurrent layer takes an empty batch, and explains what does not fi
   CHECK_ERROR(Error, "gru: num_layers must be at least 1", nn::GRU<float>(1, 1, {.num_layers = 0}));
 }
 
+TEST_CASE("a long sequence, whose weight is packed once, gives what its steps give one by one") {
+  manual_seed(1);
+  const nn::GRU<double> gru{2, 96};
+  const auto x = randn<double>({4, 14, 2}).requires_grad_();
+
+  Tensor<double> stepped;
+  for (const auto& step : split(x, 1)) stepped = gru(step, stepped).state;
+  const auto whole = gru(x).state;
+  check_close(whole, stepped);
+  check_close(autograd::grad(sum(whole), x)[0], autograd::grad(sum(stepped), x)[0]);
+}
+
 }  // namespace devsel::test::recurrent_test

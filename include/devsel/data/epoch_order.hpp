@@ -20,6 +20,7 @@ class EpochOrder {
       : samples_{samples},
         batch_size_{options.batch_size},
         drop_last_{options.drop_last},
+        may_repeat_{options.shuffle || options.drop_last},
         shard_{options.shard} {}
 
   void shuffle(const RandomSequence& random) {
@@ -38,14 +39,18 @@ class EpochOrder {
     return drop_last_ ? share() / batch_size_ : parts(share(), batch_size_);
   }
 
-  /// The dataset indices in one batch. Samples go to the shards round-robin, wrapping around to the
-  /// first samples if they do not divide evenly.
+  /// The dataset indices in one batch. Samples go to the shards round-robin. A shard that gets one
+  /// too few wraps around to the first samples, or else makes a batch smaller.
   std::vector<std::int64_t> samples_in(std::int64_t batch) const {
     const std::int64_t* order = shuffled_.defined() ? shuffled_.data_ptr() : nullptr;
-    std::int64_t turn = batch * batch_size_;
+    const std::int64_t dealt =
+        (samples_ / shard_.count) + (shard_.index < samples_ % shard_.count ? 1 : 0);
+    const std::int64_t length = may_repeat_ || dealt < batches() ? share() : dealt;
 
-    std::vector<std::int64_t> samples(
-        static_cast<std::size_t>(std::min(batch_size_, share() - turn)));
+    // No batch is left empty.
+    std::int64_t turn = std::min(batch * batch_size_, length - (batches() - batch));
+    const std::int64_t most = length - turn - (batches() - batch - 1);
+    std::vector<std::int64_t> samples(static_cast<std::size_t>(std::min(batch_size_, most)));
     for (std::int64_t& sample : samples) {
       const std::int64_t place = ((turn++ * shard_.count) + shard_.index) % samples_;
       sample = order != nullptr ? order[place] : place;
@@ -60,13 +65,14 @@ class EpochOrder {
     return (count / size) + (count % size == 0 ? 0 : 1);
   }
 
-  /// The number of samples in a shard. It is the same for all, so that their processes stay in
-  /// step.
+  /// The most samples in any shard. All have the batches for that many, so that their processes
+  /// stay in step.
   std::int64_t share() const { return parts(samples_, shard_.count); }
 
   std::int64_t samples_;
   std::int64_t batch_size_;
   bool drop_last_;
+  bool may_repeat_;  ///< A repeated sample does no harm in training, but would spoil an evaluation.
   data::Shard shard_;
   Tensor<std::int64_t> shuffled_;
 };

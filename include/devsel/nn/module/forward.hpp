@@ -69,7 +69,7 @@ constexpr bool may_lend_modules() {
   using A = std::remove_cvref_t<Argument>;
   if constexpr (std::is_convertible_v<A*, const nn::ModuleBase*> || std::is_function_v<A>) {
     return true;
-  } else if constexpr (Depth == 0 || !requires { sizeof(A); }) {
+  } else if constexpr (Depth == 0 || !requires { alignof(A); }) {
     return false;
   } else if constexpr (requires(A& pointer) { *pointer; }) {
     return may_lend_modules<decltype(*std::declval<A&>()), Depth - 1>();

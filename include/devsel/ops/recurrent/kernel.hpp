@@ -3,6 +3,7 @@
 // The elementwise part of one time step. Every operand is contiguous, with a row for each sequence
 // of the batch. A row of gates holds the cell's gates one after another, in PyTorch's order.
 
+#include <concepts>
 #include <cstdint>
 
 #include <devsel/backend/common/grid.hpp>
@@ -41,6 +42,14 @@ struct Unit {
 
 template <class T>
 DEVSEL_HOST_DEVICE T logistic(T x) {
+#ifndef __CUDA_ARCH__
+  // Beyond these bounds the result is within 1e-37 of its limit, and exp needs no checks of its
+  // own.
+  if constexpr (std::same_as<T, float>) {
+    const float bounded = math::select(x < -86, -86.0F, math::select(x > 86, 86.0F, x));
+    return 1 / (1 + math::host::exp_unchecked(-bounded));
+  }
+#endif
   return 1 / (1 + math::exp(-x));
 }
 

@@ -8,7 +8,7 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/factories/factories.hpp>
-#include <devsel/ops/matmul/product.hpp>
+#include <devsel/ops/matmul/repeated_product.hpp>
 #include <devsel/ops/recurrent/recurrent.hpp>
 #include <devsel/tensor/gradient.hpp>
 
@@ -34,12 +34,10 @@ class Recurrence {
         memory_{is_lstm || is_gru ? history(start.c) : hidden_} {}
 
   void run(const Tensor<T>& bias) const {
-    // Each step packs the weight, which is quicker once it has been transposed.
-    const Tensor<T> weight =
-        steps_ > 4 && grid_.rows > 4 ? weight_->t().contiguous() : weight_->t();
+    const RepeatedProduct<T> times_weight{Cell::name, weight_->t(), steps_};
     for (std::int64_t turn = 0; turn < steps_; ++turn) {
       const std::int64_t step = step_at(turn);
-      const Tensor<T> recurrent = product(Cell::name, hidden_[before(step)], weight, bias);
+      const Tensor<T> recurrent = times_weight(hidden_[before(step)], bias);
 
       Launch launch{Cell::name, gates_.device()};
       const auto state =
@@ -63,6 +61,7 @@ class Recurrence {
     const Tensor<T> input_gates = empty_like(gates_);
     const Tensor<T> hidden_gates = is_gru ? empty_like(gates_) : input_gates;
 
+    const RepeatedProduct<T> times_weight{Cell::name, *weight_, steps_};
     Tensor<T> recurrent = zeros<T>(state_shape, device);
     for (std::int64_t turn = steps_ - 1; turn >= 0; --turn) {
       const std::int64_t step = step_at(turn);
@@ -76,7 +75,7 @@ class Recurrence {
           {row_of(launch.read(from_outputs), step), launch.read(recurrent), launch.write(carried),
            row_of(launch.write(input_gates), step * Cell::gates),
            row_of(launch.write(hidden_gates), step * Cell::gates)}});
-      recurrent = product(Cell::name, hidden_gates[step], *weight_);
+      recurrent = times_weight(hidden_gates[step]);
     }
 
     const Tensor<T> previous = hidden_.narrow(0, before(0), steps_).flatten(0, 1);

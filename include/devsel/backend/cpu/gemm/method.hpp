@@ -51,7 +51,10 @@ void multiply_floats(GemmMethod method, const GemmKernels<T>& kernels, const Pro
       return multiply_row(kernels, {b.transposed(), a.transposed(), bias, out, out_row_stride}, 0);
     case GemmMethod::dots: return multiply_thin(kernels.dot_several_rows, product, 1);
     case GemmMethod::shallow: return BlockedProduct<T>::run(kernels, product, shallow_depth);
-    case GemmMethod::blocked: return BlockedProduct<T>::run(kernels, product, max_tile_depth<T>);
+    case GemmMethod::blocked:
+      // A transposed A is packed again for each block of B, and shallower blocks are wider.
+      return BlockedProduct<T>::run(kernels, product,
+                                    max_tile_depth<T> / (a.column_stride > 1 ? 2 : 1));
   }
 }
 

@@ -40,7 +40,10 @@ struct RunningSoftmax {
     const T origin = scale().peak;
     const double earlier = total * exp_non_positive(old_peak - origin);
     exponentiate(scores, scores, count, origin);
-    total = earlier + sum_of(scores, count);
+    // A tile is short enough to sum in T.
+    total = earlier + fold(
+                          count, T{0}, [=](std::int64_t i) { return scores[i]; },
+                          [](T a, T b) { return a + b; });
 
     const T share = scale().share;
     kept = static_cast<T>(earlier * share);

@@ -17,7 +17,7 @@ namespace devsel::detail::cpu {
 
 /// Enough queries to pay for packing the keys and the values, in a tile that fits the L2 cache.
 inline constexpr std::int64_t tile_queries = 192;
-inline constexpr std::int64_t tile_keys = 256;
+inline constexpr std::int64_t tile_keys = 384;
 
 /// Where one head lies in each operand. The gradients are contiguous, in their operands' shapes.
 struct HeadPlace {
@@ -91,9 +91,13 @@ struct Head {
     return head;
   }
 
+  /// A causal tile computes half a square of scores in vain, which matters in a short sequence.
   std::int64_t tile_height() const {
-    return even_part_size(query.rows, is_causal ? tile_queries / 2 : tile_queries, 2);
+    const std::int64_t limit =
+        is_causal ? smaller(48 * (1 + (query.rows / 1024)), tile_queries) : tile_queries;
+    return even_part_size(query.rows, limit, 2);
   }
+
   std::int64_t tile_width() const { return smaller(key.rows, tile_keys); }
 
   /// How many keys the queries before `bottom` can see.
