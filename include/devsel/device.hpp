@@ -59,6 +59,8 @@
 #include <devsel/nn/layers/dropout.hpp>
 #include <devsel/nn/layers/embedding.hpp>
 #include <devsel/nn/layers/flatten.hpp>
+#include <devsel/nn/layers/group_norm.hpp>
+#include <devsel/nn/layers/instance_norm.hpp>
 #include <devsel/nn/layers/layer_norm.hpp>
 #include <devsel/nn/layers/linear.hpp>
 #include <devsel/nn/layers/loss.hpp>

@@ -63,13 +63,11 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-}  // namespace gpu
-
-template <GroupKernel Kernel>
-void run_on_cuda(const Kernel& kernel, const CudaTarget& target) {
+template <class Kernel>
+void run_groups(const Kernel& kernel, const CudaTarget& target) {
   const GroupLayout groups = kernel.groups;
-  const gpu::Teams teams = groups.inner == 1 ? gpu::Teams::for_columns(groups.outer, groups.count)
-                                             : gpu::Teams::for_rows(groups.length());
+  const Teams teams = groups.is_columns() ? Teams::for_columns(groups.outer, groups.count)
+                                          : Teams::for_rows(groups.length());
 
   constexpr std::int64_t enough_blocks = 1024;
   constexpr std::int64_t least_per_thread = 16;
@@ -78,14 +76,29 @@ void run_on_cuda(const Kernel& kernel, const CudaTarget& target) {
   const std::int64_t parts = std::max(useful_parts, std::int64_t{1});
 
   const auto run = [&](SumPair* sums_out, const SumPair* sums_in) {
-    gpu::launch_blocks(gpu::group_kernel<Kernel>, teams.rounds(groups.count * parts), target,
-                       kernel, gpu::GroupPass{teams, parts, sums_out, sums_in});
+    launch_blocks(group_kernel<Kernel>, teams.rounds(groups.count * parts), target, kernel,
+                  GroupPass{teams, parts, sums_out, sums_in});
   };
   if (parts == 1 || !kernel.needs_sums()) return run(nullptr, nullptr);
 
-  const gpu::Scratch<SumPair> sums{parts * groups.count, target};
+  const Scratch<SumPair> sums{parts * groups.count, target};
   run(sums.data(), nullptr);
   run(nullptr, sums.data());
+}
+
+}  // namespace gpu
+
+template <class Weights, class T>
+void run_on_cuda(const Normalize<Weights, T>& kernel, const CudaTarget& target) {
+  gpu::run_groups(kernel, target);
+}
+
+template <class Weights, class T>
+void run_on_cuda(const NormalizeBackward<Weights, T>& kernel, const CudaTarget& target) {
+  if (kernel.out != nullptr) gpu::run_groups(kernel, target);
+  if (kernel.weight_gradient == nullptr) return;
+  gpu::run_groups(NormalizeParameterSums<Weights, T>{Weights::by_weight(kernel.groups), kernel},
+                  target);
 }
 
 template void compile_cuda_kernels<NormalizationKernels>();

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
 
-#include <devsel/autograd/in_place.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
+#include <devsel/ops/normalization/checks.hpp>
 #include <devsel/ops/normalization/normalization.hpp>
 #include <devsel/ops/normalization/normalize.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
@@ -12,47 +14,40 @@
 namespace devsel {
 namespace detail {
 
-/// Checks an operand's shape, and that it is on the device of `x`, unless it is undefined.
+/// The number of elements in one channel of one sample.
 template <class T>
-void check_optional_operand(const char* op, const char* name, const Tensor<T>& operand,
-                            const Shape& expected, const Tensor<T>& x) {
-  if (!operand.defined()) return;
-  check_same_device(op, x.device(), operand.device());
-  if (operand.shape() == expected) return;
-  fail<ShapeError>("{}: {} has shape {}, but an input of shape {} needs {}", op, name,
-                   operand.shape(), x.shape(), expected);
+std::int64_t spatial_size(const Tensor<T>& x) {
+  return x.shape().product(2, x.dim());
+}
+
+/// Each channel is a group, across the whole batch.
+template <class T>
+Tensor<T> normalize_batch(const char* op, const Tensor<T>& x, const Tensor<T>& weight,
+                          const Tensor<T>& bias, double eps, const RunningMoments<T>& running) {
+  const NormalizationPlan plan{op, {x.size(0), x.size(1), spatial_size(x)}, {x.size(1)}, eps};
+  return Normalization<WeightPerChannel, T>::run(plan, x, weight, bias, running);
+}
+
+/// A group is `channels` adjacent channels of one sample.
+template <class T>
+Tensor<T> normalize_samples(const char* op, const Tensor<T>& x, std::int64_t channels,
+                            const Tensor<T>& weight, const Tensor<T>& bias, double eps,
+                            const RunningMoments<T>& running = {}) {
+  const Shape planes{x.size(0), x.size(1)};
+  const GroupLayout groups{channels, planes.numel() / channels, spatial_size(x),
+                           /*has_adjacent_runs=*/true};
+  return Normalization<WeightPerChannel, T>::run({op, groups, planes, eps}, x, weight, bias,
+                                                 running);
 }
 
 template <class T>
-void check_running_moments(const Tensor<T>& x, const Tensor<T>& mean, const Tensor<T>& variance,
-                           bool training) {
-  if (mean.defined() != variance.defined()) {
-    throw Error("batch_norm: give both running_mean and running_var, or neither");
-  }
-  if (!mean.defined() && !training) {
-    throw Error("batch_norm: running_mean and running_var are needed unless training");
-  }
-  if (needs_gradient(mean, variance)) {
-    throw Error("batch_norm: running_mean and running_var have no gradient; detach() them");
-  }
-  check_optional_operand("batch_norm", "running_mean", mean, {x.size(1)}, x);
-  check_optional_operand("batch_norm", "running_var", variance, {x.size(1)}, x);
-
-  if (!mean.defined() || !training) return;
-  check_writable("batch_norm", handle_of(mean));
-  check_writable("batch_norm", handle_of(variance));
-}
-
-/// `for_bias` may return any shape that the bias broadcasts to, since the backward pass sums the
-/// rest.
-template <class Weights, class T, class BiasRule>
-void record_normalization(const char* op, const Tensor<T>& out,
-                          const Normalization<Weights, T>& kept, const Tensor<T>& x,
-                          const Tensor<T>& weight, const Tensor<T>& bias, BiasRule for_bias) {
-  if (!needs_gradient(x, weight, bias)) return;
-  const auto for_x = [kept](const Tensor<T>& grad) { return kept.input_gradient(grad); };
-  const auto for_weight = [kept](const Tensor<T>& grad) { return kept.weight_gradient(grad); };
-  record(op, out, wrt(x, for_x), wrt(weight, for_weight), wrt(bias, for_bias));
+Tensor<T> normalize_rows(const char* op, const Tensor<T>& x, const Shape& normalized_shape,
+                         const Tensor<T>& weight, const Tensor<T>& bias, double eps, bool centers) {
+  check_row_operands(op, x, normalized_shape, weight, bias, eps);
+  const std::int64_t count = x.shape().product(0, x.dim() - normalized_shape.dim());
+  const GroupLayout rows{1, count, normalized_shape.numel()};
+  return Normalization<WeightPerColumn, T>::run({op, rows, normalized_shape, eps, centers}, x,
+                                                weight, bias);
 }
 
 }  // namespace detail
@@ -63,73 +58,104 @@ Tensor<T> batch_norm(const Tensor<T>& x, const Tensor<Mean>& running_mean,
                      const Tensor<Var>& running_var, const Tensor<Weight>& weight,
                      const Tensor<Bias>& bias, bool training, double momentum, double eps) {
   constexpr const char* op = "batch_norm";
-  detail::check_finite_not_negative(op, "eps", eps);
   detail::check_fraction(op, "momentum", momentum);
-  if (x.dim() < 2) {
-    detail::fail<ShapeError>("{}: expected an input of shape [N, C, ...], but got {}", op,
-                             x.shape());
-  }
-  const detail::GroupLayout channels{x.size(0), x.size(1), x.shape().product(2, x.dim())};
-  if (training && channels.length() == 1) {
+  detail::check_channel_operands(op, x, weight, bias, eps);
+  if (training && x.size(0) * detail::spatial_size(x) == 1) {
     detail::fail<ShapeError>(
         "{}: training needs more than one value for each channel, but the input has shape {}", op,
         x.shape());
   }
-  detail::check_optional_operand(op, "weight", weight, {channels.count}, x);
-  detail::check_optional_operand(op, "bias", bias, {channels.count}, x);
-  detail::check_running_moments(x, running_mean, running_var, training);
+  detail::check_running_moments(op, x, running_mean, running_var, "training", training);
 
-  if (training && running_mean.defined() && detail::RuleInterceptor::in_replay()) {
-    return batch_norm(x, Tensor<T>{}, Tensor<T>{}, weight, bias, true, momentum, eps);
-  }
+  const bool updates = training && running_mean.defined() && !detail::RuleInterceptor::in_replay();
+  if (training && !updates) return detail::normalize_batch(op, x, weight, bias, eps, {});
 
   const detail::RunningMoments<T> running{detail::as_contiguous(op, running_mean),
                                           detail::as_contiguous(op, running_var), training,
                                           momentum};
-  detail::Normalization<detail::WeightPerGroup, T> normalization{op, x, channels, weight};
-  Tensor<T> out = normalization.forward(bias, eps, running);
-
-  if (training && running_mean.defined()) {
+  Tensor<T> out = detail::normalize_batch(op, x, weight, bias, eps, running);
+  if (updates) {
     // This copies nothing if they were contiguous, but it always bumps their version counters.
     running_mean.copy_(running.means);
     running_var.copy_(running.variances);
   }
-
-  const auto for_bias = [channels](const Tensor<T>& grad) {
-    const Tensor<T> runs = grad.reshape({channels.outer, channels.count, channels.inner});
-    return channels.inner == 1 ? runs.squeeze(2) : sum(runs, 2);
-  };
-  detail::record_normalization(op, out, normalization, x, weight, bias, for_bias);
   return out;
+}
+
+template <class T, class Mean, class Var, class Weight, class Bias>
+  requires detail::SameType<T, Mean, Var, Weight, Bias> && FloatingPoint<T>
+Tensor<T> instance_norm(const Tensor<T>& x, const Tensor<Mean>& running_mean,
+                        const Tensor<Var>& running_var, const Tensor<Weight>& weight,
+                        const Tensor<Bias>& bias, bool use_input_stats, double momentum,
+                        double eps) {
+  constexpr const char* op = "instance_norm";
+  detail::check_fraction(op, "momentum", momentum);
+  detail::check_channel_operands(op, x, weight, bias, eps);
+  detail::check_running_moments(op, x, running_mean, running_var, "use_input_stats",
+                                use_input_stats);
+
+  if (!use_input_stats) {
+    return detail::normalize_batch(op, x, weight, bias, eps,
+                                   {detail::as_contiguous(op, running_mean),
+                                    detail::as_contiguous(op, running_var), /*is_training=*/false});
+  }
+  if (detail::spatial_size(x) == 1) {
+    detail::fail<ShapeError>(
+        "{}: each channel of a sample needs more than one value, but the input has shape {}", op,
+        x.shape());
+  }
+  if (!running_mean.defined() || x.numel() == 0 || detail::RuleInterceptor::in_replay()) {
+    return detail::normalize_samples(op, x, 1, weight, bias, eps);
+  }
+
+  // Each sample updates a copy of its own, and the copies are then averaged.
+  const Shape planes{x.size(0), x.size(1)};
+  const detail::RunningMoments<T> copies{running_mean.detach().expand(planes).clone(),
+                                         running_var.detach().expand(planes).clone(), true,
+                                         momentum};
+  Tensor<T> out = detail::normalize_samples(op, x, 1, weight, bias, eps, copies);
+  running_mean.copy_(mean(copies.means, 0));
+  running_var.copy_(mean(copies.variances, 0));
+  return out;
+}
+
+template <class T, class Weight, class Bias>
+  requires detail::SameType<T, Weight, Bias> && FloatingPoint<T>
+Tensor<T> group_norm(const Tensor<T>& x, std::int64_t num_groups, const Tensor<Weight>& weight,
+                     const Tensor<Bias>& bias, double eps) {
+  constexpr const char* op = "group_norm";
+  detail::check_at_least(op, "num_groups", num_groups, 1);
+  detail::check_channel_operands(op, x, weight, bias, eps);
+  if (x.size(1) % num_groups != 0) {
+    detail::fail<ShapeError>(
+        "{}: the {} channels of an input of shape {} cannot be divided into {} groups", op,
+        x.size(1), x.shape(), num_groups);
+  }
+  const std::int64_t channels = detail::larger(x.size(1) / num_groups, 1);
+  return detail::normalize_samples(op, x, channels, weight, bias, eps);
 }
 
 template <class T, class Weight, class Bias>
   requires detail::SameType<T, Weight, Bias> && FloatingPoint<T>
 Tensor<T> layer_norm(const Tensor<T>& x, const Shape& normalized_shape,
                      const Tensor<Weight>& weight, const Tensor<Bias>& bias, double eps) {
-  constexpr const char* op = "layer_norm";
-  detail::check_finite_not_negative(op, "eps", eps);
-  const Shape shape = x.shape();
-  const int leading = shape.dim() - normalized_shape.dim();
-  if (normalized_shape.empty()) throw ShapeError("layer_norm: normalized_shape is empty");
-  if (leading < 0 || !std::equal(shape.begin() + leading, shape.end(), normalized_shape.begin())) {
-    detail::fail<ShapeError>("{}: an input of shape {} does not end in normalized_shape {}", op,
-                             shape, normalized_shape);
-  }
-  detail::check_optional_operand(op, "weight", weight, normalized_shape, x);
-  detail::check_optional_operand(op, "bias", bias, normalized_shape, x);
+  return detail::normalize_rows("layer_norm", x, normalized_shape, weight, bias, eps,
+                                /*centers=*/true);
+}
 
-  const detail::GroupLayout rows{1, shape.product(0, leading), normalized_shape.numel()};
-  detail::Normalization<detail::WeightPerColumn, T> normalization{op, x, rows, weight};
-  Tensor<T> out = normalization.forward(bias, eps, {});
-
-  const auto for_bias = [](const Tensor<T>& grad) { return grad; };
-  detail::record_normalization(op, out, normalization, x, weight, bias, for_bias);
-  return out;
+template <class T, class Weight>
+  requires detail::SameType<T, Weight> && FloatingPoint<T>
+Tensor<T> rms_norm(const Tensor<T>& x, const Shape& normalized_shape, const Tensor<Weight>& weight,
+                   std::optional<double> eps) {
+  return detail::normalize_rows("rms_norm", x, normalized_shape, weight, {},
+                                eps.value_or(std::numeric_limits<T>::epsilon()), /*centers=*/false);
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(batch_norm);
+DEVSEL_INSTANTIATE_FOR_FLOATS(instance_norm);
+DEVSEL_INSTANTIATE_FOR_FLOATS(group_norm);
 DEVSEL_INSTANTIATE_FOR_FLOATS(layer_norm);
+DEVSEL_INSTANTIATE_FOR_FLOATS(rms_norm);
 
 }  // namespace devsel
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
@@ -12,49 +11,96 @@
 //   summarize(group, sums)  what the later steps need; several threads may each work it out
 //   store(group, summary)   called once
 //   element(place, summary) what `out` holds at each place, if the kernel has it
+//
+// `element_with` is `element` for a caller that already has the group's Standardizer.
 
 namespace devsel::detail {
 
-struct SumPair {
-  double first;
-  double second;
+template <class Real>
+struct Sums {
+  Real first;
+  Real second;
 
-  DEVSEL_HOST_DEVICE SumPair operator+(SumPair other) const {
+  template <class Other>
+  DEVSEL_HOST_DEVICE Sums operator+(Sums<Other> other) const {
     return {first + other.first, second + other.second};
+  }
+
+  DEVSEL_HOST_DEVICE Sums operator*(Real factor) const { return {first * factor, second * factor}; }
+};
+
+using SumPair = Sums<double>;
+
+struct GroupPlace {
+  std::int64_t group;
+  std::int64_t channel;
+  std::int64_t inner;
+  std::int64_t index;  ///< From the start of the tensor.
+
+  /// A place further along the same run.
+  DEVSEL_HOST_DEVICE GroupPlace operator+(std::int64_t i) const {
+    return {group, channel, inner + i, index + i};
   }
 };
 
-struct GroupPlace {
-  std::int64_t outer;
-  std::int64_t group;
-  std::int64_t inner;
-  std::int64_t index;  ///< From the start of the tensor.
-};
-
-/// A contiguous tensor seen as [outer, count, inner], with a group for each index in the middle.
+/// A contiguous tensor divided into `count` groups, each of `outer` runs of `inner` elements.
 struct GroupLayout {
   std::int64_t outer;
   std::int64_t count;
   std::int64_t inner;
 
+  /// If true, the tensor is [count, outer, inner], and each run is a channel of its own. Otherwise
+  /// it is [outer, count, inner], and each group is a channel.
+  bool has_adjacent_runs = false;
+
   /// The number of elements in a group.
   DEVSEL_HOST_DEVICE std::int64_t length() const { return outer * inner; }
 
-  DEVSEL_HOST_DEVICE GroupPlace at(std::int64_t run, std::int64_t group, std::int64_t i) const {
-    return {run, group, i, (((run * count) + group) * inner) + i};
+  /// Whether the groups are the columns of a matrix.
+  bool is_columns() const { return inner == 1 && !has_adjacent_runs; }
+
+  /// The first place of one of a group's runs.
+  DEVSEL_HOST_DEVICE GroupPlace at(std::int64_t run, std::int64_t group) const {
+    if (!has_adjacent_runs) return {group, group, 0, ((run * count) + group) * inner};
+    const std::int64_t channel = (group * outer) + run;
+    return {group, channel, 0, channel * inner};
   }
 
   DEVSEL_HOST_DEVICE GroupPlace member(std::int64_t group, std::int64_t i) const {
-    return at(i / inner, group, i % inner);
+    return at(i / inner, group) + (i % inner);
   }
-};
-
-template <class Kernel>
-concept GroupKernel = requires(const Kernel& kernel, GroupPlace place) {
-  { kernel.term(place) } -> std::same_as<SumPair>;
 };
 
 template <class Kernel>
 concept WritesElements = requires { &Kernel::element; };
+
+// The two ways to assign weights. For a weight's gradient, `by_weight` regroups the tensor so that
+// each weight has one group, and `original_group` maps a place in that layout back to the group
+// that it was normalised in.
+
+/// Batch, group and instance normalisation.
+struct WeightPerChannel {
+  DEVSEL_HOST_DEVICE static std::int64_t weight_at(GroupPlace place) { return place.channel; }
+
+  static GroupLayout by_weight(GroupLayout groups) {
+    return groups.has_adjacent_runs ? GroupLayout{1, groups.count * groups.outer, groups.inner}
+                                    : groups;
+  }
+
+  DEVSEL_HOST_DEVICE static std::int64_t original_group(GroupLayout groups, GroupPlace place) {
+    return groups.has_adjacent_runs ? place.group / groups.outer : place.group;
+  }
+};
+
+/// Layer and RMS normalisation, where a group is a row.
+struct WeightPerColumn {
+  DEVSEL_HOST_DEVICE static std::int64_t weight_at(GroupPlace place) { return place.inner; }
+
+  static GroupLayout by_weight(GroupLayout groups) { return {groups.count, groups.inner, 1}; }
+
+  DEVSEL_HOST_DEVICE static std::int64_t original_group(GroupLayout groups, GroupPlace place) {
+    return place.index / groups.inner;
+  }
+};
 
 }  // namespace devsel::detail
