@@ -39,6 +39,8 @@
 #include <devsel/ops/reduction/extremes.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
 #include <devsel/ops/sampling/sampling.hpp>
+#include <devsel/ops/resample/grid_sample.hpp>
+#include <devsel/ops/resample/interpolate.hpp>
 #include <devsel/ops/scan/scan.hpp>
 #include <devsel/ops/shape/diagonal.hpp>
 #include <devsel/ops/shape/pad.hpp>
@@ -70,6 +72,7 @@
 #include <devsel/nn/layers/recurrent_cell.hpp>
 #include <devsel/nn/layers/shape.hpp>
 #include <devsel/nn/layers/transformer.hpp>
+#include <devsel/nn/layers/upsample.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/module_dict.hpp>
 #include <devsel/nn/module/module_list.hpp>
