@@ -18,6 +18,8 @@
 #include <devsel/ops/comparison/require.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
+#include <devsel/ops/convolution/transposed.hpp>
+#include <devsel/ops/convolution/unfold.hpp>
 #include <devsel/ops/counting/counting.hpp>
 #include <devsel/ops/einsum/einsum.hpp>
 #include <devsel/ops/embedding_bag/embedding_bag.hpp>
@@ -33,7 +35,9 @@
 #include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/matmul/named_products.hpp>
 #include <devsel/ops/normalization/normalization.hpp>
-#include <devsel/ops/pooling/pooling.hpp>
+#include <devsel/ops/pooling/average.hpp>
+#include <devsel/ops/pooling/maximum.hpp>
+#include <devsel/ops/pooling/unpool.hpp>
 #include <devsel/ops/random/dropout.hpp>
 #include <devsel/ops/random/random.hpp>
 #include <devsel/ops/reduction/extremes.hpp>
@@ -58,6 +62,8 @@
 #include <devsel/nn/layers/activation.hpp>
 #include <devsel/nn/layers/batch_norm.hpp>
 #include <devsel/nn/layers/convolution.hpp>
+#include <devsel/nn/layers/convolution_transposed.hpp>
+#include <devsel/nn/layers/convolution_unfold.hpp>
 #include <devsel/nn/layers/dropout.hpp>
 #include <devsel/nn/layers/embedding.hpp>
 #include <devsel/nn/layers/flatten.hpp>

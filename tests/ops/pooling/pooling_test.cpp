@@ -51,6 +51,14 @@ TEST_CASE("pooling agrees with PyTorch", "[table]") {
     table.add<Floats>(fmt::format("F.adaptive_avg_pool2d(a, {})", size), images(),
                       [size](const auto& in) { return adaptive_avg_pool2d(in.a, size); });
   }
+  table.add<Floats>("F.avg_pool2d(a, 3, 2, 1, True, False, -2)", images(), [](const auto& in) {
+    return avg_pool2d(in.a, 3,
+                      {.stride = 2,
+                       .padding = 1,
+                       .ceil_mode = true,
+                       .count_include_pad = false,
+                       .divisor_override = -2});
+  });
   table.check();
 }
 
@@ -83,7 +91,9 @@ TEST_CASE("pooling that does not fit is explained") {
   CHECK_ERROR(ShapeError, "avg_pool2d: stride must be from 1", avg_pool2d(x, 2, {.stride = 0}));
   CHECK_ERROR(ShapeError, "avg_pool2d: padding (0, 2) is more than half of kernel_size (3, 3)",
               avg_pool2d(x, 3, {.padding = {0, 2}}));
-  CHECK_ERROR(ShapeError, "adaptive_avg_pool2d: output_size must be from 1",
+  CHECK_ERROR(Error, "avg_pool2d: divisor_override must not be 0",
+              avg_pool2d(x, 2, {.divisor_override = 0}));
+  CHECK_ERROR(ShapeError, "adaptive_avg_pool2d: output_size must be from 0",
               adaptive_avg_pool2d(x, {2, -1}));
   CHECK_ERROR(ShapeError, "no height or no width", adaptive_avg_pool2d(counting({1, 2, 0}), 1));
 }

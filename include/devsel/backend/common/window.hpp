@@ -24,8 +24,11 @@ struct SlidingAxis {
   std::int64_t outputs;
   std::int64_t kernel;
   std::int64_t stride;
-  std::int64_t padding;
+  std::int64_t padding;  ///< Before the first input. At the end, it is whatever `outputs` needs.
   std::int64_t dilation;
+
+  /// Windows of one element each, which leave the axis as it is.
+  static SlidingAxis pointwise(std::int64_t size) { return {size, size, 1, 1, 0, 1}; }
 
   /// A window's length, from its first tap to its last, inclusive.
   DEVSEL_HOST_DEVICE std::int64_t reach() const { return (dilation * (kernel - 1)) + 1; }
@@ -69,8 +72,12 @@ struct SlidingAxis {
 
 /// The windows of adaptive pooling: they divide the inputs as evenly as possible, and may overlap.
 struct AdaptiveAxis {
+  static constexpr std::int64_t dilation = 1;
+
   std::int64_t inputs;
   std::int64_t outputs;
+
+  static AdaptiveAxis pointwise(std::int64_t size) { return {size, size}; }
 
   DEVSEL_HOST_DEVICE AxisRange window(std::int64_t output) const {
     return {output * inputs / outputs, divide_up((output + 1) * inputs, outputs)};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <string>
 
@@ -8,58 +7,112 @@
 #include <devsel/nn/module/module.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
 
-namespace devsel::nn {
+namespace devsel {
+namespace detail {
 
-struct Conv2dOptions {
-  detail::ByNameOnly by_name_only = {};
-  Size2d stride = 1;
-  Size2d padding = 0;
-  Size2d dilation = 1;
+template <class Size>
+struct ConvLayerOptionsFor {
+  ByNameOnly by_name_only = {};
+  Size stride = 1;
+  ConvolutionPadding<Size> padding = 0;  ///< Zeros on both sides, or "valid" or "same".
+  Size dilation = 1;
   std::int64_t groups = 1;
   bool bias = true;
 };
 
-/// A 2-D convolution of [N, in_channels, H, W] or [in_channels, H, W].
-template <FloatingPoint T = float>
-struct Conv2d : Module<Conv2d<T>> {
-  Tensor<T> weight;  ///< [out_channels, in_channels / groups, kernel height, kernel width]
-  Tensor<T> bias;    ///< [out_channels], or undefined.
-  ConvolutionOptions options;
+/// The parameters of a convolution or a transposed convolution.
+template <class Derived, class T>
+struct ConvParameters : nn::Module<Derived> {
+  Tensor<T> weight;
+  Tensor<T> bias;  ///< [out_channels], or undefined.
 
-  Conv2d(detail::Integer in_channels, detail::Integer out_channels, Size2d kernel_size,
-         const Conv2dOptions& settings = {})
-      : options{.stride = settings.stride,
-                .padding = settings.padding,
-                .dilation = settings.dilation,
-                .groups = settings.groups} {
-    const detail::WindowSettings window{kernel_size, options.stride, options.padding,
-                                        options.dilation};
-    window.check("Conv2d");
-    detail::check_groups("Conv2d", "input", in_channels, options.groups);
-    detail::check_groups("Conv2d", "output", out_channels, options.groups);
-
-    const Shape filter{in_channels / options.groups, kernel_size.height, kernel_size.width};
-    weight = detail::fan_in_parameter<T>("Conv2d", filter.with(0, out_channels), filter.numel());
-    if (settings.bias) bias = detail::fan_in_parameter<T>("Conv2d", {out_channels}, filter.numel());
-  }
-
-  Tensor<T> forward(const Tensor<T>& x) const { return conv2d(x, weight, bias, options); }
-
-  void members(Members& members) override {
+  void members(nn::Members& members) override {
     members.parameter("weight", weight);
     members.parameter("bias", bias);
   }
 
-  std::string extra_repr() const override {
-    std::string text =
-        fmt::format("{}, {}, kernel_size={}, stride={}", weight.size(1) * options.groups,
-                    weight.size(0), Size2d{weight.size(2), weight.size(3)}, options.stride);
-    if (options.padding != 0) text += fmt::format(", padding={}", options.padding);
-    if (options.dilation != 1) text += fmt::format(", dilation={}", options.dilation);
-    if (options.groups != 1) text += fmt::format(", groups={}", options.groups);
-    if (!bias.defined()) text += ", bias=False";
-    return text;
+ protected:
+  /// The weight gets the shape [filters, channels], followed by the kernel's.
+  template <class Size>
+  void initialise(const char* name, std::int64_t filters, std::int64_t channels, Size kernel_size,
+                  std::int64_t out_channels, bool has_bias) {
+    Shape filter{channels};
+    for (int d = 0; d < Size::rank; ++d) filter.push_back(kernel_size[d]);
+    weight = fan_in_parameter<T>(name, filter.with(0, filters), filter.numel());
+    if (has_bias) bias = fan_in_parameter<T>(name, {out_channels}, filter.numel());
   }
 };
 
-}  // namespace devsel::nn
+/// Its weight is [out_channels, in_channels / groups], followed by the kernel's size.
+template <class Derived, class T, class Size>
+struct ConvLayer : ConvParameters<Derived, T> {
+  ConvolutionOptionsFor<Size> options;
+
+  Tensor<T> forward(const Tensor<T>& x) const {
+    return convolution(x, this->weight, this->bias, options);
+  }
+
+  std::string extra_repr() const override {
+    const Shape shape = this->weight.shape();
+    std::string text = fmt::format("{}, {}, kernel_size={}, stride={}", shape[1] * options.groups,
+                                   shape[0], trailing_size<Size>(shape), options.stride);
+    if (options.padding.is_named() || options.padding != 0) {
+      text += fmt::format(", padding={}", options.padding);
+    }
+    if (options.dilation != 1) text += fmt::format(", dilation={}", options.dilation);
+    if (options.groups != 1) text += fmt::format(", groups={}", options.groups);
+    if (!this->bias.defined()) text += ", bias=False";
+    return text;
+  }
+
+ private:
+  friend Derived;
+
+  ConvLayer(const char* name, std::int64_t in_channels, std::int64_t out_channels, Size kernel_size,
+            const ConvLayerOptionsFor<Size>& settings)
+      : options{.stride = settings.stride,
+                .padding = settings.padding,
+                .dilation = settings.dilation,
+                .groups = settings.groups} {
+    check_windows(name, window_settings(kernel_size, options));
+    check_groups(name, "input", in_channels, options.groups);
+    check_groups(name, "output", out_channels, options.groups);
+    this->initialise(name, out_channels, in_channels / options.groups, kernel_size, out_channels,
+                     settings.bias);
+  }
+};
+
+}  // namespace detail
+
+namespace nn {
+
+using Conv1dOptions = detail::ConvLayerOptionsFor<Size1d>;
+using Conv2dOptions = detail::ConvLayerOptionsFor<Size2d>;
+using Conv3dOptions = detail::ConvLayerOptionsFor<Size3d>;
+
+/// A 1-D convolution of [N, in_channels, L] or [in_channels, L].
+template <FloatingPoint T = float>
+struct Conv1d : detail::ConvLayer<Conv1d<T>, T, Size1d> {
+  Conv1d(detail::Integer in_channels, detail::Integer out_channels, Size1d kernel_size,
+         const Conv1dOptions& settings = {})
+      : Conv1d::ConvLayer{"Conv1d", in_channels, out_channels, kernel_size, settings} {}
+};
+
+/// A 2-D convolution of [N, in_channels, H, W] or [in_channels, H, W].
+template <FloatingPoint T = float>
+struct Conv2d : detail::ConvLayer<Conv2d<T>, T, Size2d> {
+  Conv2d(detail::Integer in_channels, detail::Integer out_channels, Size2d kernel_size,
+         const Conv2dOptions& settings = {})
+      : Conv2d::ConvLayer{"Conv2d", in_channels, out_channels, kernel_size, settings} {}
+};
+
+/// A 3-D convolution of [N, in_channels, D, H, W] or [in_channels, D, H, W].
+template <FloatingPoint T = float>
+struct Conv3d : detail::ConvLayer<Conv3d<T>, T, Size3d> {
+  Conv3d(detail::Integer in_channels, detail::Integer out_channels, Size3d kernel_size,
+         const Conv3dOptions& settings = {})
+      : Conv3d::ConvLayer{"Conv3d", in_channels, out_channels, kernel_size, settings} {}
+};
+
+}  // namespace nn
+}  // namespace devsel

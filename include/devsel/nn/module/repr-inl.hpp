@@ -5,7 +5,6 @@
 
 #include <devsel/core/format.hpp>
 #include <devsel/core/shape.hpp>
-#include <devsel/core/size2d.hpp>
 #include <devsel/nn/module/repr.hpp>
 
 namespace devsel::detail {
@@ -33,10 +32,6 @@ DEVSEL_INLINE std::string python_float(double value) {
 DEVSEL_INLINE std::string python_tuple(const Shape& values) {
   const std::string list = values.str();
   return '(' + list.substr(1, list.size() - 2) + (values.dim() == 1 ? ",)" : ")");
-}
-
-DEVSEL_INLINE std::string python_size(Size2d size) {
-  return size.height == size.width ? std::to_string(size.height) : size.str();
 }
 
 }  // namespace devsel::detail

@@ -26,8 +26,11 @@ std::string python_float(double value);
 
 std::string python_tuple(const Shape& values);
 
-/// Formats a size as one integer if its height and width are equal, as it is usually written.
-std::string python_size(Size2d size);
+/// Formats a size as one integer if it is the same along every axis, as it is usually written.
+template <class Size>
+std::string python_size(const Size& size) {
+  return size == size[0] ? std::to_string(size[0]) : size.str();
+}
 
 }  // namespace devsel::detail
 

@@ -5,14 +5,12 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/common/window.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
-#include <devsel/ops/convolution/cpu.hpp>
-#include <devsel/ops/factories/factories.hpp>
-#include <devsel/ops/reduction/reduction.hpp>
+#include <devsel/ops/convolution/passes.hpp>
+#include <devsel/ops/convolution/unfold.hpp>
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 
-namespace devsel {
-namespace detail {
+namespace devsel::detail {
 
 DEVSEL_INLINE void check_groups(const char* op, const char* name, std::int64_t channels,
                                 std::int64_t groups) {
@@ -21,95 +19,94 @@ DEVSEL_INLINE void check_groups(const char* op, const char* name, std::int64_t c
                    groups);
 }
 
-DEVSEL_INLINE ConvolutionPlan plan_convolution(const Shape& input, const Shape& weight,
-                                               const ConvolutionOptions& options) {
-  if (weight.dim() != 4) {
-    fail<ShapeError>("conv2d: expected a weight of shape [out, in / groups, kH, kW], but got {}",
-                     weight);
-  }
-  const WindowSettings settings{
-      {weight[2], weight[3]}, options.stride, options.padding, options.dilation};
-  const SlidingWindows windows = settings.over("conv2d", input);
+template <class Size>
+SlidingAxes convolution_axes(const char* op, const Shape& input, const Shape& weight,
+                             const ConvolutionOptionsFor<Size>& options) {
+  check_weight_rank<Size>(op, weight, "out, in / groups");
+  const SlidingAxes axes =
+      windows_over(op, input, window_settings(trailing_size<Size>(weight), options));
 
-  check_groups("conv2d", "input", input[-3], options.groups);
-  check_groups("conv2d", "output", weight[0], options.groups);
-  if (input[-3] / options.groups != weight[1]) {
+  const std::int64_t channels = input[-Size::rank - 1];
+  check_groups(op, "input", channels, options.groups);
+  check_groups(op, "output", weight[0], options.groups);
+  if (channels / options.groups != weight[1]) {
     fail<ShapeError>(
-        "conv2d: an input of shape {} does not fit a weight of shape {} with groups={}; expected "
-        "{} channels, not {}",
-        input, weight, options.groups, weight[1] * options.groups, input[-3]);
+        "{}: an input of shape {} does not fit a weight of shape {} with groups={}; expected {} "
+        "channels, not {}",
+        op, input, weight, options.groups, weight[1] * options.groups, channels);
   }
-
-  const Shape patches{input[-3], weight[2], weight[3], windows.rows.outputs,
-                      windows.columns.outputs};
-  check_shape("conv2d", patches, DType::float64);
-  return {input.dim() == 4 ? input[0] : 1, input[-3], weight[0], options.groups, windows};
-}
-
-/// Runs the kernel for the input's gradient, with the weight as `other`, or for the weight's
-/// gradient, with the input as `other`.
-template <template <class> class Kernel, class T>
-Tensor<T> convolution_gradient(const ConvolutionPlan& plan, const Shape& shape,
-                               const Tensor<T>& grad, const Tensor<T>& other) {
-  if (grad.numel() == 0) return zeros<T>(shape, grad.device());
-
-  const Tensor<T> incoming = as_contiguous("conv2d", grad);
-  Tensor<T> out = allocate<T>("conv2d", shape, grad.device());
-  Launch launch{"conv2d", grad.device()};
-  launch.run(Kernel<T>{launch.write(out), launch.read(incoming), launch.read(other), plan});
-  return out;
+  check_patches<Size>(op, channels, axes);
+  return axes;
 }
 
 template <FloatingPoint T>
-Tensor<T> convolve(const ConvolutionPlan& plan, const Tensor<T>& x, const Tensor<T>& weight,
-                   const Tensor<T>& bias) {
-  const Tensor<T> images = as_contiguous("conv2d", x);
-  const Tensor<T> filters = as_contiguous("conv2d", weight);
-  const Tensor<T> offsets = as_contiguous("conv2d", bias);
-  Shape shape = windowed_shape(x.shape(), plan.windows);
-  shape[-3] = plan.out_channels;
-  Tensor<T> out = allocate<T>("conv2d", shape, x.device());
+Tensor<T> convolve(const char* op, const ConvolutionPlan& plan, const Shape& shape,
+                   const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias) {
+  const Tensor<T> images = as_contiguous(op, x);
+  const Tensor<T> filters = as_contiguous(op, weight);
+  const Tensor<T> offsets = as_contiguous(op, bias);
+  Tensor<T> out = allocate<T>(op, shape, x.device());
 
-  Launch launch{"conv2d", x.device()};
-  launch.run(Convolve<T>{launch.write(out), launch.read(images), launch.read(filters),
-                         launch.read(offsets), plan});
+  Launch launch{op, x.device()};
+  launch.run(Convolve<T>{launch.write(out), launch.read(images), launch.read(filters), plan,
+                         launch.read(offsets)});
   if (!needs_gradient(x, weight, bias)) return out;
 
-  const auto for_x = [plan, like = x.shape(), filters = Saved{filters}](const Tensor<T>& grad) {
-    return convolution_gradient<ConvolveInputGradient>(plan, like, grad, *filters);
+  const auto for_x = [op, plan, like = x.shape(), filters = Saved{filters}](const Tensor<T>& grad) {
+    return convolution_gradient<ConvolveInputGradient<T>>(op, plan, like, grad, *filters);
   };
-  const auto for_weight = [plan, like = weight.shape(),
+  const auto for_weight = [op, plan, like = weight.shape(),
                            images = Saved{images}](const Tensor<T>& grad) {
-    return convolution_gradient<ConvolveWeightGradient>(plan, like, grad, *images);
+    return convolution_gradient<ConvolveWeightGradient<T>>(op, plan, like, grad, *images);
   };
-  const auto for_bias = [](const Tensor<T>& grad) { return sum(grad, {-2, -1}); };
-  record("conv2d", out, wrt(x, for_x), wrt(weight, for_weight), wrt(bias, for_bias));
+  const auto for_bias = [rank = weight.dim() - 2](const Tensor<T>& grad) {
+    return bias_gradient(grad, rank);
+  };
+  record(op, out, wrt(x, for_x), wrt(weight, for_weight), wrt(bias, for_bias));
   return out;
 }
 
-}  // namespace detail
+/// Each window along the depth becomes an image, with a channel for each of its planes.
+template <class T>
+Tensor<T> convolve_volumes(const char* op, const SlidingAxes& axes, std::int64_t groups,
+                           const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias) {
+  const SlidingAxis& depth = axes[0];
+  const SlidingWindows windows = axes.over_planes();
+  const Shape stacked{batch_size<Size3d>(x.shape()), x.size(-4) * depth.kernel, depth.outputs,
+                      windows.rows.inputs, windows.columns.inputs};
+  const Tensor<T> images =
+      depth_into_batch(unfolded_planes(op, x, axes.along_depth(windows.inputs()), stacked));
 
-template <class T, class Weight, class Bias>
-  requires detail::SameType<T, Weight, Bias> && FloatingPoint<T>
-Tensor<T> conv2d(const Tensor<T>& x, const Tensor<Weight>& weight, const Tensor<Bias>& bias,
-                 const ConvolutionOptions& options) {
-  const detail::ConvolutionPlan plan = detail::plan_convolution(x.shape(), weight.shape(), options);
-  if (bias.defined() && bias.shape() != Shape{plan.out_channels}) {
-    detail::fail<ShapeError>("conv2d: a bias of shape {} does not fit a weight of shape {}",
-                             bias.shape(), weight.shape());
-  }
-  return detail::convolve(plan, x, weight, bias);
+  const ConvolutionPlan plan{images.size(0), images.size(1), weight.size(0), groups, windows};
+  const Shape shape{plan.batch, plan.out_channels, windows.rows.outputs, windows.columns.outputs};
+  const Tensor<T> out = depth_from_batch(
+      convolve(op, plan, shape, images, weight.flatten(1, 2), bias), depth.outputs);
+  return x.dim() == 5 ? out : out.squeeze(0);
 }
 
-namespace detail {
+template <FloatingPoint T, class Size>
+Tensor<T> convolution(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
+                      const ConvolutionOptionsFor<Size>& options) {
+  constexpr const char* op = name_for<Size>("conv1d", "conv2d", "conv3d");
+  const SlidingAxes axes = convolution_axes(op, x.shape(), weight.shape(), options);
+  check_bias(op, bias, weight.size(0), weight.shape());
+
+  if constexpr (Size::rank == 3) {
+    return convolve_volumes(op, axes, options.groups, x, weight, bias);
+  } else {
+    constexpr int channel_dim = -Size::rank - 1;
+    const ConvolutionPlan plan{batch_size<Size>(x.shape()), x.size(channel_dim), weight.size(0),
+                               options.groups, axes.over_planes()};
+    Shape shape = axes.with_outputs(x.shape());
+    shape[channel_dim] = plan.out_channels;
+    return convolve(op, plan, shape, x, weight, bias);
+  }
+}
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(convolve);
+DEVSEL_INSTANTIATE_FOR_FLOATS_AND_SIZES(convolution);
 
-}  // namespace detail
-
-DEVSEL_INSTANTIATE_FOR_FLOATS(conv2d);
-
-}  // namespace devsel
+}  // namespace devsel::detail
 
 #if DEVSEL_COMPILES_KERNELS_HERE
 #include <devsel/ops/convolution/cuda.cuh>

@@ -49,9 +49,9 @@ class ConvolutionChunks {
            patches(), batch + (images.begin * plan_.input_size()), plan_, images.size());
   }
 
-  void fold(T* batch, AxisRange images) const {
+  void fold(T* batch, const T* bias, AxisRange images) const {
     launch(fold_kernel<T>, images.size() * plan_.input_size(), target_,
-           batch + (images.begin * plan_.input_size()), patches(), plan_, images.size());
+           batch + (images.begin * plan_.input_size()), patches(), bias, plan_, images.size());
   }
 
   void load_outputs(const T* batch, AxisRange images) const {
@@ -96,7 +96,7 @@ void run_on_cuda(const ConvolveInputGradient<T>& kernel, const CudaTarget& targe
     chunks.load_outputs(kernel.grad, images);
     chunks.multiply(kernel.plan.patches_product(chunks.patches(), kernel.weight, chunks.outputs(),
                                                 images.size()));
-    chunks.fold(kernel.out, images);
+    chunks.fold(kernel.out, kernel.bias, images);
   });
 }
 
@@ -115,6 +115,19 @@ void run_on_cuda(const ConvolveWeightGradient<T>& kernel, const CudaTarget& targ
     if (is_first) return;
     gpu::launch(gpu::add_to_total_kernel<T>, size, target, kernel.out, term.data(), size);
   });
+}
+
+template <class T>
+void run_on_cuda(const UnfoldPatches<T>& kernel, const CudaTarget& target) {
+  const std::int64_t windows = kernel.plan.in_channels * kernel.plan.windows.outputs();
+  gpu::launch(gpu::unfold_kernel<T>, windows, target, kernel.out, kernel.in, kernel.plan,
+              kernel.plan.batch);
+}
+
+template <class T>
+void run_on_cuda(const FoldPatches<T>& kernel, const CudaTarget& target) {
+  gpu::launch(gpu::fold_kernel<T>, kernel.plan.input_size(), target, kernel.out, kernel.in, nullptr,
+              kernel.plan, kernel.plan.batch);
 }
 
 template void compile_cuda_kernels<ConvolutionKernels>();

@@ -98,16 +98,18 @@ struct Convolve {
   T* out;
   const T* in;
   const T* weight;
-  const T* bias;  ///< Or null.
   ConvolutionPlan plan;
+  const T* bias = nullptr;
 };
 
+/// It is also the forward pass of a transposed convolution, which is what may have a bias.
 template <FloatingPoint T>
 struct ConvolveInputGradient {
   T* out;
   const T* grad;
   const T* weight;
   ConvolutionPlan plan;
+  const T* bias = nullptr;  ///< One for each of the plan's input channels.
 };
 
 /// The batch must not be empty.
@@ -119,6 +121,23 @@ struct ConvolveWeightGradient {
   ConvolutionPlan plan;
 };
 
-using ConvolutionKernels = TypedOps<Convolve, ConvolveInputGradient, ConvolveWeightGradient>;
+/// im2col: copies planes into patches[planes, taps, windows].
+template <FloatingPoint T>
+struct UnfoldPatches {
+  T* out;
+  const T* in;
+  ConvolutionPlan plan;  ///< Of one image, with a channel for each plane.
+};
+
+/// col2im: sets each pixel to the sum of its entries in the patches.
+template <FloatingPoint T>
+struct FoldPatches {
+  T* out;
+  const T* in;
+  ConvolutionPlan plan;  ///< As for UnfoldPatches.
+};
+
+using ConvolutionKernels =
+    TypedOps<Convolve, ConvolveInputGradient, ConvolveWeightGradient, UnfoldPatches, FoldPatches>;
 
 }  // namespace devsel::detail

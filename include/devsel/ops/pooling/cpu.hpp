@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <devsel/backend/cpu/loops/grid.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
 #include <devsel/backend/cpu/threads/parallel.hpp>
 #include <devsel/ops/pooling/kernel.hpp>
@@ -48,22 +49,32 @@ void scatter_gradient(const Kernel& kernel, Scatter scatter) {
   });
 }
 
-}  // namespace cpu
-
-template <class Axis, class T>
-void run_on_cpu(const AveragePool<Axis, T>& kernel) {
-  const std::int64_t grain = cpu::grain_for(kernel.windows.inputs() + kernel.windows.outputs());
-  cpu::parallel_for(kernel.planes, grain, [&](std::int64_t begin, std::int64_t end) {
+template <class Kernel>
+void compute_each_pixel(const Kernel& kernel) {
+  const std::int64_t grain = grain_for(kernel.windows.inputs() + kernel.windows.outputs());
+  parallel_for(kernel.planes, grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t plane = begin; plane < end; ++plane) {
-      cpu::for_each_pixel(kernel.pixels(), plane, [=](Pixel pixel) { kernel.compute(pixel); });
+      for_each_pixel(kernel.pixels(), plane, [=](Pixel pixel) { kernel.compute(pixel); });
     }
   });
 }
 
-// A thread owns whole planes, so the gradients can scatter, which is far less work than gathering.
+}  // namespace cpu
+
+template <class Axis, class T>
+void run_on_cpu(const AveragePool<Axis, T>& kernel) {
+  cpu::compute_each_pixel(kernel);
+}
 
 template <class T>
-void run_on_cpu(const MaxPoolGradient<T>& kernel) {
+void run_on_cpu(const MaxPool<AdaptiveAxis, T>& kernel) {
+  cpu::compute_each_pixel(kernel);
+}
+
+// A thread owns whole planes, so the gradients can scatter, which is far less work than gathering.
+
+template <class Axis, class T>
+void run_on_cpu(const MaxPoolGradient<Axis, T>& kernel) {
   cpu::scatter_gradient(kernel, [=](T* plane, Pixel output) {
     const std::int64_t winner = kernel.winners[output.index];
     if (winner >= 0) plane[winner] += kernel.grad[output.index];

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/launch.cuh>
 #include <devsel/ops/pooling/kernel.hpp>

@@ -7,6 +7,7 @@
 #include <devsel/backend/common/op_list.hpp>
 #include <devsel/backend/common/window.hpp>
 #include <devsel/core/integer_math.hpp>
+#include <devsel/ops/pooling/kernel/indices.hpp>
 
 // Each kernel here can compute any one pixel of its result independently. A gradient kernel gathers
 // from the windows that cover a pixel, so a GPU needs no atomics. Every operand is contiguous.
@@ -20,14 +21,14 @@ concept PixelKernel = requires(const Kernel& kernel, Pixel pixel) {
 };
 
 /// As in PyTorch, it selects a window's first greatest element, or its last NaN if it has any.
-template <FloatingPoint T>
+template <class Axis, FloatingPoint T>
 struct MaxPool {
   T* out;
   /// Each maximum's offset in its plane, or -1 if every tap is padding. May be null.
   std::int64_t* winners;
   const T* in;
   std::int64_t planes;
-  SlidingWindows windows;
+  Windows<Axis> windows;
 
   DEVSEL_HOST_DEVICE PlaneStack pixels() const { return output_stack(planes, windows); }
 
@@ -54,13 +55,13 @@ struct MaxPool {
   }
 };
 
-template <FloatingPoint T>
+template <class Axis, FloatingPoint T>
 struct MaxPoolGradient {
   T* out;
   const T* grad;
   const std::int64_t* winners;
   std::int64_t planes;
-  SlidingWindows windows;
+  Windows<Axis> windows;
 
   DEVSEL_HOST_DEVICE PlaneStack pixels() const { return input_stack(planes, windows); }
 
@@ -84,14 +85,22 @@ struct MaxPoolGradient {
 
 struct SlidingAverage : SlidingAxis {
   bool counts_padding;
+  std::int64_t fixed_divisor = 0;  ///< If not 0, it replaces the size of every window.
+
+  static SlidingAverage pointwise(std::int64_t size) {
+    return {SlidingAxis::pointwise(size), true};
+  }
 
   DEVSEL_HOST_DEVICE std::int64_t divisor(std::int64_t output) const {
+    if (fixed_divisor != 0) return fixed_divisor;
     if (!counts_padding) return window(output).size();
     return smaller(inputs + padding - input_at(output, 0), kernel);
   }
 };
 
 struct AdaptiveAverage : AdaptiveAxis {
+  static AdaptiveAverage pointwise(std::int64_t size) { return {{size, size}}; }
+
   DEVSEL_HOST_DEVICE std::int64_t divisor(std::int64_t output) const {
     return window(output).size();
   }
@@ -149,8 +158,10 @@ struct AveragePoolGradient {
   }
 };
 
-using PoolingKernels = Concat<TypedOps<MaxPool, MaxPoolGradient>,
+using PoolingKernels = Concat<FunctorOps<MaxPool, SlidingAxis, AdaptiveAxis>,
+                              FunctorOps<MaxPoolGradient, SlidingAxis, AdaptiveAxis>,
                               FunctorOps<AveragePool, SlidingAverage, AdaptiveAverage>,
-                              FunctorOps<AveragePoolGradient, SlidingAverage, AdaptiveAverage>>;
+                              FunctorOps<AveragePoolGradient, SlidingAverage, AdaptiveAverage>,
+                              TypeList<UntypedOp<VolumeWinners>, TypedOp<MaxUnpool>>>;
 
 }  // namespace devsel::detail

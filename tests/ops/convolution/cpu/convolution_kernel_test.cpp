@@ -74,10 +74,16 @@ void check_against_definition(const ConvolutionPlan& plan, std::mt19937& random)
       detail::cpu::convolve_direct(kernel, detail::cpu::PlaneLayout{plan.windows}, isa);
       kernel.out = unfolded.data();
       detail::cpu::convolve_unfolded(kernel, isa);
-      return direct == expected && unfolded == expected;
+      if (direct != expected || unfolded != expected) return false;
+      if (!detail::cpu::is_depthwise(plan)) return true;
+
+      std::vector<T> depthwise(expected.size(), std::numeric_limits<T>::quiet_NaN());
+      kernel.out = depthwise.data();
+      detail::cpu::convolve_depthwise(kernel, detail::cpu::PlaneLayout{plan.windows}, isa);
+      return depthwise == expected;
     };
     CAPTURE(to_string(isa));
-    REQUIRE(gives(out, detail::Convolve<T>{nullptr, in.data(), weight.data(), nullptr, plan}));
+    REQUIRE(gives(out, detail::Convolve<T>{nullptr, in.data(), weight.data(), plan}));
     REQUIRE(gives(in_grad,
                   detail::ConvolveInputGradient<T>{nullptr, grad.data(), weight.data(), plan}));
     REQUIRE(gives(weight_grad,
@@ -92,7 +98,10 @@ TEMPLATE_TEST_CASE("a convolution follows its definition for any windows", "[cpu
   };
   const auto any_axis = [&] {
     const std::int64_t sizes[] = {from(1, 19), from(1, 4), from(1, 4), from(0, 5), from(1, 6)};
-    return axis(sizes[0], sizes[1], sizes[2], sizes[3], sizes[4]);
+    SlidingAxis result = axis(sizes[0], sizes[1], sizes[2], sizes[3], sizes[4]);
+    // Uneven padding gives more windows, and a transposed convolution's output_padding fewer.
+    result.outputs = detail::larger(result.outputs + from(-1, 1), 0);
+    return result;
   };
 
   for (int round = 0; round < 300; ++round) {
@@ -101,6 +110,9 @@ TEMPLATE_TEST_CASE("a convolution follows its definition for any windows", "[cpu
         from(1, 2), groups * from(1, 7), groups * from(1, 7), groups, {any_axis(), any_axis()}};
     CAPTURE(round);
     if (plan.output_size() > 0) check_against_definition<TestType>(plan, random);
+
+    const ConvolutionPlan depthwise{2, 3, 3, 3, plan.windows};
+    if (plan.output_size() > 0) check_against_definition<TestType>(depthwise, random);
   }
 }
 
@@ -112,6 +124,10 @@ TEMPLATE_TEST_CASE("a convolution is right across the edges of its blocks", "[cp
       {1, 1, 2, 1, {axis(2, 2), axis(2500, 3, 1, 2)}},       // A row that is longer than a band.
       {1, 3, 166, 1, {axis(4, 2), axis(5, 2)}},              // Several panels of filters.
       {1, 700, 2, 1, {axis(15, 1), axis(17, 1)}},            // Bands that the cache limits.
+      {2, 8, 6, 2, {axis(33, 3, 2, 1), axis(34, 4, 2, 1)}},  // Packed weights for several planes.
+      {1, 2, 2, 2, {axis(70, 7, 1, 3), axis(61, 5, 1, 2)}},  // Depthwise, with long runs of taps.
+      {1, 2, 2, 2, {axis(45, 5, 2, 2), axis(47, 3, 2, 1)}},  // Depthwise, with two runs at once.
+      {1, 2, 2, 2, {axis(1, 1), axis(300, 31, 1, 15)}},      // Depthwise, along one row.
       {37, 2, 2, 2, {axis(3, 2), axis(3, 2)}},               // Several images in each part.
       {1, 1, 1, 1, {axis(3, 3, 1, 900'000, 900'000), axis(3, 3, 1, 900'000, 900'000)}}};
 
@@ -125,9 +141,10 @@ TEST_CASE("patches are read in place only where that wastes little", "[cpu]") {
   const auto methods = [](std::int64_t filters, SlidingAxis rows, SlidingAxis columns) {
     const ConvolutionPlan plan{1, 4, filters, 1, {rows, columns}};
     const detail::cpu::PlaneLayout layout{plan.windows};
+    const std::vector<float> weight(static_cast<std::size_t>(plan.weight_size()));
     return std::vector<bool>{
-        suits_direct(detail::Convolve<float>{{}, {}, {}, {}, plan}, layout),
-        suits_direct(detail::ConvolveInputGradient<float>{{}, {}, {}, plan}, layout),
+        suits_direct(detail::Convolve<float>{{}, {}, {}, plan}, layout),
+        suits_direct(detail::ConvolveInputGradient<float>{{}, {}, weight.data(), plan}, layout),
         suits_direct(detail::ConvolveWeightGradient<float>{{}, {}, {}, plan}, layout)};
   };
   using Direct = std::vector<bool>;
@@ -135,6 +152,7 @@ TEST_CASE("patches are read in place only where that wastes little", "[cpu]") {
   CHECK(methods(64, axis(7, 3, 1, 1), axis(7, 3, 1, 1)) == Direct{true, true, true});
   CHECK(methods(64, axis(224, 7, 2, 3), axis(224, 7, 2, 3)) == Direct{true, true, true});
   CHECK(methods(1, axis(28, 3, 1, 1), axis(28, 3, 1, 1)) == Direct{true, true, false});
+  CHECK(methods(64, axis(64, 2, 2), axis(64, 2, 2)) == Direct{true, true, true});
   CHECK(methods(64, axis(28, 1), axis(28, 1)) == Direct{false, false, false});
   CHECK(methods(64, axis(224, 16, 16), axis(224, 16, 16)) == Direct{false, false, false});
   CHECK(methods(64, axis(7, 7), axis(7, 7)) == Direct{false, false, false});

@@ -40,7 +40,8 @@ TEMPLATE_TEST_CASE("pooling by vectors picks what pooling one window does", "[cp
 
     std::vector<T> out(static_cast<std::size_t>(pixels.size()));
     std::vector<std::int64_t> winners(out.size());
-    const detail::MaxPool<T> kernel{out.data(), winners.data(), in.data(), 3, windows};
+    const detail::MaxPool<detail::SlidingAxis, T> kernel{out.data(), winners.data(), in.data(), 3,
+                                                         windows};
     const auto outcome = [&] {
       std::vector<std::int64_t> all = winners;
       for (const double value : out) all.push_back(std::bit_cast<std::int64_t>(value));

@@ -78,8 +78,13 @@ struct IndirectTile : TileSums<T> {
   const TileStep* steps;
 
   DEVSEL_ALWAYS_INLINE std::int64_t a_row(std::int64_t row) const { return a_rows[row]; }
-  DEVSEL_ALWAYS_INLINE const T* a_at(std::int64_t step) const { return a + steps[step].a; }
   DEVSEL_ALWAYS_INLINE const T* b_at(std::int64_t step) const { return b + steps[step].b; }
+
+  DEVSEL_ALWAYS_INLINE const T* a_at(std::int64_t step) const {
+    const T* column = a + steps[step].a;
+    asm("" : "+r"(column));  // Otherwise GCC adds the step's offset again for each row.
+    return column;
+  }
 };
 
 /// Multiplies a tile that is `Vectors` wide and has `Rows` rows, or one fewer: sharing a kernel

@@ -46,6 +46,12 @@ class Shuffles {
     exchange_blocks<group>(rows);
   }
 
+  /// Every second lane of a and then of b, starting with lane `First`.
+  template <int First>
+  DEVSEL_ALWAYS_INLINE static void every_second(Vector& out, const Vector& a, const Vector& b) {
+    every_second<First>(out, a, b, AllLanes{});
+  }
+
  private:
   using AllLanes = std::make_integer_sequence<int, lanes>;
 
@@ -63,6 +69,12 @@ class Shuffles {
     const typename Simd<Integer, S::bytes>::Vector indices = {Index...};
     out = __builtin_shuffle(a, b, indices);
 #endif
+  }
+
+  template <int First, int... Lane>
+  DEVSEL_ALWAYS_INLINE static void every_second(Vector& out, const Vector& a, const Vector& b,
+                                                std::integer_sequence<int, Lane...> /*all*/) {
+    shuffle<(First + 2 * Lane)...>(out, a, b);
   }
 
   /// Within each group, the first (Half = 0) or second half of a's lanes alternate with b's.

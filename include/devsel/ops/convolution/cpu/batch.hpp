@@ -16,6 +16,11 @@ namespace devsel::detail::cpu {
 /// How many multiply-adds take as long as one element of an elementwise op.
 inline constexpr std::int64_t products_per_element = 8;
 
+template <class T>
+T bias_at(const T* bias, std::int64_t channel) {
+  return bias == nullptr ? T{0} : bias[channel];
+}
+
 /// Divides `count` parts of a batch among the threads. If the parts are few and large, they run one
 /// after another instead, so that each matrix product can use all the threads.
 template <class Body>

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -47,11 +46,7 @@ void convolve_direct(const Convolve<T>& kernel, const PlaneLayout& layout, Isa i
     for (std::int64_t image = begin; image < end; ++image) {
       const auto deliver = [&](std::int64_t filter, AxisRange band, const T* sums) {
         T* out = kernel.out + (image * plan.output_size()) + (filter * plan.windows.outputs());
-        const T bias = kernel.bias == nullptr ? T{0} : kernel.bias[filter];
-        layout.outputs.for_each_run(band, [=](auto position, auto pixel, auto count) {
-          prefetch_ahead(out + pixel, count);
-          copy_elements(out + pixel, sums + (position - band.begin), count, bias);
-        });
+        layout.outputs.collect(out, band, sums, bias_at(kernel.bias, filter));
       };
       product.run(padded.load(kernel.in + (image * plan.input_size())), isa, deliver);
     }
@@ -90,21 +85,23 @@ ShiftedProduct<T> backward_product(const ConvolveInputGradient<T>& kernel,
 }
 
 template <class T>
-void add_to_pixels(T* channel, const PlaneMap& map, AxisRange band, const T* sums) {
-  map.for_each_run(band, [&](std::int64_t position, std::int64_t pixel, std::int64_t count) {
-    const T* terms = sums + (position - band.begin);
-    if (map.column_step == 1) return add_elements(channel + pixel, channel + pixel, terms, count);
-    for (std::int64_t i = 0; i < count; ++i) channel[pixel + (i * map.column_step)] += terms[i];
-  });
-}
-
-template <class T>
 void convolve_direct(const ConvolveInputGradient<T>& kernel, const PlaneLayout& layout, Isa isa) {
   const ConvolutionPlan& plan = kernel.plan;
   std::vector<ShiftedProduct<T>> products;
   products.reserve(layout.inputs.size());
   for (std::size_t plane = 0; plane < layout.inputs.size(); ++plane) {
     products.push_back(backward_product(kernel, layout, plane));
+  }
+
+  constexpr std::int64_t uses_to_repay_packing = 512;
+  const bool packs = plan.batch * plan.windows.outputs() >= uses_to_repay_packing;
+  const Scratch<T> packed{packs ? plan.weight_size() : 0};
+  if (packs) {
+    T* next = packed.data();
+    for (ShiftedProduct<T>& product : products) {
+      product.pack_weights(next);
+      next += plan.in_channels * product.depth();
+    }
   }
 
   parallel_over_batch(plan, plan.batch, [&](std::int64_t begin, std::int64_t end) {
@@ -123,10 +120,13 @@ void convolve_direct(const ConvolveInputGradient<T>& kernel, const PlaneLayout& 
       }
 
       T* out = kernel.out + (image * plan.input_size());
-      std::memset(out, 0, static_cast<std::size_t>(plan.input_size()) * sizeof(T));
+      const std::int64_t area = plan.windows.inputs();
+      for (std::int64_t channel = 0; channel < plan.in_channels; ++channel) {
+        layout.prepare_to_collect(out + (channel * area), area, bias_at(kernel.bias, channel));
+      }
       for (std::size_t plane = 0; plane < products.size(); ++plane) {
         products[plane].run(grads, isa, [&](std::int64_t channel, AxisRange band, const T* sums) {
-          add_to_pixels(out + (channel * plan.windows.inputs()), layout.inputs[plane], band, sums);
+          layout.collect(out + (channel * area), plane, band, sums, bias_at(kernel.bias, channel));
         });
       }
     }

@@ -22,12 +22,9 @@ class PaddedImage {
   const T* load(const T* image) const {
     const std::int64_t area = plan_.windows.inputs();
     parallel_for(plan_.in_channels, grain_for(area), [&](std::int64_t begin, std::int64_t end) {
-      T* plane = planes_.data() + (begin * layout_.channel_size());
       for (std::int64_t channel = begin; channel < end; ++channel) {
-        for (const PlaneMap& map : layout_.inputs) {
-          map.spread(plane, image + (channel * area));
-          plane += layout_.plane_size;
-        }
+        layout_.spread(planes_.data() + (channel * layout_.channel_size()),
+                       image + (channel * area));
       }
     });
     return planes_.data();

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
@@ -45,6 +46,36 @@ DEVSEL_ALWAYS_INLINE void for_each_tap(const ConvolutionPlan& plan, AxisRange ch
   }
 }
 
+/// Divides the channels among the threads, in blocks that stay in the cache. For each block, it
+/// zeroes that part of `cleared`, which has `per_channel` elements for each channel, and then
+/// visits the taps.
+template <class T, class Visit>
+void visit_taps(const ConvolutionPlan& plan, T* cleared, std::int64_t per_channel, Visit visit) {
+  const std::int64_t block = grain_for(plan.taps() * plan.windows.outputs());
+  parallel_for(plan.in_channels, block, [&](std::int64_t begin, std::int64_t end) {
+    for (; begin < end; begin += block) {
+      const AxisRange channels{begin, smaller(begin + block, end)};
+      const auto count = static_cast<std::size_t>(channels.size() * per_channel);
+      std::memset(cleared + (begin * per_channel), 0, count * sizeof(T));
+      vectorized([plan, channels, visit] { for_each_tap(plan, channels, visit); });
+    }
+  });
+}
+
+/// im2col. If `is_zeroed`, the entries for the padding already hold zeros.
+template <class T>
+void unfold_patches(const ConvolutionPlan& plan, T* patches, const T* image, bool is_zeroed) {
+  visit_taps(plan, patches, is_zeroed ? 0 : plan.taps() * plan.windows.outputs(),
+             [=](std::int64_t patch, std::int64_t pixel) { patches[patch] = image[pixel]; });
+}
+
+/// col2im: sets each pixel to the sum of its entries in the patches.
+template <class T>
+void fold_patches(const ConvolutionPlan& plan, T* image, const T* patches) {
+  visit_taps(plan, image, plan.windows.inputs(),
+             [=](std::int64_t patch, std::int64_t pixel) { image[pixel] += patches[patch]; });
+}
+
 /// A buffer for the unfolded patches (im2col) of one image. With a 1x1 kernel, stride 1 and no
 /// padding, the image already has that form and is used without a copy.
 template <class T>
@@ -58,37 +89,26 @@ class Patches {
   const T* unfold(const T* image) {
     if (is_image()) return image;
 
-    T* patches = values_.data();
-    each_tap([=](std::int64_t patch, std::int64_t pixel) { patches[patch] = image[pixel]; });
-    return patches;
+    unfold_patches(plan_, values_.data(), image, true);
+    return values_.data();
   }
 
-  /// col2im: sets each pixel to the sum of its entries in the patches that `compute(patches)`
-  /// writes.
+  /// Folds the patches that `compute(patches)` writes.
   template <class Compute>
   void fold_into(T* image, Compute compute) {
     if (is_image()) return compute(image);
 
-    T* patches = values_.data();
-    compute(patches);
-    std::fill_n(image, plan_.input_size(), T{0});
-    each_tap([=](std::int64_t patch, std::int64_t pixel) { image[pixel] += patches[patch]; });
+    compute(values_.data());
+    fold_patches(plan_, image, values_.data());
   }
 
  private:
   bool is_image() const {
     const auto is_identity = [](const SlidingAxis& axis) {
-      return axis.kernel == 1 && axis.stride == 1 && axis.padding == 0;
+      return axis.kernel == 1 && axis.stride == 1 && axis.padding == 0 &&
+             axis.inputs == axis.outputs;
     };
     return is_identity(plan_.windows.rows) && is_identity(plan_.windows.columns);
-  }
-
-  template <class Visit>
-  void each_tap(Visit visit) const {
-    const std::int64_t grain = grain_for(plan_.taps() * plan_.windows.outputs());
-    parallel_for(plan_.in_channels, grain, [&](std::int64_t begin, std::int64_t end) {
-      vectorized([plan = plan_, begin, end, visit] { for_each_tap(plan, {begin, end}, visit); });
-    });
   }
 
   ConvolutionPlan plan_;

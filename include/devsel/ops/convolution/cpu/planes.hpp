@@ -15,50 +15,9 @@
 
 #include <devsel/backend/common/window.hpp>
 #include <devsel/backend/cpu/block.hpp>
-#include <devsel/backend/cpu/simd/cache.hpp>
-#include <devsel/backend/cpu/simd/simd.hpp>
+#include <devsel/ops/convolution/cpu/plane_map.hpp>
 
 namespace devsel::detail::cpu {
-
-/// Which pixels of one channel lie at which positions of a plane.
-struct PlaneMap {
-  AxisRange rows;
-  AxisRange columns;
-  std::int64_t pitch;
-  std::int64_t origin;  ///< The pixel that position 0 would hold, which may lie outside the image.
-  std::int64_t row_step;
-  std::int64_t column_step;
-
-  /// From the first position that holds a pixel to the last.
-  AxisRange positions() const {
-    if (rows.size() == 0 || columns.size() == 0) return {0, 0};
-    return {(rows.begin * pitch) + columns.begin, ((rows.end - 1) * pitch) + columns.end};
-  }
-
-  /// Calls `visit(position, pixel, count)` for each row's pixels within `band`.
-  template <class Visit>
-  DEVSEL_ALWAYS_INLINE void for_each_run(AxisRange band, Visit visit) const {
-    const std::int64_t top = band.begin < pitch ? rows.begin : band.begin / pitch;
-    for (std::int64_t y = larger(top, rows.begin); y < rows.end && y * pitch < band.end; ++y) {
-      const std::int64_t left = larger(columns.begin, band.begin - (y * pitch));
-      const std::int64_t count = smaller(columns.end, band.end - (y * pitch)) - left;
-      if (count > 0)
-        visit((y * pitch) + left, origin + (y * row_step) + (left * column_step), count);
-    }
-  }
-
-  /// Copies one channel's pixels to their positions, and leaves the rest of the plane as it is.
-  template <class T>
-  void spread(T* plane, const T* channel) const {
-    for_each_run(positions(), [&](std::int64_t position, std::int64_t pixel, std::int64_t count) {
-      prefetch_ahead(channel + pixel, count);
-      if (column_step == 1) return copy_elements(plane + position, channel + pixel, count);
-      for (std::int64_t i = 0; i < count; ++i) {
-        plane[position + i] = channel[pixel + (i * column_step)];
-      }
-    });
-  }
-};
 
 /// Along one axis, the inputs that some taps share: every `stride`th one from `first`.
 struct Series {
@@ -78,6 +37,7 @@ struct SampledAxis {
   std::vector<Series> series;
   std::vector<TapPlace> taps;
   std::int64_t longest = 0;
+  bool is_partition = false;  ///< Whether each input is in exactly one series.
 
   explicit SampledAxis(const SlidingAxis& axis) {
     const std::int64_t common = std::gcd(axis.stride, axis.dilation);
@@ -106,6 +66,10 @@ struct SampledAxis {
       grown = {grown.first, reach.outputs, reach.outputs_inside(0)};
       longest = larger(longest, reach.outputs);
     }
+
+    std::int64_t covered = 0;
+    for (const Series& one : series) covered += one.inside.size();
+    is_partition = series.size() <= period && covered == axis.inputs;
   }
 };
 
@@ -121,6 +85,7 @@ class PlaneLayout {
   explicit PlaneLayout(const SlidingWindows& windows) {
     const SampledAxis down{windows.rows};
     const SampledAxis across{windows.columns};
+    is_partition = down.is_partition && across.is_partition;
 
     // A row's right padding may overlap the next row's left padding, since both hold zeros.
     std::int64_t pitch = windows.columns.outputs;
@@ -172,6 +137,29 @@ class PlaneLayout {
     return offsets;
   }
 
+  /// Copies one channel's pixels to its planes, and leaves the padding as it is.
+  template <class T>
+  void spread(T* planes, const T* channel) const {
+    for (const PlaneMap& map : inputs) {
+      map.spread(planes, channel);
+      planes += plane_size;
+    }
+  }
+
+  /// Precedes the calls to `collect` for each plane of a channel, which has `area` pixels.
+  template <class T>
+  void prepare_to_collect(T* channel, std::int64_t area, T bias) const {
+    if (is_partition) return;
+    for (std::int64_t i = 0; i < area; ++i) channel[i] = bias;
+  }
+
+  /// Moves one band of the sums for a plane to the pixels of an input's gradient.
+  template <class T>
+  void collect(T* channel, std::size_t plane, AxisRange band, const T* sums, T bias) const {
+    if (is_partition) return inputs[plane].collect(channel, band, sums, bias);
+    inputs[plane].add_to(channel, band, sums);
+  }
+
   /// The number of elements in the widest SIMD vector. A read may overrun either end of a plane's
   /// positions by this many.
   static constexpr std::int64_t line = 16;
@@ -181,6 +169,7 @@ class PlaneLayout {
   std::vector<Tap> taps;
   std::int64_t longest_shift = 0;
   std::int64_t plane_size = 0;
+  bool is_partition = false;  ///< Whether each pixel is in exactly one plane.
 };
 
 }  // namespace devsel::detail::cpu

@@ -30,6 +30,27 @@ struct ShiftedProduct {
   std::int64_t planes_per_group;
   std::int64_t plane_size;
 
+  /// Copies the weights into `packed`, in the order of the steps, and reads them from there.
+  /// Weights that are far apart compete for the same cache sets.
+  void pack_weights(T* packed) {
+    parallel_for(groups * channels, grain_for(depth()), [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t row = begin; row < end; ++row) {
+        const T* from = weights + (row / channels * weights_per_group);
+        from += row % channels * weights_per_channel;
+        T* to = packed + (row * depth());
+        for (const TileStep step : steps) *to++ = from[step.a];
+      }
+    });
+
+    std::int64_t next = 0;
+    for (TileStep& step : steps) step.a = next++;
+    weights = packed;
+    weights_per_channel = depth();
+    weights_per_group = channels * depth();
+  }
+
+  std::int64_t depth() const { return static_cast<std::int64_t>(steps.size()); }
+
   /// Calls `deliver(channel, band, sums)` with the results, one band (range of positions) at a
   /// time. The bands cover each channel once.
   template <class Deliver>
@@ -49,8 +70,8 @@ struct ShiftedProduct {
             const std::int64_t group = item / strips / bands;
             const std::int64_t first = positions.begin + (item / strips % bands * width);
             const AxisRange band{first, smaller(first + width, positions.end)};
-            const std::int64_t top = item % strips * tile_rows;
-            const std::int64_t rows = smaller(tile_rows, channels - top);
+            const std::int64_t top = strip_start(item % strips, strips);
+            const std::int64_t rows = strip_start((item % strips) + 1, strips) - top;
 
             sum_strip(kernels, weights + (group * weights_per_group) + (top * weights_per_channel),
                       rows, planes + (group * planes_per_group * plane_size) + first, band.size(),
@@ -67,7 +88,11 @@ struct ShiftedProduct {
   static constexpr std::int64_t max_band = 4096 / size;
   static constexpr std::int64_t row_capacity = max_band + (cache_line_bytes / size);
 
-  std::int64_t depth() const { return static_cast<std::int64_t>(steps.size()); }
+  /// The strips have similar heights, since a short last one would have too few independent sums to
+  /// keep the CPU busy. The kernels' heights are even.
+  std::int64_t strip_start(std::int64_t strip, std::int64_t strips) const {
+    return smaller(strip * divide_up(channels, 2) / strips * 2, channels);
+  }
 
   /// Chosen so that one band of every plane stays in the L2 cache while each strip of channels is
   /// computed from it.
@@ -88,11 +113,12 @@ struct ShiftedProduct {
         {rows, depth(), no_addend<T>, 0, nullptr, row_capacity}, a, {}, b, steps.data()};
     for (int row = 0; row < tile_rows; ++row) tile.a_rows[row] = row * weights_per_channel;
 
-    // The tiles have similar widths, since a narrow last tile would have too few independent sums
-    // to keep the CPU busy.
+    // The last tiles have similar widths, as the strips have similar heights.
     std::int64_t left = 0;
     for (std::int64_t tiles = divide_up(columns, kernels.width); tiles > 0; --tiles) {
-      const std::int64_t width = round_up(divide_up(columns - left, tiles), kernels.lanes);
+      const bool is_full = tiles > max_tile_vectors;  // This saves most tiles a division.
+      const std::int64_t width =
+          is_full ? kernels.width : round_up(divide_up(columns - left, tiles), kernels.lanes);
       tile.b = b + left;
       tile.out = sums[0] + left;
       kernels.covering(rows, width)(tile);

@@ -45,9 +45,12 @@ void convolve_unfolded(const ConvolveInputGradient<T>& kernel, Isa isa) {
     Patches<T> patches{plan};
     for (std::int64_t image = begin; image < end; ++image) {
       const T* grad = kernel.grad + (image * plan.output_size());
-      patches.fold_into(kernel.out + (image * plan.input_size()), [&](T* unfolded) {
+      T* out = kernel.out + (image * plan.input_size());
+      patches.fold_into(out, [&](T* unfolded) {
         multiply(plan.patches_product(unfolded, kernel.weight, grad, 1), isa);
       });
+      if (kernel.bias == nullptr) continue;
+      add_to_planes(out, kernel.bias, plan.in_channels, plan.windows.inputs());
     }
   });
 }

@@ -44,10 +44,12 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-/// Each thread sums one pixel's entries in the patches, so no atomics are needed.
+/// Each thread sums one pixel's entries in the patches, so no atomics are needed. A `bias` that is
+/// not null has a value to add for each channel.
 template <class T>
 __global__ void __launch_bounds__(block_size)
-    fold_kernel(T* out, const T* patches, const ConvolutionPlan plan, std::int64_t images) {
+    fold_kernel(T* out, const T* patches, const T* bias, const ConvolutionPlan plan,
+                std::int64_t images) {
   const SlidingAxis& rows = plan.windows.rows;
   const SlidingAxis& columns = plan.windows.columns;
   const PlaneStack stack = input_stack(images * plan.in_channels, plan.windows);
@@ -58,7 +60,7 @@ __global__ void __launch_bounds__(block_size)
     const AxisRange down = rows.outputs_over(pixel.row);
     const AxisRange across = columns.outputs_over(pixel.column);
 
-    T total = 0;
+    T total = bias == nullptr ? T{0} : bias[pixel.plane % plan.in_channels];
     for (std::int64_t y = down.begin; y < down.end; ++y) {
       const std::int64_t below = pixel.row - rows.input_at(y, 0);
       if (below % rows.dilation != 0) continue;

@@ -20,7 +20,8 @@ template <class T>
 class MaxPooler {
  public:
   /// Only `planes` are written.
-  MaxPooler(const MaxPool<T>& kernel, AxisRange planes) : kernel_{kernel}, planes_{planes} {
+  MaxPooler(const MaxPool<SlidingAxis, T>& kernel, AxisRange planes)
+      : kernel_{kernel}, planes_{planes} {
     const SlidingAxis& columns = kernel.windows.columns;
     if (columns.stride > 2 || columns.dilation > 1) return;
     if (kernel.windows.inputs() > math::highest<Offset> / 2) return;
@@ -115,7 +116,7 @@ class MaxPooler {
     for (int i = 0; i < lanes; ++i) places[i] = left + (winners[i] + (i * Stride));
   }
 
-  MaxPool<T> kernel_;
+  MaxPool<SlidingAxis, T> kernel_;
   AxisRange planes_;
   AxisRange in_vectors_{0, 0};  ///< The columns of the output that can be pooled as vectors.
 };
@@ -123,7 +124,7 @@ class MaxPooler {
 }  // namespace cpu
 
 template <class T>
-void run_on_cpu(const MaxPool<T>& kernel) {
+void run_on_cpu(const MaxPool<SlidingAxis, T>& kernel) {
   const std::int64_t grain = cpu::grain_for(kernel.windows.inputs() + kernel.windows.outputs());
   cpu::parallel_for(kernel.planes, grain, [&](std::int64_t begin, std::int64_t end) {
     cpu::vectorized([pooler = cpu::MaxPooler<T>{kernel, {begin, end}}] { pooler.run(); });
