@@ -83,6 +83,7 @@ MISTAKES = {
         "nn::MaxPool2d{5, {2L, 2L}}",
         "conv2d(f32, f32, {}, {{2, 1}})",
         "avg_pool2d(f32, 2, {Size2d{2, 1}})",
+        "max_pool3d(f32, 2, {Size3d{2, 1, 1}})",
     ],
     "this module takes tensors of another element type": [
         "model(f64)",

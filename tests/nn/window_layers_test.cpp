@@ -164,6 +164,14 @@ TEST_CASE("a transposed convolution takes its initial range from its output chan
   CHECK(layer.bias.shape() == Shape{8});
 }
 
+TEST_CASE("convolution and pooling layers give shapes on the meta device") {
+  const DefaultDevice scope{"meta"};
+  const auto x = nn::Conv3d{1, 2, 3}(zeros({4, 1, 6, 6, 8}));
+  const auto [values, indices] = nn::MaxPool3d{2}.forward_with_indices(x);
+  const auto y = nn::ConvTranspose3d{2, 3, 3}(nn::MaxUnpool3d{2}(values, indices));
+  CHECK(y.shape() == Shape{4, 3, 6, 6, 8});
+}
+
 TEST_CASE("a convolution layer's bad settings are explained") {
   CHECK_ERROR(ShapeError, R"(Conv3d: padding "same" needs a stride of 1)",
               nn::Conv3d<float>{1, 1, 3, {.stride = 2, .padding = "same"}});

@@ -62,7 +62,7 @@ TEST_CASE("convolutions agree with PyTorch", "[table]") {
 
   const Case sequence = layer({2, 2, 19}, {3, 2, 4});
   add_1d(table, {}, {sequence, layer({2, 5}, {3, 2, 2}), layer({0, 2, 5}, {3, 2, 2})});
-  add_1d(table, {.padding = "same"}, {sequence});
+  add_1d(table, {.padding = "same"}, {sequence, layer({1, 1, 77}, {7, 1, 3})});
   add_1d(table, {.stride = 2, .padding = 3, .dilation = 3, .groups = 2},
          {layer({2, 2, 13}, {2, 1, 3}), layer({1, 4, 7}, {6, 2, 2})});
 
@@ -126,7 +126,7 @@ TEST_CASE("a convolution of no channels gives its bias") {
 }
 
 TEST_CASE("in a depthwise convolution, an infinity reaches only what it is multiplied with") {
-  constexpr float inf = std::numeric_limits<float>::infinity();
+  constexpr double inf = std::numeric_limits<double>::infinity();
   const auto x = ones({2, 4, 4}, device());
   const auto weight = ones({2, 1, 2, 2}, device());
   x[0][1][3].fill_(inf);

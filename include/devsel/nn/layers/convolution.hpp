@@ -22,7 +22,7 @@ struct ConvLayerOptionsFor {
 
 /// The parameters of a convolution or a transposed convolution.
 template <class Derived, class T>
-struct ConvParameters : nn::Module<Derived> {
+struct ConvParameters : nn::Module<Derived> {  // NOLINT(bugprone-crtp-constructor-accessibility)
   Tensor<T> weight;
   Tensor<T> bias;  ///< [out_channels], or undefined.
 

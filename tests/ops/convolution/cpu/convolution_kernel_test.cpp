@@ -128,6 +128,7 @@ TEMPLATE_TEST_CASE("a convolution is right across the edges of its blocks", "[cp
       {1, 2, 2, 2, {axis(70, 7, 1, 3), axis(61, 5, 1, 2)}},  // Depthwise, with long runs of taps.
       {1, 2, 2, 2, {axis(45, 5, 2, 2), axis(47, 3, 2, 1)}},  // Depthwise, with two runs at once.
       {1, 2, 2, 2, {axis(1, 1), axis(300, 31, 1, 15)}},      // Depthwise, along one row.
+      {1, 1400, 2, 1, {axis(1, 1), axis(1027, 3)}},          // A last band of one output.
       {37, 2, 2, 2, {axis(3, 2), axis(3, 2)}},               // Several images in each part.
       {1, 1, 1, 1, {axis(3, 3, 1, 900'000, 900'000), axis(3, 3, 1, 900'000, 900'000)}}};
 

@@ -39,7 +39,7 @@ void convolve_depthwise(const Convolve<T>& kernel, const PlaneLayout& layout, Is
   const ConvolutionPlan& plan = kernel.plan;
   const auto& kernels = table_for<PlaneKernels<T>>(isa);
 
-  PlaneFilter filter{layout.outputs, kernels.lanes};
+  PlaneFilter<T> filter{layout.outputs, kernels.lanes};
   const std::vector<std::int64_t> offsets = layout.tap_offsets(1);
   for (std::int64_t i = 0; i < plan.taps(); ++i) {
     const std::size_t tap = tap_by_columns(plan, i);
@@ -62,9 +62,10 @@ void convolve_depthwise(const Convolve<T>& kernel, const PlaneLayout& layout, Is
 }
 
 /// For each plane of the input, the taps that read it, shifted in the opposite direction.
-inline std::vector<PlaneFilter> reversed_filters(const ConvolutionPlan& plan,
-                                                 const PlaneLayout& layout, std::int64_t lanes) {
-  std::vector<PlaneFilter> filters;
+template <class T>
+std::vector<PlaneFilter<T>> reversed_filters(const ConvolutionPlan& plan, const PlaneLayout& layout,
+                                             std::int64_t lanes) {
+  std::vector<PlaneFilter<T>> filters;
   filters.reserve(layout.inputs.size());
   for (const PlaneMap& map : layout.inputs) filters.emplace_back(map, lanes);
 
@@ -81,10 +82,10 @@ void convolve_depthwise(const ConvolveInputGradient<T>& kernel, const PlaneLayou
                         Isa isa) {
   const ConvolutionPlan& plan = kernel.plan;
   const auto& kernels = table_for<PlaneKernels<T>>(isa);
-  const std::vector<PlaneFilter> filters = reversed_filters(plan, layout, kernels.lanes);
+  const std::vector<PlaneFilter<T>> filters = reversed_filters<T>(plan, layout, kernels.lanes);
 
   std::int64_t room = 0;
-  for (const PlaneFilter& filter : filters) {
+  for (const PlaneFilter<T>& filter : filters) {
     room = larger(room, layout.plane_size + filter.overrun());
   }
 

@@ -44,11 +44,16 @@ void convolve_direct(const Convolve<T>& kernel, const PlaneLayout& layout, Isa i
   parallel_over_batch(plan, plan.batch, [&](std::int64_t begin, std::int64_t end) {
     const PaddedImage<T> padded{plan, layout};
     for (std::int64_t image = begin; image < end; ++image) {
+      const T* planes = padded.load(kernel.in + (image * plan.input_size()));
+      if (product.fills_tiles() && product.positions.size() == plan.windows.outputs()) {
+        product.run_into(kernel.out + (image * plan.output_size()), planes, kernel.bias, isa);
+        continue;
+      }
       const auto deliver = [&](std::int64_t filter, AxisRange band, const T* sums) {
         T* out = kernel.out + (image * plan.output_size()) + (filter * plan.windows.outputs());
         layout.outputs.collect(out, band, sums, bias_at(kernel.bias, filter));
       };
-      product.run(padded.load(kernel.in + (image * plan.input_size())), isa, deliver);
+      product.run(planes, isa, deliver);
     }
   });
 }

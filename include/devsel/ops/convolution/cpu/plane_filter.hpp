@@ -21,12 +21,13 @@ struct TapRun {
   std::int64_t weights[longest];  ///< Indices into the filter.
 };
 
+/// The vectors in a tile. The planes of most image models have a multiple of 7 rows.
+inline constexpr int filter_tile_rows = 7;
+
 /// For each position of a plane, the sum over some taps of a weight times a shifted input. It is
 /// computed in tiles of vectors that lie one below another, or side by side if rows are few.
+template <class T>
 struct PlaneFilter {
-  /// The vectors in a tile. The planes of most image models have a multiple of 7 rows.
-  static constexpr int tile_height = 7;
-
   AxisRange positions;
   std::int64_t step;   ///< From one vector of a tile to the next.
   std::int64_t width;  ///< The positions in each step that are wanted.
@@ -34,8 +35,9 @@ struct PlaneFilter {
 
   PlaneFilter(const PlaneMap& map, std::int64_t lanes)
       : positions{map.positions()}, step{map.pitch}, width{map.columns.size()} {
-    const std::int64_t upright = divide_up(map.rows.size(), tile_height) * divide_up(width, lanes);
-    const std::int64_t flat = divide_up(positions.size(), tile_height * lanes);
+    const std::int64_t upright =
+        divide_up(map.rows.size(), filter_tile_rows) * divide_up(width, lanes);
+    const std::int64_t flat = divide_up(positions.size(), filter_tile_rows * lanes);
     if (2 * upright > 3 * flat) step = width = lanes;
   }
 
@@ -51,11 +53,11 @@ struct PlaneFilter {
   }
 
   /// How far the last tile may read and write past the last position.
-  std::int64_t overrun() const { return (tile_height * step) + max_vector_bytes; }
+  std::int64_t overrun() const { return (filter_tile_rows * step) + max_vector_bytes; }
 };
 
 template <class S, int Length, class T, class Vector>
-DEVSEL_ALWAYS_INLINE void add_tap_run(Vector (&sums)[PlaneFilter::tile_height], const TapRun& run,
+DEVSEL_ALWAYS_INLINE void add_tap_run(Vector (&sums)[filter_tile_rows], const TapRun& run,
                                       const T* weights, const T* in, std::int64_t step) {
   T factors[Length];
   DEVSEL_UNROLL
@@ -63,21 +65,21 @@ DEVSEL_ALWAYS_INLINE void add_tap_run(Vector (&sums)[PlaneFilter::tile_height], 
 
   in += run.offset;
   DEVSEL_UNROLL
-  for (int row = 0; row < PlaneFilter::tile_height + Length - 1; ++row) {
+  for (int row = 0; row < filter_tile_rows + Length - 1; ++row) {
     Vector input;
     S::load(input, in);
     in += step;
     DEVSEL_UNROLL
     for (int tap = 0; tap < Length; ++tap) {
       const int target = row - tap;
-      if (target >= 0 && target < PlaneFilter::tile_height) sums[target] += factors[tap] * input;
+      if (target >= 0 && target < filter_tile_rows) sums[target] += factors[tap] * input;
     }
   }
 }
 
 /// `out` starts at the filter's first position, and `planes` at position 0.
 template <class S, class T = typename S::Scalar>
-DEVSEL_ALWAYS_INLINE void filter_plane(const PlaneFilter& filter, T* out, const T* planes,
+DEVSEL_ALWAYS_INLINE void filter_plane(const PlaneFilter<T>& filter, T* out, const T* planes,
                                        const T* weights) {
   const std::int64_t step = filter.step;
   const std::int64_t width = filter.width;
@@ -86,11 +88,11 @@ DEVSEL_ALWAYS_INLINE void filter_plane(const PlaneFilter& filter, T* out, const 
   const TapRun* end_of_runs = first_run + filter.runs.size();
   planes += filter.positions.begin;
 
-  for (std::int64_t top = 0; top < size; top += PlaneFilter::tile_height * step) {
+  for (std::int64_t top = 0; top < size; top += filter_tile_rows * step) {
     for (std::int64_t corner = top; corner < top + width; corner += S::lanes) {
-      typename S::Vector sums[PlaneFilter::tile_height];
+      typename S::Vector sums[filter_tile_rows];
       DEVSEL_UNROLL
-      for (int row = 0; row < PlaneFilter::tile_height; ++row) sums[row] = typename S::Vector{};
+      for (auto& sum : sums) sum = typename S::Vector{};
 
       for (const TapRun* run = first_run; run != end_of_runs; ++run) {
         switch (run->length) {
@@ -102,7 +104,7 @@ DEVSEL_ALWAYS_INLINE void filter_plane(const PlaneFilter& filter, T* out, const 
       }
 
       DEVSEL_UNROLL
-      for (int row = 0; row < PlaneFilter::tile_height; ++row) {
+      for (int row = 0; row < filter_tile_rows; ++row) {
         S::store(out + corner + (row * step), sums[row]);
       }
     }
@@ -118,7 +120,7 @@ DEVSEL_ALWAYS_INLINE void correlate_plane(T* totals, const T* grad, const T* pla
                                           const std::int64_t* offsets, AxisRange positions) {
   typename S::Vector sums[correlated_taps];
   DEVSEL_UNROLL
-  for (int tap = 0; tap < correlated_taps; ++tap) sums[tap] = typename S::Vector{};
+  for (auto& sum : sums) sum = typename S::Vector{};
 
   for (std::int64_t position = positions.begin; position < positions.end; position += S::lanes) {
     typename S::Vector factor;
@@ -142,7 +144,7 @@ DEVSEL_ALWAYS_INLINE void correlate_plane(T* totals, const T* grad, const T* pla
 template <class T>
 struct PlaneKernels {
   std::int64_t lanes;
-  void (*filter)(const PlaneFilter&, T*, const T*, const T*);
+  void (*filter)(const PlaneFilter<T>&, T*, const T*, const T*);
   void (*correlate)(T*, const T*, const T*, const std::int64_t*, AxisRange);
 };
 

@@ -55,35 +55,46 @@ struct ShiftedProduct {
   /// time. The bands cover each channel once.
   template <class Deliver>
   void run(const T* planes, Isa isa, Deliver deliver) const {
-    if (positions.size() == 0) return;
+    const auto& kernels = table_for<Kernels>(isa);
+    for_each_strip(kernels, planes, 1,
+                   [&](IndirectTile<T>& tile, std::int64_t top, AxisRange band) {
+                     alignas(cache_line_bytes) T sums[tile_rows][row_capacity];
+                     tile.out = sums[0];
+                     tile.out_row_stride = row_capacity;
+                     if (steps.empty()) {
+                       __builtin_memset(sums, 0, sizeof(sums));
+                     } else {
+                       sum_strip(kernels, tile, band.size(), false);
+                     }
+                     for (std::int64_t row = 0; row < tile.rows; ++row)
+                       deliver(top + row, band, sums[row]);
+                   });
+  }
 
-    const auto& kernels = table_for<TileKernels<IndirectTile<T>>>(isa);
-    const std::int64_t width = band_width(kernels.width);
-    const std::int64_t bands = divide_up(positions.size(), width);
-    const std::int64_t strips = divide_up(channels, tile_rows);
-    const std::int64_t work = tile_rows * width * depth() / products_per_element;
+  /// Whether `run_into` may be used, given that every position is a pixel.
+  bool fills_tiles() const { return !steps.empty() && positions.size() >= max_tile_width<T>; }
 
-    parallel_for(
-        groups * bands * strips, grain_for(work), [&](std::int64_t item, std::int64_t end) {
-          alignas(cache_line_bytes) T sums[tile_rows][row_capacity];
-          for (; item < end; ++item) {
-            const std::int64_t group = item / strips / bands;
-            const std::int64_t first = positions.begin + (item / strips % bands * width);
-            const AxisRange band{first, smaller(first + width, positions.end)};
-            const std::int64_t top = strip_start(item % strips, strips);
-            const std::int64_t rows = strip_start((item % strips) + 1, strips) - top;
-
-            sum_strip(kernels, weights + (group * weights_per_group) + (top * weights_per_channel),
-                      rows, planes + (group * planes_per_group * plane_size) + first, band.size(),
-                      sums);
-            for (std::int64_t row = 0; row < rows; ++row) {
-              deliver((group * channels) + top + row, band, sums[row]);
-            }
-          }
-        });
+  /// Writes the results plus `bias` straight to out[channels, positions], which saves a copy.
+  void run_into(T* out, const T* planes, const T* bias, Isa isa) const {
+    const auto& kernels = table_for<Kernels>(isa);
+    const std::int64_t least = kernels.width;  // So that a last tile stays within its own band.
+    for_each_strip(kernels, planes, least,
+                   [&](IndirectTile<T>& tile, std::int64_t top, AxisRange band) {
+                     alignas(cache_line_bytes) T addend[tile_rows][max_tile_width<T>];
+                     for (std::int64_t row = 0; row < tile.rows; ++row) {
+                       for (T& value : addend[row]) value = bias_at(bias, top + row);
+                     }
+                     tile.addend = addend[0];
+                     tile.addend_row_stride = max_tile_width<T>;
+                     tile.out = out + (top * positions.size()) + (band.begin - positions.begin);
+                     tile.out_row_stride = positions.size();
+                     sum_strip(kernels, tile, band.size(), true);
+                   });
   }
 
  private:
+  using Kernels = TileKernels<IndirectTile<T>>;
+
   static constexpr std::int64_t size = sizeof(T);
   static constexpr std::int64_t max_band = 4096 / size;
   static constexpr std::int64_t row_capacity = max_band + (cache_line_bytes / size);
@@ -102,16 +113,43 @@ struct ShiftedProduct {
     return even_part_size(positions.size(), larger(limit, tile_width), tile_width);
   }
 
-  void sum_strip(const TileKernels<IndirectTile<T>>& kernels, const T* a, std::int64_t rows,
-                 const T* b, std::int64_t columns, T (&sums)[tile_rows][row_capacity]) const {
-    if (steps.empty()) {
-      __builtin_memset(sums, 0, sizeof(sums));
-      return;
-    }
+  /// Calls `visit(tile, first_channel, band)`, with the operands of the strip's first tile. A last
+  /// band of fewer than `least` positions joins the one before it.
+  template <class Visit>
+  void for_each_strip(const Kernels& kernels, const T* planes, std::int64_t least,
+                      Visit visit) const {
+    if (positions.size() == 0) return;
 
-    IndirectTile<T> tile{
-        {rows, depth(), no_addend<T>, 0, nullptr, row_capacity}, a, {}, b, steps.data()};
-    for (int row = 0; row < tile_rows; ++row) tile.a_rows[row] = row * weights_per_channel;
+    const std::int64_t width = band_width(kernels.width);
+    const std::int64_t bands = divide_up(positions.size() - least + 1, width);
+    const std::int64_t strips = divide_up(channels, tile_rows);
+    const std::int64_t grain = grain_for(tile_rows * width * depth() / products_per_element);
+
+    parallel_for(groups * bands * strips, grain, [&](std::int64_t item, std::int64_t end) {
+      for (; item < end; ++item) {
+        const std::int64_t group = item / strips / bands;
+        const std::int64_t band = item / strips % bands;
+        const std::int64_t first = positions.begin + (band * width);
+        const std::int64_t last = band + 1 < bands ? first + width : positions.end;
+        const std::int64_t top = strip_start(item % strips, strips);
+        const std::int64_t rows = strip_start((item % strips) + 1, strips) - top;
+
+        IndirectTile<T> tile{{rows, depth(), no_addend<T>, 0, nullptr, 0},
+                             weights + (group * weights_per_group) + (top * weights_per_channel),
+                             {},
+                             planes + (group * planes_per_group * plane_size) + first,
+                             steps.data()};
+        for (int row = 0; row < tile_rows; ++row) tile.a_rows[row] = row * weights_per_channel;
+        visit(tile, (group * channels) + top, AxisRange{first, last});
+      }
+    });
+  }
+
+  /// If `ends_exactly`, the last tile overlaps the one before it, and does not pass `columns`.
+  static void sum_strip(const Kernels& kernels, IndirectTile<T>& tile, std::int64_t columns,
+                        bool ends_exactly) {
+    const T* b = tile.b;
+    T* out = tile.out;
 
     // The last tiles have similar widths, as the strips have similar heights.
     std::int64_t left = 0;
@@ -119,9 +157,10 @@ struct ShiftedProduct {
       const bool is_full = tiles > max_tile_vectors;  // This saves most tiles a division.
       const std::int64_t width =
           is_full ? kernels.width : round_up(divide_up(columns - left, tiles), kernels.lanes);
+      if (ends_exactly) left = smaller(left, columns - width);
       tile.b = b + left;
-      tile.out = sums[0] + left;
-      kernels.covering(rows, width)(tile);
+      tile.out = out + left;
+      kernels.covering(tile.rows, width)(tile);
       left += width;
     }
   }
