@@ -6,13 +6,6 @@
 
 namespace devsel::detail {
 
-/// Thrown when a saved tensor has been changed in place. The backward pass adds the name of the op
-/// that saved it.
-class DEVSEL_EXPORT ChangedInPlace : public Error {
- public:
-  using Error::Error;
-};
-
 /// Lets several threads run backward into the same leaves.
 DEVSEL_SINGLETON inline constinit std::mutex leaf_gradients_mutex;
 

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include <devsel/autograd/backward.hpp>
 #include <devsel/autograd/grad_mode.hpp>
 #include <devsel/autograd/gradient_sum.hpp>
 #include <devsel/autograd/graph.hpp>

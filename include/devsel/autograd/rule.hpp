@@ -5,9 +5,17 @@
 #include <type_traits>
 #include <utility>
 
+#include <devsel/core/error.hpp>
 #include <devsel/tensor/untyped/state.hpp>
 
 namespace devsel::detail {
+
+/// Thrown when a saved tensor has been changed in place. The backward pass adds the name of the op
+/// that saved it.
+class DEVSEL_EXPORT ChangedInPlace : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A backward function, which has one of two forms:
 ///

@@ -32,10 +32,4 @@ Tensor<T> constant_(const Tensor<T>& tensor, std::convertible_to<T> auto value) 
   return tensor.fill_(value);
 }
 
-template <FloatingPoint T>
-Tensor<T> xavier_uniform_(const Tensor<T>& t) {
-  const double b = detail::math::sqrt(6.0 / double(t.size(0) + t.size(1)));
-  return uniform_(t, -b, b);
-}
-
 }  // namespace devsel::nn::init

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include <devsel/nn/init.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
+#include <devsel/ops/shape/pad.hpp>
 
 namespace devsel {
 namespace detail {
@@ -18,6 +20,7 @@ struct ConvLayerOptionsFor {
   Size dilation = 1;
   std::int64_t groups = 1;
   bool bias = true;
+  PadMode padding_mode = PadMode::zeros;
 };
 
 /// The parameters of a convolution or a transposed convolution.
@@ -47,9 +50,20 @@ struct ConvParameters : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construct
 template <class Derived, class T, class Size>
 struct ConvLayer : ConvParameters<Derived, T> {
   ConvolutionOptionsFor<Size> options;
+  PadMode padding_mode;
 
   Tensor<T> forward(const Tensor<T>& x) const {
-    return convolution(x, this->weight, this->bias, options);
+    if (padding_mode == PadMode::zeros) return convolution(x, this->weight, this->bias, options);
+
+    std::vector<Integer> amounts;
+    for (int d = Size::rank - 1; d >= 0; --d) {
+      const std::int64_t reach = options.dilation[d] * (this->weight.size(d + 2) - 1);
+      const std::int64_t both = options.padding.is_same() ? reach : 2 * options.padding[d];
+      amounts.insert(amounts.end(), {both / 2, both - (both / 2)});
+    }
+    ConvolutionOptionsFor<Size> unpadded = options;
+    unpadded.padding = 0;
+    return convolution(pad(x, amounts, {padding_mode}), this->weight, this->bias, unpadded);
   }
 
   std::string extra_repr() const override {
@@ -62,6 +76,10 @@ struct ConvLayer : ConvParameters<Derived, T> {
     if (options.dilation != 1) text += fmt::format(", dilation={}", options.dilation);
     if (options.groups != 1) text += fmt::format(", groups={}", options.groups);
     if (!this->bias.defined()) text += ", bias=False";
+
+    constexpr const char* modes[] = {"zeros", "reflect", "replicate", "circular"};
+    if (padding_mode != PadMode::zeros)
+      text += fmt::format(", padding_mode={}", modes[static_cast<int>(padding_mode)]);
     return text;
   }
 
@@ -73,7 +91,8 @@ struct ConvLayer : ConvParameters<Derived, T> {
       : options{.stride = settings.stride,
                 .padding = settings.padding,
                 .dilation = settings.dilation,
-                .groups = settings.groups} {
+                .groups = settings.groups},
+        padding_mode{settings.padding_mode} {
     check_windows(name, window_settings(kernel_size, options));
     check_groups(name, "input", in_channels, options.groups);
     check_groups(name, "output", out_channels, options.groups);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -71,7 +73,9 @@ struct Auditor {
     auto [next, end] = module.extent();
     while (const void* found = ModuleRegistry::first_in(next, end)) {
       const Module& part = *static_cast<const Module*>(found);
-      next = &part == &module ? &part + 1 : part.extent().second;
+      const void* after_start = static_cast<const std::byte*>(found) + 1;
+      next = &part == &module ? after_start
+                              : std::max(after_start, part.extent().second, std::less<>{});
       if (&part == &module || part.record_.is_listed || part.record_.is_moved_from) continue;
 
       list_tree(part);

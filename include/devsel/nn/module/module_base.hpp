@@ -97,7 +97,7 @@ class ModuleBase : public detail::Printable {
   friend struct detail::Auditor;
 
   /// The bytes of the derived class, in which its members lie.
-  virtual std::pair<const void*, const void*> extent() const { return {this, this + 1}; }
+  virtual std::pair<const void*, const void*> extent() const { return {this, this}; }
 
   /// Whether it is known, before any call, to behave differently in evaluation.
   virtual bool has_mode() const { return false; }

@@ -25,8 +25,8 @@ namespace detail {
 
 /// In Python, `x[mask] += 1` changes x. Here it would change only a temporary.
 template <class T>
-const Tensor<T>& unless_indexed_copy(const Tensor<T>& x) {
-  if (!handle_of(x)->is_indexed_copy) return x;
+void refuse_indexed_copy(const Tensor<T>& x) {
+  if (!handle_of(x)->is_indexed_copy) return;
   throw Error(
       "x[index] is a copy if the index is a tensor, so updating it would not change x; write "
       "index_put_(x, {index}, x[index] + y)");
@@ -66,22 +66,26 @@ Tensor<T> operator/=(const Tensor<T>& x, const Other& other) {
 
 template <Storable T, detail::TensorOrScalar Other>
 Tensor<T> operator+=(Tensor<T>&& x, const Other& other) {
-  return detail::unless_indexed_copy(x) += other;
+  detail::refuse_indexed_copy(x);
+  return x += other;
 }
 
 template <Storable T, detail::TensorOrScalar Other>
 Tensor<T> operator-=(Tensor<T>&& x, const Other& other) {
-  return detail::unless_indexed_copy(x) -= other;
+  detail::refuse_indexed_copy(x);
+  return x -= other;
 }
 
 template <Storable T, detail::TensorOrScalar Other>
 Tensor<T> operator*=(Tensor<T>&& x, const Other& other) {
-  return detail::unless_indexed_copy(x) *= other;
+  detail::refuse_indexed_copy(x);
+  return x *= other;
 }
 
 template <Storable T, detail::TensorOrScalar Other>
 Tensor<T> operator/=(Tensor<T>&& x, const Other& other) {
-  return detail::unless_indexed_copy(x) /= other;
+  detail::refuse_indexed_copy(x);
+  return x /= other;
 }
 
 }  // namespace devsel

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <devsel/ops/attention/attended.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
@@ -25,12 +26,6 @@ template <class T, class Key = T, class Value = T>
 Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>& key,
                                        const Tensor<Value>& value,
                                        const AttentionOptions& options = {});
-
-template <FloatingPoint T>
-struct Attended {
-  Tensor<T> output;
-  Tensor<T> weights;  ///< After dropout.
-};
 
 namespace detail {
 

@@ -3,7 +3,7 @@
 // Attention as a chain of other ops, which holds all the scores at once.
 
 #include <devsel/ops/arithmetic/arithmetic.hpp>
-#include <devsel/ops/attention/attention.hpp>
+#include <devsel/ops/attention/attended.hpp>
 #include <devsel/ops/attention/cpu.hpp>
 #include <devsel/ops/attention/problem.hpp>
 #include <devsel/ops/comparison/comparison.hpp>

@@ -3,7 +3,7 @@
 // The product of two matrices, or of two equal batches of them, whose sizes already agree.
 
 #include <devsel/backend/cpu/gemm/gemm.hpp>
-#include <devsel/ops/matmul/matmul.hpp>
+#include <devsel/ops/matmul/batch.hpp>
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/untyped/launch.hpp>
 

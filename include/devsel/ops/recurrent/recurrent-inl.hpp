@@ -8,6 +8,7 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/matmul/repeated_product.hpp>
 #include <devsel/ops/recurrent/recurrent.hpp>
 #include <devsel/tensor/gradient.hpp>
