@@ -23,6 +23,7 @@
 #include <devsel/ops/counting/counting.hpp>
 #include <devsel/ops/einsum/einsum.hpp>
 #include <devsel/ops/embedding_bag/embedding_bag.hpp>
+#include <devsel/ops/ctc/ctc.hpp>
 #include <devsel/ops/factories/borrow.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>

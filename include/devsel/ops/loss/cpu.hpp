@@ -4,6 +4,7 @@
 
 #include <devsel/backend/cpu/loops/exponentials.hpp>
 #include <devsel/backend/cpu/loops/fold.hpp>
+#include <devsel/backend/cpu/loops/grid.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
 #include <devsel/backend/cpu/threads/parallel.hpp>

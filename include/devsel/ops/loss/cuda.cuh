@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/backend/cuda/kernels/exponentials.cuh>
+#include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/kernels/map.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/ops/loss/kernel.hpp>
