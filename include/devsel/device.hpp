@@ -87,6 +87,7 @@
 
 #include <devsel/optim/adam.hpp>
 #include <devsel/optim/rmsprop.hpp>
+#include <devsel/optim/schedulers.hpp>
 #include <devsel/optim/sgd.hpp>
 
 #include <devsel/data/dataset.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <set>
 #include <string>
@@ -23,7 +24,7 @@ DEVSEL_INLINE Optimizer::Optimizer(std::string method, const std::vector<AnyTens
         "{}: the list of parameters is empty; does the module list them in members()?", method_);
   }
   detail::check_finite_not_negative(method_.c_str(), "lr", defaults_["lr"]);
-  append_group(parameters, defaults_);
+  append_group(parameters, ParamGroup(defaults_));
 }
 
 DEVSEL_INLINE void Optimizer::step() {
@@ -37,7 +38,7 @@ DEVSEL_INLINE void Optimizer::step() {
     active.clear();
     for (const ParameterState* end = next + group.params().size(); next != end; ++next) {
       if (handle_of(next->parameter)->grad == nullptr) continue;
-      for (const char* name : moments) next->moment(name);
+      for (const char* name : moments) next->ensure_moment(name);
       active.push_back(next);
     }
 
@@ -58,7 +59,7 @@ DEVSEL_INLINE void Optimizer::set_lr(double lr) {
 DEVSEL_INLINE void Optimizer::add_param_group(
     const std::vector<AnyTensor>& parameters,
     std::initializer_list<std::pair<const char*, GroupOption>> options) {
-  ParamGroup group = defaults_;
+  ParamGroup group(defaults_);
   for (const auto& [name, value] : options) group[name] = value.value_or(group[name]);
   check_group(method(), group);
   append_group(parameters, std::move(group));
@@ -71,13 +72,7 @@ DEVSEL_INLINE void Optimizer::load_state_dict(const StateDict& state) {
 
   // The options come first, since they decide which moments there are.
   std::vector<ParamGroup> groups = groups_;
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    for (auto& [name, value] : groups[g].options_) {
-      if (state.contains(option_key(g, name)))
-        value = detail::stored_double(state, option_key(g, name));
-    }
-    check_group("load_state_dict", groups[g]);
-  }
+  for (std::size_t g = 0; g < groups.size(); ++g) read_options(state, g, groups[g]);
 
   // Version 0.1 saved no method, and no option but "lr".
   const StateDict own = state_with(groups, state.contains("method"));
@@ -87,8 +82,43 @@ DEVSEL_INLINE void Optimizer::load_state_dict(const StateDict& state) {
     steps[i] = detail::stored_count(state, state_key(i, "step"));
 
   detail::load_into(own, state);
-  for (std::size_t g = 0; g < groups.size(); ++g) groups_[g].options_.swap(groups[g].options_);
-  for (std::size_t i = 0; i < steps.size(); ++i) states_[i].steps = steps[i];
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (const auto& [name, value] : groups[g].options()) groups_[g][name] = value;
+    groups_[g].initial_lr = groups[g].initial_lr;
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    states_[i].steps = steps[i];
+
+    // A moment that the loaded options leave out must start afresh if it is needed again.
+    for (const auto& [name, moment] : states_[i].moments) {
+      if (own.contains(state_key(i, name.c_str()))) continue;
+      detail::fill_with_float("load_state_dict", *handle_of(moment), 0);
+    }
+  }
+}
+
+DEVSEL_INLINE void Optimizer::read_options(const StateDict& state, std::size_t g,
+                                           ParamGroup& group) const {
+  constexpr const char* op = "load_state_dict";
+  for (auto& [name, value] : group.options_) {
+    if (state.contains(option_key(g, name)))
+      value = detail::stored_double(state, option_key(g, name));
+  }
+  check_group(op, group);
+
+  group.initial_lr.reset();
+  if (const std::string key = option_key(g, "initial_lr"); state.contains(key)) {
+    group.initial_lr = detail::stored_double(state, key);
+    detail::check_finite_not_negative(op, "initial_lr", *group.initial_lr);
+  }
+
+  if (const std::string key = option_key(g, "size"); g > 0 && state.contains(key)) {
+    const std::int64_t size = detail::stored_count(state, key);
+    if (std::cmp_equal(size, group.params().size())) return;
+    detail::fail<ShapeError>(
+        "{}: group {} has {} parameters in the state dict and {} in the optimiser", op, g, size,
+        group.params().size());
+  }
 }
 
 DEVSEL_INLINE StateDict Optimizer::state_with(const std::vector<ParamGroup>& groups,
@@ -101,12 +131,18 @@ DEVSEL_INLINE StateDict Optimizer::state_with(const std::vector<ParamGroup>& gro
     for (const auto& [name, value] : groups[g].options()) {
       if (has_options || name == "lr") detail::put_number(state, option_key(g, name), value);
     }
+    if (groups[g].initial_lr)
+      detail::put_number(state, option_key(g, "initial_lr"), *groups[g].initial_lr);
+    if (g > 0) {
+      const auto size = static_cast<std::int64_t>(groups[g].params().size());
+      detail::put_number(state, option_key(g, "size"), size);
+    }
 
     const MomentNames moments = moments_for(groups[g]);
     for (const std::size_t end = position + groups[g].params().size(); position < end; ++position) {
       detail::put_number(state, state_key(position, "step"), states_[position].steps);
       for (const char* name : moments)
-        state.set(state_key(position, name), states_[position].moment(name));
+        state.set(state_key(position, name), states_[position].ensure_moment(name));
     }
   }
   return state;

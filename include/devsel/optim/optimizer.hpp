@@ -31,7 +31,8 @@ class Optimizer {
   /// Sets every group's learning rate.
   void set_lr(double lr);
 
-  /// The constructor's parameters, and then each group that was added.
+  /// The constructor's parameters, and then each group that was added. Adding a group invalidates
+  /// the span.
   std::span<ParamGroup> param_groups() { return groups_; }
   std::span<const ParamGroup> param_groups() const { return groups_; }
 
@@ -41,8 +42,9 @@ class Optimizer {
                        std::initializer_list<std::pair<const char*, GroupOption>> options = {});
 
   /// The state holds "method", as text; each option, such as "lr", with "param_groups.G." before it
-  /// in every group but the first; and for the parameter at each position N, "state.N.step" and its
-  /// moments, such as "state.N.exp_avg". The moments share memory with the optimiser.
+  /// in every group but the first; "initial_lr" likewise, once a scheduler has set it; the "size"
+  /// of each added group; and for the parameter at each position N, "state.N.step" and its moments,
+  /// such as "state.N.exp_avg". The moments share memory with the optimiser.
   StateDict state_dict();
 
   /// Loads the options and the moments of an optimiser of the same method, over parameters of the
@@ -61,7 +63,8 @@ class Optimizer {
   /// scope, and each `steps` already counts this step.
   virtual void update(const std::vector<ParameterState*>& states, const ParamGroup& group) = 0;
 
-  /// Throws if an option is out of range. `op` starts the message.
+  /// Throws if an option is out of range. `op` starts the message. It is called before each step,
+  /// and for added and loaded groups; the derived constructor must call it itself.
   virtual void check_options(const char* /*op*/, const ParamGroup& /*group*/) const {}
 
   /// Override it if the moments depend on the options.
@@ -72,6 +75,10 @@ class Optimizer {
  private:
   void check_group(const char* op, const ParamGroup& group) const;
   void append_group(const std::vector<AnyTensor>& parameters, ParamGroup group);
+
+  /// Replaces the options of `group`, a copy of group `g`, with those in the state, and checks
+  /// them.
+  void read_options(const StateDict& state, std::size_t g, ParamGroup& group) const;
 
   /// The state that this optimiser would have with these groups' options.
   StateDict state_with(const std::vector<ParamGroup>& groups, bool has_options);

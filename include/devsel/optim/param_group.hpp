@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <devsel/core/format.hpp>
@@ -16,8 +17,12 @@ namespace devsel::optim {
 using GroupOption = std::optional<double>;
 
 struct GroupBetas {
-  GroupOption first = {};
-  GroupOption second = {};
+  GroupBetas() = default;
+  GroupBetas(GroupOption beta1, GroupOption beta2) : first{beta1}, second{beta2} {}
+  GroupBetas(std::pair<double, double> betas) : first{betas.first}, second{betas.second} {}
+
+  GroupOption first;
+  GroupOption second;
 };
 
 /// Parameters that share their options, as one of PyTorch's `param_groups`. An option is a number
@@ -30,6 +35,16 @@ class ParamGroup {
   };
 
   ParamGroup(std::initializer_list<Option> options) : options_{options} {}
+
+  /// Explicit, since `for (auto group : param_groups()) group["lr"] = 0.1` would change only a
+  /// copy.
+  explicit ParamGroup(const ParamGroup&) = default;  // Refer to a group with auto&.
+  ParamGroup& operator=(const ParamGroup&) = delete;
+  ParamGroup(ParamGroup&&) = default;
+  ParamGroup& operator=(ParamGroup&&) = default;
+
+  /// The rate that schedulers start from. The first of them sets it, as in PyTorch.
+  GroupOption initial_lr;
 
   /// Throws if the optimiser has no such option.
   double& operator[](std::string_view name) { return options_[position(name)].value; }

@@ -17,7 +17,14 @@ struct ParameterState {
   std::vector<std::pair<std::string, AnyTensor>> moments = {};
 
   /// A tensor like the parameter, which starts as zeros. It follows the parameter to its device.
+  /// Throws unless the optimiser lists the name, since that moment would not be saved.
   AnyTensor moment(std::string_view name);
+
+ private:
+  friend class Optimizer;
+
+  /// Like `moment`, but creates one that does not exist yet.
+  AnyTensor ensure_moment(std::string_view name);
 };
 
 }  // namespace devsel::optim
