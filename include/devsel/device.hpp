@@ -11,10 +11,15 @@
 #include <devsel/tensor/state_dict.hpp>
 #include <devsel/tensor/tensor.hpp>
 
+#include <devsel/ops/activation/activation.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/arithmetic/in_place.hpp>
 #include <devsel/ops/attention/attention.hpp>
+#include <devsel/ops/bitwise/bitwise.hpp>
+#include <devsel/ops/bitwise/logical.hpp>
+#include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
+#include <devsel/ops/comparison/finite.hpp>
 #include <devsel/ops/comparison/require.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
@@ -24,6 +29,8 @@
 #include <devsel/ops/einsum/einsum.hpp>
 #include <devsel/ops/embedding_bag/embedding_bag.hpp>
 #include <devsel/ops/ctc/ctc.hpp>
+#include <devsel/ops/distance/distance.hpp>
+#include <devsel/ops/distance/norm.hpp>
 #include <devsel/ops/factories/borrow.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
@@ -46,6 +53,7 @@
 #include <devsel/ops/sampling/sampling.hpp>
 #include <devsel/ops/resample/grid_sample.hpp>
 #include <devsel/ops/resample/interpolate.hpp>
+#include <devsel/ops/rounding/rounding.hpp>
 #include <devsel/ops/scan/scan.hpp>
 #include <devsel/ops/shape/diagonal.hpp>
 #include <devsel/ops/shape/pad.hpp>
@@ -56,6 +64,9 @@
 #include <devsel/ops/sort/sort.hpp>
 #include <devsel/ops/subscript/subscript.hpp>
 #include <devsel/ops/unique/unique.hpp>
+#include <devsel/ops/special/exponential.hpp>
+#include <devsel/ops/special/trigonometric.hpp>
+#include <devsel/ops/ternary/ternary.hpp>
 
 #include <devsel/nn/checkpoint.hpp>
 #include <devsel/nn/clip/clip.hpp>
@@ -65,6 +76,7 @@
 #include <devsel/nn/layers/convolution.hpp>
 #include <devsel/nn/layers/convolution_transposed.hpp>
 #include <devsel/nn/layers/convolution_unfold.hpp>
+#include <devsel/nn/layers/distance.hpp>
 #include <devsel/nn/layers/dropout.hpp>
 #include <devsel/nn/layers/embedding.hpp>
 #include <devsel/nn/layers/flatten.hpp>
@@ -80,6 +92,9 @@
 #include <devsel/nn/layers/shape.hpp>
 #include <devsel/nn/layers/transformer.hpp>
 #include <devsel/nn/layers/upsample.hpp>
+#include <devsel/nn/layers/piecewise_activation.hpp>
+#include <devsel/nn/layers/pooling.hpp>
+#include <devsel/nn/layers/smooth_activation.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/module_dict.hpp>
 #include <devsel/nn/module/module_list.hpp>

@@ -32,6 +32,7 @@ TEST_CASE("functions of one variable agree with PyTorch", "[table]") {
   table.add<Numbers>("torch.relu(a)", real, [](const auto& in) { return relu(in.a); });
   table.add<Floats>("F.silu(a)", real, [](const auto& in) { return silu(in.a); });
   table.add<Floats>("F.gelu(a)", real, [](const auto& in) { return gelu(in.a); });
+  table.add<Numbers>("a.clone().relu_()", real, [](const auto& in) { return relu_(in.a.clone()); });
   table.check();
 }
 
@@ -54,6 +55,17 @@ TEST_CASE("activations saturate without overflowing") {
 
 TEST_CASE("halves round to the even neighbour") {
   check_values(round(make({0.5, 1.5, 2.5, -0.5})), {0, 2, 2, 0});
+}
+
+TEST_CASE("relu_ through a view changes its base, with and without autograd") {
+  const auto x = make({{-1, 2}, {-3, 4}}).requires_grad_(GENERATE(false, true));
+  const auto y = x * 2;
+  relu_(y[0]);
+  check_values(y, {0, 4, -6, 8});
+  if (!x.requires_grad()) return;
+
+  sum(y).backward();
+  check_values(x.grad(), {0, 2, 2, 2});
 }
 
 }  // namespace devsel::test::unary_test

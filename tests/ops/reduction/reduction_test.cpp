@@ -40,6 +40,8 @@ TEST_CASE("reductions agree with PyTorch", "[table]") {
                      [](const auto& in) { return argmax(in.a, -1, true); });
   table.add<Bools>("a.any(1)", or_empty, [](const auto& in) { return any(in.a, 1); });
   table.add<Bools>("a.all(1)", or_empty, [](const auto& in) { return all(in.a, 1); });
+  table.add<AllTypes>("a.count_nonzero(0)", edge_cases(1),
+                      [](const auto& in) { return count_nonzero(in.a, 0); });
   table.check();
 }
 

@@ -19,6 +19,13 @@ TEST_CASE("softmax agrees with PyTorch", "[table]") {
                     [](const auto& in) { return log_softmax(in.a, -1); });
   table.add<Floats>("a.log_softmax(0)", edge_cases(1),
                     [](const auto& in) { return log_softmax(in.a, 0); });
+  table.add<Floats>("F.softmin(a, 1)", each_of({{3, 5, 2}}),
+                    [](const auto& in) { return softmin(in.a, 1); });
+  table.add<Floats>("a.logsumexp(1)", cubes, [](const auto& in) { return logsumexp(in.a, 1); });
+  table.add<Floats>("a.logsumexp((0, -1), True)", cubes,
+                    [](const auto& in) { return logsumexp(in.a, {0, -1}, true); });
+  table.add<Floats>("a.logsumexp(0)", edge_cases(1),
+                    [](const auto& in) { return logsumexp(in.a, 0); });
   table.check();
 }
 
@@ -30,6 +37,17 @@ TEST_CASE("softmax handles extremes as PyTorch does") {
 
 TEST_CASE("softmax names a bad dimension") {
   CHECK_ERROR(ShapeError, "softmax: dimension -3", softmax(counting({2, 3}), -3));
+}
+
+TEST_CASE("logsumexp takes huge terms, and gives masked ones no gradient") {
+  const auto x = make({{1e30, 1e30}, {-inf, 2}, {-inf, -inf}}).requires_grad_();
+  const auto totals = logsumexp(x, 1);
+  totals.backward(make({1, 1, 1}));
+  check_values(totals, {1e30, 2, -inf});
+  check_values(x.grad(), {0.5, 0.5, 0, 1, 0, 0});
+  check_values(logsumexp(make({{inf, 0}, {nan, 0}}), 1), {inf, nan});
+  CHECK_ERROR(ShapeError, "logsumexp: dimension 2", logsumexp(x, 2));
+  CHECK_ERROR(ShapeError, "softmin: dimension 2", softmin(x, 2));
 }
 
 }  // namespace devsel::test::softmax_test

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <devsel/nn/module/module.hpp>
+#include <devsel/ops/activation/activation.hpp>
 #include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/softmax/softmax.hpp>
 
@@ -45,12 +46,19 @@ struct SiLU : Module<SiLU> {
 };
 
 struct GELU : Module<GELU> {
+  GeluForm approximate = GeluForm::none;
+
+  GELU() = default;
+  explicit GELU(GeluForm form) : approximate{form} {}
+
   template <class T>
   Tensor<T> forward(const Tensor<T>& x) const {
-    return gelu(x);
+    return gelu(x, approximate);
   }
 
-  std::string extra_repr() const override { return "approximate='none'"; }
+  std::string extra_repr() const override {
+    return approximate == GeluForm::tanh ? "approximate='tanh'" : "approximate='none'";
+  }
 };
 
 struct Softmax : Module<Softmax> {
@@ -61,6 +69,32 @@ struct Softmax : Module<Softmax> {
   template <class T>
   Tensor<T> forward(const Tensor<T>& x) const {
     return softmax(x, dim);
+  }
+
+  std::string extra_repr() const override { return fmt::format("dim={}", dim); }
+};
+
+struct LogSoftmax : Module<LogSoftmax> {
+  std::int64_t dim;
+
+  explicit LogSoftmax(std::int64_t along) : dim{along} {}
+
+  template <class T>
+  Tensor<T> forward(const Tensor<T>& x) const {
+    return log_softmax(x, dim);
+  }
+
+  std::string extra_repr() const override { return fmt::format("dim={}", dim); }
+};
+
+struct Softmin : Module<Softmin> {
+  std::int64_t dim;
+
+  explicit Softmin(std::int64_t along) : dim{along} {}
+
+  template <class T>
+  Tensor<T> forward(const Tensor<T>& x) const {
+    return softmin(x, dim);
   }
 
   std::string extra_repr() const override { return fmt::format("dim={}", dim); }

@@ -73,6 +73,11 @@ Tensor<detail::ElementOf<A, B>> operator*(const A& a, const B& b) {
 template <Number T>
 Tensor<T> operator-(const Tensor<T>& x);
 
+template <Number T>
+Tensor<T> neg(const Tensor<T>& x) {
+  return -x;
+}
+
 /// True division: integer tensors give float.
 template <class A, class B>
   requires detail::Operands<A, B>

@@ -26,6 +26,8 @@ struct Div {
 
 /// Python's `%`: the result has the divisor's sign.
 struct Remainder {
+  using NotVectorizedFor = ElementTypes;
+
   FaultReporter faults;
 
   template <Number T>
@@ -51,6 +53,8 @@ struct Remainder {
 
 /// Python's `//`.
 struct FloorDivide {
+  using NotVectorizedFor = ElementTypes;
+
   FaultReporter faults;
 
   template <Number T>

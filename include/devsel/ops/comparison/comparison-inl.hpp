@@ -34,18 +34,18 @@ Tensor<bool> less_or_equal(const char* op, Operand<T> a, Operand<T> b) {
 
 }  // namespace detail::elementwise
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator&(const Tensor<T>& a, const Tensor<U>& b) {
+template <std::same_as<bool> T>
+Tensor<T> operator&(const Tensor<T>& a, const Tensor<T>& b) {
   return detail::apply<T>("logical_and", detail::Minimum{}, a, b);
 }
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator|(const Tensor<T>& a, const Tensor<U>& b) {
+template <std::same_as<bool> T>
+Tensor<T> operator|(const Tensor<T>& a, const Tensor<T>& b) {
   return detail::apply<T>("logical_or", detail::Maximum{}, a, b);
 }
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator^(const Tensor<T>& a, const Tensor<U>& b) {
+template <std::same_as<bool> T>
+Tensor<T> operator^(const Tensor<T>& a, const Tensor<T>& b) {
   return detail::apply<T>("logical_xor", detail::NotEqual{}, a, b);
 }
 
@@ -77,9 +77,9 @@ DEVSEL_INSTANTIATE_FOR_ELEMENTS(less_or_equal);
 
 }  // namespace detail::elementwise
 
-DEVSEL_INSTANTIATE(operator& <bool, bool>);
-DEVSEL_INSTANTIATE(operator| <bool, bool>);
-DEVSEL_INSTANTIATE(operator^ <bool, bool>);
+DEVSEL_INSTANTIATE(operator& <bool>);
+DEVSEL_INSTANTIATE(operator| <bool>);
+DEVSEL_INSTANTIATE(operator^ <bool>);
 DEVSEL_INSTANTIATE(operator! <bool>);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(isnan);
 DEVSEL_INSTANTIATE_FOR_FLOATS(isclose);

@@ -68,14 +68,16 @@ Tensor<bool> operator>=(const A& a, const B& b) {
                                             detail::operand<T>("ge", a));
 }
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator&(const Tensor<T>& a, const Tensor<U>& b);
+// ops/bitwise has these operators for integers and scalars.
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator|(const Tensor<T>& a, const Tensor<U>& b);
+template <std::same_as<bool> T>
+Tensor<T> operator&(const Tensor<T>& a, const Tensor<T>& b);
 
-template <detail::MaskType T, detail::MaskType U>
-Tensor<T> operator^(const Tensor<T>& a, const Tensor<U>& b);
+template <std::same_as<bool> T>
+Tensor<T> operator|(const Tensor<T>& a, const Tensor<T>& b);
+
+template <std::same_as<bool> T>
+Tensor<T> operator^(const Tensor<T>& a, const Tensor<T>& b);
 
 template <std::same_as<bool> T>
 Tensor<T> operator!(const Tensor<T>& x);

@@ -1,12 +1,11 @@
 #pragma once
 
 #include <concepts>
-#include <cstdint>
-#include <type_traits>
 
 #include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/arithmetic/update.hpp>
 #include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/kernel.hpp>
@@ -29,6 +28,13 @@ Tensor<T> where(const Tensor<bool>& condition, Operand<T> a, Operand<T> b) {
            wrt(b.input(), [mask](const Tensor<T>& grad) { return where<T>(*mask, T{0}, grad); }));
   }
   return out;
+}
+
+template <Element T>
+void fill_where(const Tensor<T>& x, const Tensor<bool>& mask, T value) {
+  const auto recorded = [&] { return where<T>(mask, value, x); };
+  update("masked_fill_", x, Where{}, recorded, Operand<bool>{mask}, Operand<T>{value},
+         Operand<T>{x});
 }
 
 /// The gradient goes to the operand that was chosen; a tie splits it.
@@ -61,34 +67,10 @@ Tensor<T> minimum(Operand<T> a, Operand<T> b) {
 }
 
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(where);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(fill_where);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(maximum);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(minimum);
 
 }  // namespace elementwise
 }  // namespace detail
-
-template <Number T>
-Tensor<T> clamp(const Tensor<T>& x, detail::Bound<T> min, detail::Bound<T> max) {
-  if (!min && !max) throw Error("clamp: give at least one of min and max");
-
-  const auto limit = [](auto bound) {
-    return detail::scalar_as<T>(
-        "clamp", static_cast<std::conditional_t<std::integral<T>, std::int64_t, T>>(bound));
-  };
-  Tensor<T> out = min ? detail::apply<T>("clamp", detail::Maximum{}, x, limit(*min)) : x;
-  if (max) out = detail::apply<T>("clamp", detail::Minimum{}, out, limit(*max));
-
-  if constexpr (FloatingPoint<T>) {
-    if (!detail::needs_gradient(x)) return out;
-    const T low = min.value_or(-detail::math::infinity<T>);
-    const T high = max.value_or(detail::math::infinity<T>);
-    detail::record("clamp", out, wrt(x, [x = Saved{x}, low, high](const Tensor<T>& grad) {
-                     return where((*x >= low) & (*x <= high), grad, 0);
-                   }));
-  }
-  return out;
-}
-
-DEVSEL_INSTANTIATE_FOR_NUMBERS(clamp);
-
 }  // namespace devsel

@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <optional>
 #include <type_traits>
 
 #include <devsel/ops/common/operands.hpp>
@@ -23,14 +22,13 @@ template <class A, class B>
   requires Operands<A, B>
 struct WhereResult<A, B> : CommonElement<A, B> {};
 
-/// One of clamp's bounds. A plain optional<T> would wrap or truncate what an integer T cannot hold.
-template <class T>
-using Bound = std::optional<std::conditional_t<std::integral<T>, Integer, T>>;
-
 namespace elementwise {
 
 template <Element T>
 Tensor<T> where(const Tensor<bool>& condition, Operand<T> a, Operand<T> b);
+
+template <Element T>
+void fill_where(const Tensor<T>& x, const Tensor<bool>& mask, T value);
 
 template <Element T>
 Tensor<T> maximum(Operand<T> a, Operand<T> b);
@@ -60,6 +58,14 @@ Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<Mask>& mask,
   return where(mask, detail::scalar_as<T>("masked_fill", value), x);
 }
 
+/// Changes `x` in place, and returns it. The mask must broadcast to its shape.
+template <Element T, detail::MaskType Mask = bool>
+Tensor<T> masked_fill_(const Tensor<T>& x, const Tensor<Mask>& mask,
+                       std::convertible_to<T> auto value) {
+  detail::elementwise::fill_where<T>(x, mask, detail::scalar_as<T>("masked_fill_", value));
+  return x;
+}
+
 /// The greater of each pair; NaN if either is.
 template <class A, class B>
   requires detail::Operands<A, B>
@@ -76,10 +82,6 @@ Tensor<detail::ElementOf<A, B>> minimum(const A& a, const B& b) {
   return detail::elementwise::minimum(detail::operand<T>("minimum", a),
                                       detail::operand<T>("minimum", b));
 }
-
-/// Limits each element to [min, max]. Either bound may be std::nullopt.
-template <Number T>
-Tensor<T> clamp(const Tensor<T>& x, detail::Bound<T> min, detail::Bound<T> max = std::nullopt);
 
 }  // namespace devsel
 

@@ -5,7 +5,7 @@
 namespace devsel {
 namespace detail::elementwise {
 
-template <FloatingPoint T>
+template <Number T>
 Tensor<T> pow(Operand<T> base, Operand<T> exponent);
 
 }  // namespace detail::elementwise
@@ -20,7 +20,8 @@ Tensor<T> reciprocal(const Tensor<T>& x) {
   return 1 / x;
 }
 
-template <class A, class B, FloatingPoint T = detail::ElementOf<A, B>>
+/// Integers wrap around on overflow.
+template <class A, class B, Number T = detail::ElementOf<A, B>>
   requires detail::Operands<A, B>
 Tensor<T> pow(const A& base, const B& exponent) {
   if constexpr (!detail::is_tensor<B>) {

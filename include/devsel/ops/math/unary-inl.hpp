@@ -1,40 +1,14 @@
 #pragma once
 
-#include <concepts>
-
 #include <devsel/core/instantiate.hpp>
-#include <devsel/ops/common/apply.hpp>
-#include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/arithmetic/update.hpp>
+#include <devsel/ops/math/function.hpp>
 #include <devsel/ops/math/kernel/activation.hpp>
 #include <devsel/ops/math/kernel/piecewise.hpp>
 #include <devsel/ops/math/kernel/transcendental.hpp>
 #include <devsel/ops/math/unary.hpp>
 
 namespace devsel {
-namespace detail {
-
-template <class Function, class T>
-void record_unary(const Tensor<T>& out, const Tensor<T>& x) {
-  if constexpr (HasGradient<Function>) {
-    const Saved kept{std::derived_from<Function, FromInput> ? x : out};
-    record(Function::name, out, wrt(x, [kept](const Tensor<T>& grad) {
-             return apply<T>(Function::name, GradientOf<Function>{}, grad, *kept);
-           }));
-  } else {
-    record(Function::name, out, wrt(x, [](const Tensor<T>& grad) { return zeros_like(grad); }));
-  }
-}
-
-template <class Function, class T>
-Tensor<T> unary(const Tensor<T>& x) {
-  Tensor<T> out = apply<T>(Function::name, Function{}, x);
-  if constexpr (FloatingPoint<T>) {
-    if (needs_gradient(x)) record_unary<Function>(out, x);
-  }
-  return out;
-}
-
-}  // namespace detail
 
 template <FloatingPoint T>
 Tensor<T> exp(const Tensor<T>& x) {
@@ -116,6 +90,12 @@ Tensor<T> relu(const Tensor<T>& x) {
   return detail::unary<detail::Relu>(x);
 }
 
+template <Number T>
+Tensor<T> relu_(const Tensor<T>& x) {
+  detail::update("relu_", x, detail::Relu{}, [&] { return relu(x); }, detail::Operand<T>{x});
+  return x;
+}
+
 template <FloatingPoint T>
 Tensor<T> sigmoid(const Tensor<T>& x) {
   return detail::unary<detail::Sigmoid>(x);
@@ -147,6 +127,7 @@ DEVSEL_INSTANTIATE_FOR_FLOATS(ceil);
 DEVSEL_INSTANTIATE_FOR_FLOATS(trunc);
 DEVSEL_INSTANTIATE_FOR_FLOATS(round);
 DEVSEL_INSTANTIATE_FOR_NUMBERS(relu);
+DEVSEL_INSTANTIATE_FOR_NUMBERS(relu_);
 DEVSEL_INSTANTIATE_FOR_FLOATS(sigmoid);
 DEVSEL_INSTANTIATE_FOR_FLOATS(silu);
 DEVSEL_INSTANTIATE_FOR_FLOATS(gelu);

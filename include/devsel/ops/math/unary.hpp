@@ -55,6 +55,10 @@ Tensor<T> round(const Tensor<T>& x);
 template <Number T>
 Tensor<T> relu(const Tensor<T>& x);
 
+/// Changes `x` in place, and returns it.
+template <Number T>
+Tensor<T> relu_(const Tensor<T>& x);
+
 template <FloatingPoint T>
 Tensor<T> sigmoid(const Tensor<T>& x);
 

@@ -116,6 +116,12 @@ Tensor<bool> all(const Tensor<T>& x, const Dims& dims, bool keepdim) {
   return detail::reduce<detail::Min>("all", x.template to<bool>(), set, keepdim);
 }
 
+template <Element T>
+Tensor<std::int64_t> count_nonzero(const Tensor<T>& x, const Dims& dims) {
+  const detail::DimSet set = detail::dim_set("count_nonzero", dims, x.shape());
+  return detail::reduce<detail::Sum>("count_nonzero", x.template to<bool>(), set, false);
+}
+
 template <class T, class U>
   requires detail::SameType<T, U> && Element<T>
 bool equal(const Tensor<T>& a, const Tensor<U>& b) {
@@ -137,6 +143,7 @@ DEVSEL_INSTANTIATE_FOR_FLOATS(var);
 DEVSEL_INSTANTIATE_FOR_FLOATS(stddev);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(any);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(all);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(count_nonzero);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(equal);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(allclose);
 

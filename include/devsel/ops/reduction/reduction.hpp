@@ -36,6 +36,9 @@ Tensor<bool> any(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false
 template <Element T>
 Tensor<bool> all(const Tensor<T>& x, const Dims& dims = {}, bool keepdim = false);
 
+template <Element T>
+Tensor<std::int64_t> count_nonzero(const Tensor<T>& x, const Dims& dims = {});
+
 /// Whether the shapes and all the elements are the same.
 template <class T, class U = T>
   requires detail::SameType<T, U> && Element<T>

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/backend/common/arithmetic.hpp>
+#include <devsel/backend/cpu/loops/grid.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
 #include <devsel/backend/cpu/threads/parallel.hpp>
 #include <devsel/ops/scan/kernel.hpp>

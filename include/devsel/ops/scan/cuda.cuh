@@ -6,6 +6,7 @@
 #include <thrust/scan.h>
 #include <cstdint>
 
+#include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/libraries/thrust.cuh>
 #include <devsel/ops/scan/kernel.hpp>

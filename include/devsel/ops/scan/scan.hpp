@@ -10,6 +10,10 @@ namespace devsel {
 template <Element T>
 Tensor<detail::SumOf<T>> cumsum(const Tensor<T>& x, std::int64_t dim);
 
+/// The running products along `dim`, in the same types. The gradient is right at zeros too.
+template <Element T>
+Tensor<detail::SumOf<T>> cumprod(const Tensor<T>& x, std::int64_t dim);
+
 }  // namespace devsel
 
 #if DEVSEL_HAS_DEFINITIONS

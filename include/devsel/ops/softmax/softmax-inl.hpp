@@ -4,7 +4,11 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/comparison/clamp.hpp>
+#include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/math/unary.hpp>
+#include <devsel/ops/reduction/extremes.hpp>
+#include <devsel/ops/reduction/reduce.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
 #include <devsel/ops/softmax/cpu.hpp>
 #include <devsel/ops/softmax/softmax.hpp>
@@ -53,8 +57,36 @@ Tensor<T> log_softmax(const Tensor<T>& x, std::int64_t dim) {
   return out;
 }
 
+template <FloatingPoint T>
+Tensor<T> softmin(const Tensor<T>& x, std::int64_t dim) {
+  return softmax(-x, detail::wrap_dim("softmin", dim, x.shape()));
+}
+
+template <FloatingPoint T>
+Tensor<T> logsumexp(const Tensor<T>& x, const Dims& dims, bool keepdim) {
+  const detail::DimSet set = detail::dim_set("logsumexp", dims, x.shape());
+  const Tensor<T> values = x.detach();
+  const Tensor<T> peak =
+      x.numel() == 0 ? zeros<T>({}, x.device()) : amax(values, dims, /*keepdim=*/true);
+
+  // A finite shift keeps infinity - infinity out of the exponent.
+  const Tensor<T> shift = clamp(peak, detail::math::lowest<T>, detail::math::highest<T>);
+  const Tensor<T> total = sum(exp(values - shift), dims, /*keepdim=*/true);
+  Tensor<T> out = log(total) + shift;
+
+  if (detail::needs_gradient(x)) {
+    // The total is at least 1, unless every term is 0.
+    detail::record("logsumexp", out, wrt(x, [x = Saved{x}, shift, total](const Tensor<T>& grad) {
+                     return exp(*x - shift) * (grad / clamp_min(total, 1));
+                   }));
+  }
+  return keepdim ? out : out.view(set.reduced(x.shape(), false));
+}
+
 DEVSEL_INSTANTIATE_FOR_FLOATS(softmax);
 DEVSEL_INSTANTIATE_FOR_FLOATS(log_softmax);
+DEVSEL_INSTANTIATE_FOR_FLOATS(softmin);
+DEVSEL_INSTANTIATE_FOR_FLOATS(logsumexp);
 
 }  // namespace devsel
 

@@ -109,13 +109,26 @@ DEVSEL_NOINLINE void map_all(const MapOperands<Arity>& operands, const MapLoop<A
   });
 }
 
+/// A loop that calls libm or divides integers cannot vectorise. A functor lists the types for which
+/// that is so, as in `using NotVectorizedFor = FloatTypes`, and is then compiled only once for
+/// them.
+template <class Functor, class... In>
+concept NotVectorized = (Functor::NotVectorizedFor::template contains<In> && ...);
+
 template <class Functor, class Out, class... In>
-DEVSEL_ALWAYS_INLINE void map_contiguous(const Functor& functor, std::int64_t count, bool bypasses,
-                                         Out* out, const In*... in) {
-  vectorized([=] {
-    const auto value = [=](std::int64_t i) DEVSEL_INLINE_LAMBDA { return functor(in[i]...); };
-    write_run(out, count, bypasses, value, in...);
-  });
+DEVSEL_ALWAYS_INLINE void map_contiguous(const Functor& functor, std::int64_t count,
+                                         [[maybe_unused]] bool bypasses, Out* out,
+                                         const In*... in) {
+  if constexpr (NotVectorized<Functor, In...>) {
+    run_with_baseline([=] {
+      for (std::int64_t i = 0; i < count; ++i) out[i] = functor(in[i]...);
+    });
+  } else {
+    vectorized([=] {
+      const auto value = [=](std::int64_t i) DEVSEL_INLINE_LAMBDA { return functor(in[i]...); };
+      write_run(out, count, bypasses, value, in...);
+    });
+  }
 }
 
 template <class Out, class Functor, class... In, std::size_t... I>

@@ -2,16 +2,10 @@
 
 #include <concepts>
 
+#include <devsel/backend/common/derivative.hpp>
 #include <devsel/backend/common/math.hpp>
-#include <devsel/ops/math/kernel/derivative.hpp>
 
 namespace devsel::detail {
-
-/// x * gate, for a gate that falls faster than x grows: so infinity times 0 is 0.
-template <FloatingPoint T>
-DEVSEL_HOST_DEVICE T gated(T x, T gate) {
-  return math::select(gate == 0, T{0}, x * gate);
-}
 
 /// A NaN input gives NaN, and lets its gradient through.
 struct Relu : FromOutput {
@@ -30,6 +24,7 @@ struct Relu : FromOutput {
 
 struct Sigmoid : FromOutput {
   static constexpr const char* name = "sigmoid";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -44,32 +39,34 @@ struct Sigmoid : FromOutput {
 
 struct Silu : FromInput {
   static constexpr const char* name = "silu";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
-    return gated(x, Sigmoid{}(x));
+    return math::gated(x, Sigmoid{}(x));
   }
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
     const T gate = Sigmoid{}(x);
-    return grad * (gate + gated(x, gate * (1 - gate)));
+    return grad * (gate + math::gated(x, gate * (1 - gate)));
   }
 };
 
 /// The exact form, not the tanh approximation.
 struct Gelu : FromInput {
   static constexpr const char* name = "gelu";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
-    return gated(x, math::normal_cdf(x));
+    return math::gated(x, math::normal_cdf(x));
   }
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE static T gradient(T grad, T x) {
     constexpr auto peak = static_cast<T>(0.3989422804014327);  // 1 / sqrt(2 pi)
-    return grad * (math::normal_cdf(x) + gated(x, peak * math::exp(x * x / -2)));
+    return grad * (math::normal_cdf(x) + math::gated(x, peak * math::exp(x * x / -2)));
   }
 };
 

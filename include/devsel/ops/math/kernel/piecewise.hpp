@@ -4,8 +4,8 @@
 #include <type_traits>
 
 #include <devsel/backend/common/arithmetic.hpp>
+#include <devsel/backend/common/derivative.hpp>
 #include <devsel/backend/common/math.hpp>
-#include <devsel/ops/math/kernel/derivative.hpp>
 
 namespace devsel::detail {
 

@@ -2,13 +2,14 @@
 
 #include <concepts>
 
+#include <devsel/backend/common/derivative.hpp>
 #include <devsel/backend/common/math.hpp>
-#include <devsel/ops/math/kernel/derivative.hpp>
 
 namespace devsel::detail {
 
 struct Exp : FromOutput {
   static constexpr const char* name = "exp";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -79,6 +80,7 @@ struct Rsqrt : FromOutput {
 
 struct Sin : FromInput {
   static constexpr const char* name = "sin";
+  using NotVectorizedFor = FloatTypes;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -93,6 +95,7 @@ struct Sin : FromInput {
 
 struct Cos : FromInput {
   static constexpr const char* name = "cos";
+  using NotVectorizedFor = FloatTypes;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -107,6 +110,7 @@ struct Cos : FromInput {
 
 struct Tanh : FromOutput {
   static constexpr const char* name = "tanh";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -121,6 +125,7 @@ struct Tanh : FromOutput {
 
 struct Erf : FromInput {
   static constexpr const char* name = "erf";
+  using NotVectorizedFor = TypeList<double>;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {

@@ -21,12 +21,24 @@ template <class Function>
 concept HasGradient =
     std::derived_from<Function, FromInput> || std::derived_from<Function, FromOutput>;
 
+/// A gradient from the input is taken to call libm where its function does.
+template <class Function>
+struct GradientLoop {};
+
+template <std::derived_from<FromInput> Function>
+  requires requires { typename Function::NotVectorizedFor; }
+struct GradientLoop<Function> {
+  using NotVectorizedFor = typename Function::NotVectorizedFor;
+};
+
 /// The functor for a function's backward pass.
 template <class Function>
-struct GradientOf {
+struct GradientOf : GradientLoop<Function> {
+  Function function;
+
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T grad, T kept) const {
-    return Function::gradient(grad, kept);
+    return function.gradient(grad, kept);
   }
 };
 
