@@ -60,7 +60,7 @@ MISTAKES = {
         "i32 & i64",
         "clamp(u8, i32)",
         "atan2(f64, bf16)",
-        "lerp(f64, f32, 0.5)",
+        "lerp(f32, i32, 0.5)",
         "addcmul(f32, f32, i32)",
         "prelu(f16, f32)",
         "cdist(u8, f64)",

@@ -10,6 +10,7 @@
 #include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/comparison/finite.hpp>
 #include <devsel/ops/distance/distance.hpp>
+#include <devsel/ops/distance/gradient.hpp>
 #include <devsel/ops/distance/kernel.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
@@ -25,16 +26,6 @@ namespace detail {
 
 // In this namespace, points are contiguous and have the shape [batch, count, features].
 
-template <class T>
-PointSets<T> read_points(Launch& launch, const Tensor<T>& a, const Tensor<T>& b) {
-  return {launch.read(a), launch.read(b), a.size(1), b.size(1), a.size(2)};
-}
-
-template <class T>
-Tensor<T> finite_or_zero(const Tensor<T>& x) {
-  return where(isfinite(x), x, 0);
-}
-
 /// The Euclidean distances, with -1 for each that must be computed directly. The points have been
 /// moved to lie around the origin, where they are as small as can be.
 template <class T>
@@ -45,56 +36,6 @@ Tensor<T> distances_by_product(const char* op, const Tensor<T>& a, const Tensor<
   map_into(op, *handle_of(out), DistanceFromProduct{}, input<T>(out), input<T>(a_squares),
            input<T>(b_squares));
   return out;
-}
-
-/// The gradient of the points `a`, from the pairs whose `grad` is not 0.
-template <class T>
-Tensor<T> direct_gradient(const char* op, const Tensor<T>& grad, const Tensor<T>& distances,
-                          const Tensor<T>& a, const Tensor<T>& b, double p, bool is_sparse) {
-  const Tensor<double> out = zeros<double>(a.shape(), a.device());
-  if (p == 0 || out.numel() == 0) return out.to<T>();
-
-  // A GPU needs more items than there are points, but each item looks at every pair of its point.
-  const std::int64_t gpu_width = is_sparse ? 16 : 1;
-  const std::int64_t width = a.is_cuda() ? gpu_width : a.size(2);
-  const Grid grid{a.size(0) * a.size(1), divide_up(a.size(2), width), b.size(1) * width};
-  const Tensor<T> grad_rows = grad.contiguous();
-  const Tensor<T> distance_rows = distances.contiguous();
-
-  Launch launch{op, a.device()};
-  launch.run(DistanceGradient<T>{{},
-                                 grid,
-                                 launch.write(out),
-                                 launch.read(grad_rows),
-                                 launch.read(distance_rows),
-                                 read_points(launch, a, b),
-                                 p,
-                                 width});
-  return out.to<T>();
-}
-
-/// `center` and `is_direct` are defined if a product was used.
-template <class T>
-void record_distances(const char* op, const Tensor<T>& out, const Tensor<T>& a, const Tensor<T>& b,
-                      double p, const Tensor<T>& center, const Tensor<bool>& is_direct) {
-  const auto rule = [&](const Tensor<T>& points, const Tensor<T>& others, int dim) {
-    return [=, own = Saved{points}, other = Saved{others},
-            result = Saved{out}](const Tensor<T>& grad) {
-      const auto by_point = [dim](const Tensor<T>& pairs) { return pairs.transpose(1, dim); };
-      const Tensor<T> distances = by_point(*result);
-      if (!center.defined()) {
-        return direct_gradient(op, by_point(grad), distances, *own, *other, p, false);
-      }
-
-      const Tensor<T> rates = where(is_direct, 0, grad / *result);
-      const Tensor<T> totals = sum(rates, 3 - dim).unsqueeze(2);
-      const Tensor<T> far = (finite_or_zero(*own - center) * totals) -
-                            matmul(by_point(rates), finite_or_zero(*other - center));
-      const Tensor<T> near_grad = by_point(where(is_direct, grad, 0));
-      return far + direct_gradient(op, near_grad, distances, *own, *other, p, true);
-    };
-  };
-  record(op, out, wrt(a, rule(a, b, 1)), wrt(b, rule(b, a, 2)));
 }
 
 template <class T>
@@ -113,7 +54,11 @@ Tensor<T> all_distances(const char* op, const Tensor<T>& a, const Tensor<T>& b, 
 
   // The product may be a view, which cannot be given a gradient.
   out = out.detach();
-  if (needs_gradient(a, b)) record_distances(op, out, a, b, p, center, is_direct);
+  if (!needs_gradient(a, b)) return out;
+
+  const DistanceRule<T> rule{op,     p,         Saved{a},          Saved{b},         Saved{out},
+                             center, is_direct, needs_gradient(a), needs_gradient(b)};
+  Recording::record_jointly(op, {handle_of(out)}, {handle_of(a), handle_of(b)}, Rule{rule});
   return out;
 }
 

@@ -60,6 +60,7 @@ struct DistanceGradient : VectorizedColumns {
   double* out;
   const T* grad;
   const T* distances;
+  bool has_transposed_distances;  ///< They are [batch, b_count, a_count].
   PointSets<T> points;
   double p;
   std::int64_t width;
@@ -70,14 +71,22 @@ struct DistanceGradient : VectorizedColumns {
 
     DEVSEL_KEEP_ROLLED
     for (std::int64_t j = 0; j < points.b_count; ++j) {
-      const std::int64_t place = (row * points.b_count) + j;
-      if (grad[place] == 0 || distances[place] == 0) continue;
-      add_pair(out + (row * points.features), points.pair(row, j), first, end, grad[place],
-               distances[place]);
+      const T weight = grad[(row * points.b_count) + j];
+      if (weight == 0) continue;
+
+      const T distance = distance_of(row, j);
+      if (distance == 0) continue;
+      add_pair(out + (row * points.features), points.pair(row, j), first, end, weight, distance);
     }
   }
 
  private:
+  DEVSEL_HOST_DEVICE T distance_of(std::int64_t row, std::int64_t column) const {
+    if (!has_transposed_distances) return distances[(row * points.b_count) + column];
+    const std::int64_t other = (row / points.a_count * points.b_count) + column;
+    return distances[(other * points.a_count) + (row % points.a_count)];
+  }
+
   DEVSEL_HOST_DEVICE void add_pair(double* totals, PointPair<T> pair, std::int64_t first,
                                    std::int64_t end, double weight, double distance) const {
     const auto add = [=](auto term) {

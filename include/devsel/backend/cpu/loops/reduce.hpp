@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,9 +29,10 @@ template <class Steps, class T>
 auto fold_run(const T* row, std::int64_t first, std::int64_t count) {
   prefetch_ahead(row + first, smaller(count, 1024));
   auto state = Steps::identity();
+  constexpr bool widens_floats = std::same_as<T, float> && sizeof(state) == sizeof(double);
   vectorized([=, &state] {
     const auto term = [=](std::int64_t i) { return Steps::lift(row[first + i], first + i); };
-    state = fold(count, Steps::identity(), term, Combine<Steps>{});
+    state = fold<widens_floats>(count, Steps::identity(), term, Combine<Steps>{});
   });
   return state;
 }
