@@ -184,6 +184,7 @@ void check_together_as_alone(const Options& options) {
 TEST_CASE("parameters that step together get the bits that each gets alone") {
   check_together_as_alone<optim::SGD>(optim::SGDOptions{.lr = 0.1, .weight_decay = 0.5});
   check_together_as_alone<optim::SGD>(optim::SGDOptions{.momentum = 0.9, .dampening = 0.5});
+  check_together_as_alone<optim::RMSprop>(optim::RMSpropOptions{.momentum = 0.5, .centered = true});
   check_together_as_alone<optim::AdamW>(optim::AdamWOptions{.lr = 0.1});
 }
 

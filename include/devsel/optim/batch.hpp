@@ -22,9 +22,11 @@ class UpdateBatch {
   /// The number of the step to be taken, from 1.
   std::int64_t step() const { return states_.front()->steps; }
 
+  std::size_t size() const { return states_.size(); }
+
   /// Adds the parameter, or returns false if it cannot share this batch's launch.
   bool try_add(optim::ParameterState& state) {
-    if (states_.size() == tensors_per_launch || state.steps != step()) return false;
+    if (state.steps != step()) return false;
 
     const TensorState& parameter = *handle_of(state.parameter);
     if (!can_share_launch(*handle_of(states_.front()->parameter), parameter)) return false;
@@ -52,7 +54,7 @@ class UpdateBatch {
     Update<Method, T> kernel{{}, rule};
     for (std::size_t i = 0; i < states_.size(); ++i) {
       const TensorState& values = i == 0 ? *first_values : *handle_of(states_[i]->parameter);
-      UpdatePointers<T> data{launch.write<T>(values), launch.read<T>(*grads[i]), {}};
+      UpdatePointers<Method, T> data{launch.write<T>(values), launch.read<T>(*grads[i]), {}};
       T** moment = data.moments;
       for (const char* name : moments) {
         *moment++ = launch.write<T>(*handle_of(states_[i]->moment(name)));
@@ -76,11 +78,13 @@ class UpdateBatch {
   std::vector<optim::ParameterState*> states_;
 };
 
-inline std::vector<UpdateBatch> gather_batches(const std::vector<optim::ParameterState*>& states) {
+inline std::vector<UpdateBatch> gather_batches(const std::vector<optim::ParameterState*>& states,
+                                               std::size_t capacity = tensors_per_launch) {
   std::vector<UpdateBatch> batches;
   for (optim::ParameterState* state : states) {
     auto batch = batches.begin();
-    while (batch != batches.end() && !batch->try_add(*state)) ++batch;
+    while (batch != batches.end() && (batch->size() == capacity || !batch->try_add(*state)))
+      ++batch;
     if (batch == batches.end()) batches.emplace_back(*state);
   }
   return batches;

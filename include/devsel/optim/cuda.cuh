@@ -11,37 +11,34 @@ namespace gpu {
 
 template <class Method, class T, int N>
 __device__ void update_packet(const typename Method::template Of<T>& rule,
-                              const UpdatePointers<T>& data, Width<N> /*width*/, std::int64_t at) {
+                              const UpdatePointers<Method, T>& data, Width<N> /*width*/,
+                              std::int64_t at) {
   using Values = Packet<T, N>;
   Values parameter = Values::load(data.parameter + at);
   const Values grad = Values::load(data.grad + at);
-  Values first;
-  Values second;
-  Values third;
-  if constexpr (Method::moment_count > 0) first = Values::load(data.moments[0] + at);
-  if constexpr (Method::moment_count > 1) second = Values::load(data.moments[1] + at);
-  if constexpr (Method::moment_count > 2) third = Values::load(data.moments[2] + at);
+  Values moments[std::extent_v<decltype(data.moments)>];
+  UpdatePointers<Method, T> loaded{parameter.values, grad.values, {}};
+#pragma unroll
+  for (int m = 0; m != Method::moment_count; ++m) {
+    moments[m] = Values::load(data.moments[m] + at);
+    loaded.moments[m] = moments[m].values;
+  }
 
-  const UpdatePointers<T> loaded{
-      parameter.values, grad.values, {first.values, second.values, third.values}};
 #pragma unroll
   for (int i = 0; i < N; ++i) update_element<Method>(rule, loaded, i);
 
   parameter.store(data.parameter + at);
-  if constexpr (Method::moment_count > 0) first.store(data.moments[0] + at);
-  if constexpr (Method::moment_count > 1) second.store(data.moments[1] + at);
-  if constexpr (Method::moment_count > 2) third.store(data.moments[2] + at);
+#pragma unroll
+  for (int m = 0; m != Method::moment_count; ++m) moments[m].store(data.moments[m] + at);
 }
 
 template <class Method, class T>
 __global__ void __launch_bounds__(block_size) update_kernel(const Update<Method, T> update) {
   for (const std::int64_t chunk : block_stride(update.tensors.chunks)) {
     const auto entry = update.tensors.owner_of(chunk);
-    const UpdatePointers<T>& data = entry.data;
-    const bool aligned = is_aligned(data.parameter) && is_aligned(data.grad) &&
-                         is_aligned(data.moments[0]) && is_aligned(data.moments[1]) &&
-                         is_aligned(data.moments[2]);
-
+    const UpdatePointers<Method, T>& data = entry.data;
+    bool aligned = is_aligned(data.parameter) && is_aligned(data.grad);
+    for (const T* moment : data.moments) aligned = aligned && is_aligned(moment);
     for_each_packet<T>(entry, chunk, aligned, [&](auto width, std::int64_t at) {
       update_packet<Method>(update.rule, data, width, at);
     });

@@ -9,17 +9,18 @@
 
 namespace devsel::detail {
 
-template <class T>
+template <class Method, class T>
 struct UpdatePointers {
   T* parameter;
   const T* grad;
-  T* moments[3];  ///< As many as the method keeps.
+  T* moments[Method::moment_count > 1 ? Method::moment_count
+                                      : 1];  ///< As many as the method keeps.
 };
 
 /// A fused optimiser step for many parameters, in one pass over memory. They must not overlap.
 template <class Method, FloatingPoint T>
 struct Update {
-  TensorList<UpdatePointers<T>> tensors;
+  TensorList<UpdatePointers<Method, T>> tensors;
   typename Method::template Of<T> rule;
 };
 
@@ -151,7 +152,7 @@ struct RmsPropRule {
 /// Applies the rule to element `i`, passing as many moments as the rule takes.
 template <class Method, class T>
 DEVSEL_HOST_DEVICE void update_element(const typename Method::template Of<T>& rule,
-                                       const UpdatePointers<T>& data, std::int64_t i) {
+                                       const UpdatePointers<Method, T>& data, std::int64_t i) {
   if constexpr (Method::moment_count == 0) {
     rule(data.parameter[i], data.grad[i]);
   } else if constexpr (Method::moment_count == 1) {

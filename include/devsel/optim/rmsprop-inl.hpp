@@ -48,7 +48,9 @@ DEVSEL_INLINE RMSprop::MomentNames RMSprop::moments_for(const ParamGroup& group)
 DEVSEL_INLINE void RMSprop::update(const std::vector<ParameterState*>& states,
                                    const ParamGroup& group) {
   const MomentNames moments = moments_for(group);
-  for (const detail::UpdateBatch& batch : detail::gather_batches(states)) {
+  constexpr auto capacity =
+      decltype(detail::Update<detail::RmsPropRule<3>, float>::tensors)::capacity;
+  for (const detail::UpdateBatch& batch : detail::gather_batches(states, capacity)) {
     detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
       const detail::RmsPropSettings<T> settings{
           static_cast<T>(group["lr"]),       static_cast<T>(1 - group["alpha"]),

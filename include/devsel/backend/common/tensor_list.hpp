@@ -8,7 +8,7 @@ namespace devsel::detail {
 
 /// With this many tensors, a TensorList fits in the 4,096 bytes of kernel arguments that every GPU
 /// allows, so it needs no separate copy to the GPU.
-inline constexpr int tensors_per_launch = 64;
+inline constexpr int tensors_per_launch = 80;
 
 /// The contiguous tensors that one launch works on. Each is split into chunks, numbered across the
 /// whole list, so that threads share the work evenly whatever the tensors' sizes.
@@ -28,7 +28,10 @@ struct TensorList {
     }
   };
 
-  Entry entries[tensors_per_launch];
+  /// Fewer fit if each has more than four pointers.
+  static constexpr int capacity = sizeof(Pointers) <= 32 ? tensors_per_launch : 64;
+
+  Entry entries[capacity];
   int size = 0;
   std::int64_t chunks = 0;
 
