@@ -79,4 +79,13 @@ TEST_CASE("equal needs the same shape as well as the same values") {
   CHECK_FALSE(equal(make({1, 1}), make({1})));
 }
 
+TEST_CASE("a check of values throws its message unless every element passes") {
+  const auto checked = [](const Tensor<float>& x) {
+    detail::require_all(x > 0, "op: the values must be positive");
+    return x.to_vector();
+  };
+  CHECK_NOTHROW(checked(make({1, 2})));
+  CHECK_ERROR(Error, "op: the values must be positive", checked(make({1, 0})));
+}
+
 }  // namespace devsel::test::comparison_test

@@ -8,7 +8,7 @@
 #include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
-#include <devsel/ops/comparison/select.hpp>
+#include <devsel/ops/comparison/kernel.hpp>
 
 namespace devsel {
 namespace detail {
@@ -42,15 +42,17 @@ void record_clamp(const char* op, const Tensor<T>& out, const Tensor<T>& x,
   const SavedOperand low{limits.low};
   const SavedOperand high{limits.high};
 
+  const auto only = [op](const Tensor<T>& grad, const Tensor<bool>& mask) {
+    return Tensor<T>{map_new(op, Where{}, input<bool>(mask), input<T>(grad), input<T>(T{0}))};
+  };
   const auto for_x = [=](const Tensor<T>& grad) {
-    return where(less_or_equal<T>(op, *low, *values) & less_or_equal<T>(op, *values, *high), grad,
-                 0);
+    return only(grad, less_or_equal<T>(op, *low, *values) & less_or_equal<T>(op, *values, *high));
   };
   const auto for_min = [=](const Tensor<T>& grad) {
-    return where(less<T>(op, *values, *low) & less<T>(op, *low, *high), grad, 0);
+    return only(grad, less<T>(op, *values, *low) & less<T>(op, *low, *high));
   };
   const auto for_max = [=](const Tensor<T>& grad) {
-    return where(less<T>(op, *high, *values) | less<T>(op, *high, *low), grad, 0);
+    return only(grad, less<T>(op, *high, *values) | less<T>(op, *high, *low));
   };
   record(op, out, wrt(x, for_x), wrt(limits.low.input(), for_min),
          wrt(limits.high.input(), for_max));

@@ -11,10 +11,7 @@
 #include <devsel/ops/comparison/kernel.hpp>
 #include <devsel/ops/comparison/select.hpp>
 
-namespace devsel {
-namespace detail {
-
-namespace elementwise {
+namespace devsel::detail::elementwise {
 
 template <Element T>
 Tensor<T> where(const Tensor<bool>& condition, Operand<T> a, Operand<T> b) {
@@ -71,6 +68,4 @@ DEVSEL_INSTANTIATE_FOR_ELEMENTS(fill_where);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(maximum);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(minimum);
 
-}  // namespace elementwise
-}  // namespace detail
-}  // namespace devsel
+}  // namespace devsel::detail::elementwise

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <devsel/ops/common/operands.hpp>
+#include <devsel/ops/comparison/clamp.hpp>
 
 // Ops that select each element of the result from one of their operands.
 

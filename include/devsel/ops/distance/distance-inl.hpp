@@ -24,7 +24,7 @@
 namespace devsel {
 namespace detail {
 
-// In this namespace, points are contiguous and have the shape [batch, count, features].
+// Here, points are contiguous and have the shape [batch, count, features].
 
 /// The Euclidean distances, with -1 for each that must be computed directly. The points have been
 /// moved to lie around the origin, where they are as small as can be.
