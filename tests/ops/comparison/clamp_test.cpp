@@ -44,6 +44,12 @@ TEST_CASE("an element that equals a bound keeps the gradient") {
   check_values(low.grad(), {1, 0, 0, 0});
 }
 
+TEST_CASE("an infinite lower bound gets the gradient if there is no upper one") {
+  const auto low = make({inf, -inf}).requires_grad_();
+  clamp_min(make({0, 0}), low).backward(make({2, 3}));
+  check_values(low.grad(), {2, 0});
+}
+
 TEST_CASE("a bound may be absent in any form, but not both") {
   const auto x = make({0, 5});
   check_values(clamp(x, {}, make({1})), {0, 1});

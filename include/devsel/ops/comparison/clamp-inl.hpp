@@ -35,7 +35,7 @@ struct ClampLimits {
 
 template <class T>
 void record_clamp(const char* op, const Tensor<T>& out, const Tensor<T>& x,
-                  const ClampLimits<T>& limits) {
+                  const ClampLimits<T>& limits, bool has_max) {
   using elementwise::less;
   using elementwise::less_or_equal;
   const Saved values{x};
@@ -49,7 +49,8 @@ void record_clamp(const char* op, const Tensor<T>& out, const Tensor<T>& x,
     return only(grad, less_or_equal<T>(op, *low, *values) & less_or_equal<T>(op, *values, *high));
   };
   const auto for_min = [=](const Tensor<T>& grad) {
-    return only(grad, less<T>(op, *values, *low) & less<T>(op, *low, *high));
+    const Tensor<bool> is_raised = less<T>(op, *values, *low);
+    return only(grad, has_max ? is_raised & less<T>(op, *low, *high) : is_raised);
   };
   const auto for_max = [=](const Tensor<T>& grad) {
     return only(grad, less<T>(op, *high, *values) | less<T>(op, *high, *low));
@@ -65,7 +66,8 @@ Tensor<T> clamped(const char* op, const Tensor<T>& x, const Bound<T>& min, const
   if (max.is_given()) out = apply<T>(op, Minimum{}, out, limits.high);
 
   if constexpr (FloatingPoint<T>) {
-    if (needs_gradient(x, limits.low, limits.high)) record_clamp(op, out, x, limits);
+    if (needs_gradient(x, limits.low, limits.high))
+      record_clamp(op, out, x, limits, max.is_given());
   }
   return out;
 }
