@@ -48,6 +48,9 @@ class TensorBase : public Printable {
     return layout().strides[existing_dim("stride", dim, layout().shape)];
   }
 
+  /// How many elements of its memory come before the first of this tensor.
+  std::int64_t storage_offset() const { return layout().offset; }
+
   /// The tensor as PyTorch prints it.
   std::string str() const { return printing::to_text(handle_); }
 
@@ -90,6 +93,14 @@ class TensorBase : public Printable {
   [[nodiscard]] Self squeeze() const { return viewed(squeezed(layout())); }
   [[nodiscard]] Self squeeze(Integer dim) const { return viewed(squeezed(layout(), dim)); }
   [[nodiscard]] Self unsqueeze(Integer dim) const { return viewed(unsqueezed(layout(), dim)); }
+
+  /// Without those of `dims` that have size 1.
+  [[nodiscard]] Self squeeze(const Shape& dims) const { return viewed(squeezed(layout(), dims)); }
+
+  /// Without this overload, braces around one dimension would be ambiguous.
+  [[nodiscard]] Self squeeze(std::initializer_list<Integer> dims) const {
+    return squeeze(Shape(dims));
+  }
 
   [[nodiscard]] Self diagonal(Integer offset = 0, Integer dim1 = 0, Integer dim2 = 1) const {
     return viewed(diagonal_of(layout(), offset, dim1, dim2));

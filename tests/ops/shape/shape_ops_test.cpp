@@ -26,6 +26,8 @@ TEST_CASE("rearranging agrees with PyTorch", "[table]") {
   row("a.diagonal(1, 0, 2)", [](const auto& a) { return diagonal(a, 1, 0, 2); });
   row("a.diagonal(-1, 2, 1)", [](const auto& a) { return diagonal(a, -1, 2, 1); });
   row("a.diag_embed(-1)", [](const auto& a) { return diag_embed(a, -1); });
+  row("a.diag_embed(1, 2, 0)", [](const auto& a) { return diag_embed(a, 1, 2, 0); });
+  row("a[:1].squeeze((0, -2))", [](const auto& a) { return a.slice(0, 0, 1).squeeze({0, -2}); });
   row("a[0].diag(1)", [](const auto& a) { return diag(a[0], 1); });
   row("torch.cat(a.unbind(2))", [](const auto& a) { return cat(unbind(a, 2)); });
   row("a.movedim(0, 2).unflatten(1, (1, -1))",
@@ -78,6 +80,12 @@ TEST_CASE("a rearranged copy never shares its source's memory") {
   check_values(x, {0, 1, 2, 3});
 }
 
+TEST_CASE("a view says where in its memory it starts") {
+  const auto x = counting({2, 1, 3});
+  CHECK(x.storage_offset() == 0);
+  CHECK(x.squeeze({1})[1].slice(0, 2).storage_offset() == 5);
+}
+
 TEST_CASE("a rearrangement that does not fit is explained") {
   const auto x = counting({2, 3});
   CHECK_ERROR(ShapeError, "dimension 1 of shape [2, 3] can take at most 2",
@@ -94,6 +102,8 @@ TEST_CASE("a rearrangement that does not fit is explained") {
   CHECK_ERROR(Error, "share one place", x.unfold(1, 2, 1) += 1);
   CHECK_ERROR(ShapeError, "reaches outside", x.as_strided({4}, {2}));
   CHECK_ERROR(ShapeError, "tril: shape [3]", tril(x[0]));
+  CHECK_ERROR(ShapeError, "diag_embed: dimensions 2 and -1 must differ", diag_embed(x, 0, 2, -1));
+  CHECK_ERROR(ShapeError, "squeeze: [1, -1] names dimension 1 twice", x.squeeze({1, -1}));
 }
 
 }  // namespace devsel::test::shape_ops_test

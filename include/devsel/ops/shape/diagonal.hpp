@@ -44,13 +44,22 @@ Tensor<T> diagonal(const Tensor<T>& x, std::int64_t offset = 0, std::int64_t dim
   return x.diagonal(offset, dim1, dim2);
 }
 
-/// Square matrices that have the last dimension of `x` on a diagonal, and zeros elsewhere.
+/// Square matrices that have the last dimension of `x` on a diagonal, and zeros elsewhere. Their
+/// rows and columns are dimensions `dim1` and `dim2` of the result.
 template <Storable T>
-Tensor<T> diag_embed(const Tensor<T>& x, std::int64_t offset = 0) {
-  Shape shape = x.shape();
-  shape[detail::existing_dim("diag_embed", -1, shape)] += offset < 0 ? -offset : offset;
-  Tensor<T> out = zeros<T>(shape.with(x.dim(), shape[-1]), x.device());
-  out.diagonal(offset, -2, -1).copy_(x);
+Tensor<T> diag_embed(const Tensor<T>& x, std::int64_t offset = 0, std::int64_t dim1 = -2,
+                     std::int64_t dim2 = -1) {
+  const int last = detail::existing_dim("diag_embed", -1, x.shape());
+  const int down = detail::wrap_dim("diag_embed", dim1, x.dim() + 1, x.shape());
+  const int across = detail::wrap_dim("diag_embed", dim2, x.dim() + 1, x.shape());
+  if (down == across)
+    detail::fail<ShapeError>("diag_embed: dimensions {} and {} must differ", dim1, dim2);
+
+  const std::int64_t side = x.size(last) + (offset < 0 ? -offset : offset);
+  const Shape batch = x.shape().without(last);
+  Tensor<T> out = zeros<T>(
+      batch.with(std::min(down, across), side).with(std::max(down, across), side), x.device());
+  out.diagonal(offset, down, across).copy_(x);
   return out;
 }
 

@@ -114,6 +114,20 @@ DEVSEL_INLINE Layout squeezed(Layout layout) {
   return layout;
 }
 
+DEVSEL_INLINE Layout squeezed(Layout layout, const Shape& dims) {
+  DimSet chosen;
+  for (const std::int64_t dim : dims) {
+    const int d = wrap_dim("squeeze", dim, layout.shape);
+    if (chosen.contains(d)) fail<ShapeError>("squeeze: {} names dimension {} twice", dims, d);
+    chosen.add(d);
+  }
+
+  for (int d = layout.dim() - 1; d >= 0; --d) {
+    if (chosen.contains(d)) layout = squeezed(layout, d);
+  }
+  return layout;
+}
+
 DEVSEL_INLINE Layout unsqueezed(const Layout& layout, std::int64_t dim) {
   const int d = wrap_dim("unsqueeze", dim, layout.dim() + 1, layout.shape);
   const std::int64_t stride = d < layout.dim() ? layout.shape[d] * layout.strides[d] : 1;

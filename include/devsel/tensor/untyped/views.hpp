@@ -30,6 +30,8 @@ Layout squeezed(const Layout& layout, std::int64_t dim);
 
 Layout squeezed(Layout layout);
 
+Layout squeezed(Layout layout, const Shape& dims);
+
 Layout unsqueezed(const Layout& layout, std::int64_t dim);
 
 Layout diagonal_of(const Layout& layout, std::int64_t offset, std::int64_t dim1, std::int64_t dim2);
