@@ -2,6 +2,7 @@
 
 // What the recurrent layers and their cells share.
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -52,7 +53,7 @@ void list_recurrent_weights(nn::Members& members, const nn::RecurrentWeights<T>&
 template <class Cell, class T>
 nn::LSTMState<T> checked_state(const StateOf<Cell, T>& given, const Shape& shape, Device device) {
   nn::LSTMState<T> state{given};
-  for (const Tensor<T>& part : {state.h, state.c}) {
+  for (const Tensor<T>& part : std::array{state.h, state.c}) {
     if (!part.defined()) continue;
     check_same_device(Cell::name, device, part.device());
     if (part.shape() != shape)

@@ -101,7 +101,7 @@ void for_each_group_tile(GroupLayout groups, std::int64_t tile, Body body) {
   parallel_for(divide_up(groups.count, tile), grain_for(tile * groups.length()), run_tiles);
 }
 
-inline constexpr std::int64_t column_tile = 64;
+inline constexpr std::int64_t groups_per_tile = 64;
 
 /// For groups that are the columns of a matrix. It takes several at once, so as to read along rows.
 template <class Kernel>
@@ -110,8 +110,8 @@ DEVSEL_ALWAYS_INLINE void run_column_tile(Kernel kernel, std::int64_t first, std
   kernel.groups = {kernel.groups.outer, kernel.groups.count, 1};
   const GroupLayout groups = kernel.groups;
 
-  double firsts[column_tile] = {};
-  double seconds[column_tile] = {};
+  double firsts[groups_per_tile] = {};
+  double seconds[groups_per_tile] = {};
   for (std::int64_t row = 0; kernel.needs_sums() && row < groups.outer; ++row) {
     for (std::int64_t c = 0; c < width; ++c) {
       const auto both = kernel.term(groups.at(row, first + c));
@@ -120,7 +120,7 @@ DEVSEL_ALWAYS_INLINE void run_column_tile(Kernel kernel, std::int64_t first, std
     }
   }
 
-  decltype(kernel.summarize(0, {})) summaries[column_tile];
+  decltype(kernel.summarize(0, {})) summaries[groups_per_tile];
   for (std::int64_t c = 0; c < width; ++c) {
     summaries[c] = kernel.summarize(first + c, {firsts[c], seconds[c]});
     kernel.store(first + c, summaries[c]);
@@ -142,7 +142,7 @@ template <class T, class Kernel>
 void run_columns(const Kernel& kernel) {
   const auto run_tile = [kernel](std::int64_t first, std::int64_t end, bool /*bypasses*/)
                             DEVSEL_INLINE_LAMBDA { run_column_tile(kernel, first, end - first); };
-  for_each_group_tile<T>(kernel.groups, column_tile, run_tile);
+  for_each_group_tile<T>(kernel.groups, groups_per_tile, run_tile);
 }
 
 }  // namespace devsel::detail::cpu
