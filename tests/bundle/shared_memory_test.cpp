@@ -84,6 +84,13 @@ TEST_CASE("clipping sums the squares of a gradient") {
   });
 }
 
+TEST_CASE("a variance and a norm sum squares") {
+  Floats::for_each([]<class T>() {
+    check_against_cpu("var", [](Device where) { return var(digits<T>({1600}, where)); });
+    check_against_cpu("norm", [](Device where) { return norm(digits<T>({1600}, where)); });
+  });
+}
+
 TEST_CASE("a product and a transposing copy work through several tiles") {
   Numbers::for_each([]<class T>() {
     check_against_cpu("matmul", [](Device where) {

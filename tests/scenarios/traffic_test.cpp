@@ -120,7 +120,7 @@ TEST_CASE("an optimiser and clipping take 80 tensors in a launch and pass over t
   check_in_packets(warm_step(optim::SGD{parameters, {.momentum = 0.9}}), 5 * n);
   check_in_packets(warm_step(optim::Adam{parameters}), 7 * n);
   check_in_packets(warm_step(optim::AdamW{parameters}), 7 * n);
-  CHECK(cost_of([&] { return nn::utils::clip_grad_norm_(parameters, 1); }).launches == 4);
+  CHECK(cost_of([&] { return nn::utils::clip_grad_norm_(parameters, 1); }).launches == 3);
 
   add_parameter();
   CHECK(warm_step(optim::SGD{parameters}).launches == 2);
