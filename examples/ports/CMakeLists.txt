@@ -1,7 +1,7 @@
 # The tests of the ports.
 
 foreach(port IN LISTS ports)
-  set(compare python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/compare.py --tiny)
+  set(compare python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/follow_twin.py --tiny)
   devsel_check_program("${port} follows its twin" RUN ${compare} $<TARGET_FILE:${port}>
     PRINTS "in 8 steps")
   if(DEVSEL_HAS_CUDA)

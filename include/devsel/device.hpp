@@ -26,11 +26,11 @@
 #include <devsel/ops/convolution/transposed.hpp>
 #include <devsel/ops/convolution/unfold.hpp>
 #include <devsel/ops/counting/counting.hpp>
-#include <devsel/ops/einsum/einsum.hpp>
-#include <devsel/ops/embedding_bag/embedding_bag.hpp>
 #include <devsel/ops/ctc/ctc.hpp>
 #include <devsel/ops/distance/distance.hpp>
 #include <devsel/ops/distance/norm.hpp>
+#include <devsel/ops/einsum/einsum.hpp>
+#include <devsel/ops/embedding_bag/embedding_bag.hpp>
 #include <devsel/ops/factories/borrow.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
@@ -50,10 +50,10 @@
 #include <devsel/ops/random/random.hpp>
 #include <devsel/ops/reduction/extremes.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
-#include <devsel/ops/sampling/sampling.hpp>
 #include <devsel/ops/resample/grid_sample.hpp>
 #include <devsel/ops/resample/interpolate.hpp>
 #include <devsel/ops/rounding/rounding.hpp>
+#include <devsel/ops/sampling/sampling.hpp>
 #include <devsel/ops/scan/scan.hpp>
 #include <devsel/ops/shape/diagonal.hpp>
 #include <devsel/ops/shape/pad.hpp>
@@ -62,11 +62,11 @@
 #include <devsel/ops/softmax/softmax.hpp>
 #include <devsel/ops/sort/search.hpp>
 #include <devsel/ops/sort/sort.hpp>
-#include <devsel/ops/subscript/subscript.hpp>
-#include <devsel/ops/unique/unique.hpp>
 #include <devsel/ops/special/exponential.hpp>
 #include <devsel/ops/special/trigonometric.hpp>
+#include <devsel/ops/subscript/subscript.hpp>
 #include <devsel/ops/ternary/ternary.hpp>
+#include <devsel/ops/unique/unique.hpp>
 
 #include <devsel/nn/checkpoint.hpp>
 #include <devsel/nn/clip/clip.hpp>
@@ -86,15 +86,14 @@
 #include <devsel/nn/layers/linear.hpp>
 #include <devsel/nn/layers/loss.hpp>
 #include <devsel/nn/layers/multihead_attention.hpp>
+#include <devsel/nn/layers/piecewise_activation.hpp>
 #include <devsel/nn/layers/pooling.hpp>
 #include <devsel/nn/layers/recurrent.hpp>
 #include <devsel/nn/layers/recurrent_cell.hpp>
 #include <devsel/nn/layers/shape.hpp>
+#include <devsel/nn/layers/smooth_activation.hpp>
 #include <devsel/nn/layers/transformer.hpp>
 #include <devsel/nn/layers/upsample.hpp>
-#include <devsel/nn/layers/piecewise_activation.hpp>
-#include <devsel/nn/layers/pooling.hpp>
-#include <devsel/nn/layers/smooth_activation.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/nn/module/module_dict.hpp>
 #include <devsel/nn/module/module_list.hpp>

@@ -6,7 +6,7 @@
 
 // From version 17 on, it marks each float argument as finite, whatever a pragma says.
 #if __clang_major__ >= 17 && __FINITE_MATH_ONLY__
-#error "devsel computes with NaN and infinity: add -fno-finite-math-only after -ffast-math or -Ofast"
+#error "devsel needs NaN and infinity: add -fno-finite-math-only after -ffast-math or -Ofast"
 #endif
 
 #if defined(__x86_64__) || __clang_major__ >= 16
@@ -26,6 +26,7 @@
 #include <fmt/ranges.h>
 
 #pragma GCC push_options
-#pragma GCC optimize("no-fast-math", "tree-vectorize", "vect-cost-model=dynamic", "no-trapping-math")
+#pragma GCC optimize("no-fast-math", "tree-vectorize", "vect-cost-model=dynamic", \
+                     "no-trapping-math")
 
 #endif
