@@ -1,5 +1,6 @@
 // Built with -Ofast and -fno-rtti. It must not itself pass NaN or infinity by value.
 
+#include <bit>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
@@ -54,8 +55,7 @@ int main() {
   ds::set_num_threads(2);
   for (const std::int64_t count : {1, 1 << 17}) {
     const auto tiny = from_bits({3}).expand({count}).contiguous();
-    expect(std::memcmp((tiny + tiny)[-1].data_ptr(), from_bits({6}).data_ptr(), 4) == 0,
-           "subnormals are kept");
+    expect(std::bit_cast<std::uint32_t>((tiny + tiny)[-1].item()) == 6, "subnormals are kept");
   }
 
   const ds::nn::Sequential<float> model{ds::nn::Flatten{3}};

@@ -45,6 +45,12 @@ TEST_CASE("einsum agrees with PyTorch", "[table]") {
   table.check();
 }
 
+TEST_CASE("einsum chooses an order whose intermediate results are small") {
+  // From left to right, the first product would take a terabyte.
+  const auto tall = ones({1 << 19, 2}, "cpu");
+  CHECK(einsum("ij,kj,kl->il", tall, tall, tall)[0].to_vector() == std::vector<float>(2, 1 << 20));
+}
+
 TEST_CASE("an equation that does not fit is explained") {
   const auto x = counting({2, 3});
   CHECK_ERROR(ShapeError, "has 2 terms, but there are 1 operands", einsum("ij,jk", x));

@@ -69,17 +69,16 @@ constexpr bool may_lend_modules() {
   using A = std::remove_cvref_t<Argument>;
   if constexpr (std::is_convertible_v<A*, const nn::ModuleBase*> || std::is_function_v<A>) {
     return true;
-  } else if constexpr (Depth == 0 || !requires { alignof(A); }) {
-    return false;
-  } else if constexpr (requires(A& pointer) { *pointer; }) {
-    return may_lend_modules<decltype(*std::declval<A&>()), Depth - 1>();
-  } else if constexpr (requires(A& range) { *range.begin(); }) {
-    return may_lend_modules<decltype(*std::declval<A&>().begin()), Depth - 1>();
-  } else if constexpr (std::is_class_v<A> && !std::is_final_v<A> && !is_tensor<A>) {
-    return !requires { &TwoCalls<A>::operator(); };
-  } else {
-    return false;
+  } else if constexpr (Depth > 0 && requires { alignof(A); }) {
+    if constexpr (requires(A& pointer) { *pointer; }) {
+      return may_lend_modules<decltype(*std::declval<A&>()), Depth - 1>();
+    } else if constexpr (requires(A& range) { *range.begin(); }) {
+      return may_lend_modules<decltype(*std::declval<A&>().begin()), Depth - 1>();
+    } else if constexpr (std::is_class_v<A> && !std::is_final_v<A> && !is_tensor<A>) {
+      return !requires { &TwoCalls<A>::operator(); };
+    }
   }
+  return false;
 }
 
 /// Takes any argument, but less readily than a template does. Only `{}` is left to it.

@@ -89,10 +89,41 @@ Labelled<T> contracted(Labelled<T> a, Labelled<T> b, const std::string& needed) 
           batch + rows + columns};
 }
 
+/// The labels of the output, and of every term but these two.
+template <class T>
+std::string needed_besides(const std::vector<Labelled<T>>& terms, std::size_t a, std::size_t b,
+                           std::string output) {
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (i != a && i != b) output += terms[i].among(output, false);
+  }
+  return output;
+}
+
+/// The two terms whose product has the fewest elements.
+template <class T>
+std::pair<std::size_t, std::size_t> cheapest_pair(const std::vector<Labelled<T>>& terms,
+                                                  const std::string& output) {
+  std::pair<std::size_t, std::size_t> cheapest{0, 1};
+  double least = -1;
+  for (std::size_t b = 1; b < terms.size(); ++b) {
+    for (std::size_t a = 0; a < b; ++a) {
+      std::string needed = needed_besides(terms, a, b, output);
+      auto count = static_cast<double>(terms[a].sizes_of(needed).numel());
+      std::erase_if(needed,
+                    [&](char label) { return terms[a].labels.find(label) != std::string::npos; });
+      count *= static_cast<double>(terms[b].sizes_of(needed).numel());
+      if (least >= 0 && count >= least) continue;
+      least = count;
+      cheapest = {a, b};
+    }
+  }
+  return cheapest;
+}
+
 }  // namespace detail
 
-/// Sums of products, as in `einsum("bij,bjk->bik", a, b)`. As PyTorch does without opt_einsum, it
-/// multiplies the operands from left to right.
+/// Sums of products, as in `einsum("bij,bjk->bik", a, b)`. Of several operands, it first
+/// multiplies the two that give the smallest result.
 template <Number T>
 Tensor<T> einsum(std::string_view equation, const std::vector<Tensor<T>>& operands) {
   std::vector<Shape> shapes;
@@ -102,13 +133,16 @@ Tensor<T> einsum(std::string_view equation, const std::vector<Tensor<T>>& operan
   }
   const auto [inputs, output, shape] = detail::parse_equation(equation, shapes);
 
-  detail::Labelled<T> result{operands.front(), inputs.front()};
-  for (std::size_t i = 1; i < operands.size(); ++i) {
-    std::string needed = output;
-    for (std::size_t later = i + 1; later < inputs.size(); ++later) needed += inputs[later];
-    result = detail::contracted(result, {operands[i], inputs[i]}, needed);
+  std::vector<detail::Labelled<T>> terms;
+  terms.reserve(operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) terms.emplace_back(operands[i], inputs[i]);
+  while (terms.size() > 1) {
+    const auto [a, b] = detail::cheapest_pair(terms, output);
+    terms[a] = detail::contracted(terms[a], terms[b], detail::needed_besides(terms, a, b, output));
+    terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(b));
   }
 
+  detail::Labelled<T>& result = terms.front();
   result.sum_all_but(output);
   return result.values.permute(result.dims_of(output)).view(shape);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,8 +51,7 @@ DEVSEL_INLINE Equation parse_equation(std::string_view text, const std::vector<S
   }
 
   Equation equation;
-  std::int64_t sizes[128];
-  std::fill_n(sizes, 128, -1);
+  std::map<char, std::int64_t> sizes;
   std::size_t start = 0;
   int most_dots = 0;
   for (const Shape& shape : shapes) {
@@ -64,8 +64,8 @@ DEVSEL_INLINE Equation parse_equation(std::string_view text, const std::vector<S
     most_dots = std::max(most_dots, dots);
 
     for (std::size_t d = 0; d < labels.size(); ++d) {
-      std::int64_t& size = sizes[static_cast<int>(labels[d])];
-      if (size == -1 || size == 1) size = shape[d];
+      std::int64_t& size = sizes.try_emplace(labels[d], 1).first->second;
+      if (size == 1) size = shape[d];
       if (shape[d] == shape[labels.find(labels[d])] && (shape[d] == 1 || shape[d] == size))
         continue;
       reject_equation(
@@ -79,11 +79,10 @@ DEVSEL_INLINE Equation parse_equation(std::string_view text, const std::vector<S
       text, arrow == std::string::npos ? implicit_output(left) : compact.substr(arrow + 2),
       most_dots);
   for (const char label : equation.output) {
-    if (sizes[static_cast<int>(label)] == -1 ||
-        equation.output.find(label) != equation.output.rfind(label)) {
+    if (!sizes.contains(label) || equation.output.find(label) != equation.output.rfind(label)) {
       reject_equation(text, fmt::format("has '{}' in its output twice, or in no input", label));
     }
-    equation.output_shape.push_back(sizes[static_cast<int>(label)]);
+    equation.output_shape.push_back(sizes[label]);
   }
   return equation;
 }

@@ -107,7 +107,7 @@ Tensor<T> silu(const Tensor<T>& x) {
 }
 
 template <FloatingPoint T>
-Tensor<T> gelu(const Tensor<T>& x) {
+Tensor<T> detail::exact_gelu(const Tensor<T>& x) {
   return detail::unary<detail::Gelu>(x);
 }
 
@@ -130,7 +130,7 @@ DEVSEL_INSTANTIATE_FOR_NUMBERS(relu);
 DEVSEL_INSTANTIATE_FOR_NUMBERS(relu_);
 DEVSEL_INSTANTIATE_FOR_FLOATS(sigmoid);
 DEVSEL_INSTANTIATE_FOR_FLOATS(silu);
-DEVSEL_INSTANTIATE_FOR_FLOATS(gelu);
+DEVSEL_INSTANTIATE_FOR_FLOATS(detail::exact_gelu);
 
 }  // namespace devsel
 

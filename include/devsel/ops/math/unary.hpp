@@ -65,9 +65,17 @@ Tensor<T> sigmoid(const Tensor<T>& x);
 template <FloatingPoint T>
 Tensor<T> silu(const Tensor<T>& x);
 
+namespace detail {
+/// It has a name of its own, since an overloaded one cannot be listed for instantiation.
+template <FloatingPoint T>
+Tensor<T> exact_gelu(const Tensor<T>& x);
+}  // namespace detail
+
 /// The exact form, with erf.
 template <FloatingPoint T>
-Tensor<T> gelu(const Tensor<T>& x);
+Tensor<T> gelu(const Tensor<T>& x) {
+  return detail::exact_gelu(x);
+}
 
 }  // namespace devsel
 

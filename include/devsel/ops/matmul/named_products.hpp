@@ -51,7 +51,7 @@ struct AddmmOptions {
 template <FloatingPoint T, class U, class V>
 Tensor<T> addmm(const Tensor<T>& x, const Tensor<U>& a, const Tensor<V>& b,
                 AddmmOptions options = {}) {
-  const Tensor<T> product = options.alpha == 1 ? mm(a, b) : mm(a, b) * options.alpha;
+  Tensor<T> product = options.alpha == 1 ? mm(a, b) : mm(a, b) * options.alpha;
   const Tensor<T> addend = x.expand(product.shape());
   if (options.beta == 0) return product;
   return product + (options.beta == 1 ? addend : addend * options.beta);

@@ -10,8 +10,7 @@
 #include <devsel/ops/rounding/kernel.hpp>
 #include <devsel/ops/rounding/rounding.hpp>
 
-namespace devsel {
-namespace detail {
+namespace devsel::detail {
 namespace elementwise {
 
 template <Number T>
@@ -59,8 +58,7 @@ Tensor<T> round_to_decimals(const Tensor<T>& x, std::int64_t decimals) {
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(round_to_decimals);
 
-}  // namespace detail
-}  // namespace devsel
+}  // namespace devsel::detail
 
 #if DEVSEL_COMPILES_KERNELS_HERE
 #include <devsel/ops/rounding/cuda.cuh>

@@ -71,8 +71,8 @@ Tensor<T> pad(const Tensor<T>& x, const std::vector<detail::Integer>& amounts,
   }
 
   Shape shape = x.shape();
-  const auto amount = [&](int dim, int side) -> std::int64_t {
-    return amounts[static_cast<std::size_t>((2 * (x.dim() - 1 - dim)) + side)];
+  const auto amount = [&](int dim, std::size_t side) -> std::int64_t {
+    return amounts[(2 * static_cast<std::size_t>(x.dim() - 1 - dim)) + side];
   };
   for (int d = x.dim() - count; d < x.dim(); ++d) {
     const bool is_sane =
