@@ -1,5 +1,8 @@
 # Programs that are built as users build theirs: with flags of their own, or as plugins.
 
+# clang-tidy looks for its settings above the unity file, which is in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 add_executable(fast_math fast_math.cpp)
 target_link_libraries(fast_math PRIVATE devsel::devsel)
 target_compile_options(fast_math PRIVATE -O1 -ffast-math -fno-rtti)

@@ -86,7 +86,7 @@ TEST_CASE("an infinite convolution weight reaches only the inputs that it multip
   weight[0][0][0][0].fill_(inf);
   sum(conv2d(x, weight)).backward();
   CHECK_FALSE(any(isnan(x.grad())).item());
-  CHECK(sum(x.grad() == inf).item() == 14 * 14);
+  CHECK(sum(x.grad() == inf).item() == std::int64_t{14} * 14);
 }
 
 TEST_CASE("randint is uniform over a wide range") {

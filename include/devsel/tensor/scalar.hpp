@@ -41,7 +41,8 @@ U item_as(T value) {
     if constexpr (std::integral<T>) {
       fits = fits_in<U>(value);
     } else {
-      const T beyond = 2 * static_cast<T>((std::numeric_limits<U>::max() / 2) + 1);
+      constexpr auto half = (std::numeric_limits<U>::max() / 2) + 1;
+      const T beyond = 2 * static_cast<T>(half);
       fits = value < beyond && (std::is_signed_v<U> ? value >= -beyond : value > -1);
     }
     if (!fits)

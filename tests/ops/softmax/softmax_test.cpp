@@ -5,8 +5,8 @@
 
 namespace devsel::test::softmax_test {
 
-constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-constexpr float inf = std::numeric_limits<float>::infinity();
+constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+constexpr double inf = std::numeric_limits<double>::infinity();
 
 TEST_CASE("softmax agrees with PyTorch", "[table]") {
   OpTable table{"ops/softmax/reference.txt"};

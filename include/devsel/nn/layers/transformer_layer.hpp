@@ -78,7 +78,7 @@ struct TransformerLayer : nn::Module<Derived> {  // NOLINT(bugprone-crtp-constru
 
   template <class Block>
   Tensor<T> residual(const Tensor<T>& x, const nn::LayerNorm<T>& norm, const nn::Dropout& drop,
-                     Block block) const {
+                     const Block& block) const {
     return options.norm_first ? x + drop(block(norm(x))) : norm(x + drop(block(x)));
   }
 
