@@ -18,9 +18,9 @@
 #include <devsel/core/shape.hpp>
 #include <devsel/io/common/declared_size.hpp>
 #include <devsel/io/common/input_file.hpp>
+#include <devsel/io/common/json_reader.hpp>
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/text.hpp>
-#include <devsel/io/safetensors/json_reader.hpp>
 #include <devsel/io/safetensors/types.hpp>
 
 // A safetensors file is an 8-byte length, that many bytes of JSON, and then the tensors' data.
