@@ -1,6 +1,6 @@
 #pragma once
 
-// Files: reads and writes safetensors and .npy, and reads IDX and CSV.
+// Files: reads and writes safetensors, .npy and .npz, and reads torch.save's files, IDX and CSV.
 
 #include <devsel/device.hpp>
 
@@ -10,5 +10,6 @@
 #include <devsel/io/idx/idx.hpp>
 #include <devsel/io/numpy/npy.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
+#include <devsel/io/torch/torch.hpp>
 
 #include <devsel/core/exact_math_end.hpp>

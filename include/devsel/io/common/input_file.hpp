@@ -34,6 +34,7 @@ class InputFile {
     size_ = static_cast<std::size_t>(status.st_size);
   }
 
+  const char* op() const { return op_; }
   std::size_t size() const { return size_; }
 
   /// Fills `out` from `offset`.

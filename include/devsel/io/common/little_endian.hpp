@@ -16,6 +16,12 @@ constexpr std::uint64_t from_little_endian(std::string_view bytes) {
   return value;
 }
 
+/// The two's complement number in the lowest one to eight bytes of `bits`.
+constexpr std::int64_t sign_extended(std::uint64_t bits, std::size_t width) {
+  const std::size_t unused = 64 - (8 * width);
+  return static_cast<std::int64_t>(bits << unused) >> unused;
+}
+
 inline void append_little_endian(std::string& bytes, std::uint64_t value, int width) {
   for (int i = 0; i < width; ++i) bytes += static_cast<char>(value >> (8 * i));
 }

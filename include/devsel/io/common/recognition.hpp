@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include <devsel/core/format.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/text.hpp>
 
@@ -38,18 +37,22 @@ inline bool is_pickle(std::string_view head) {
   return head.size() >= 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;
 }
 
-/// Describes one of PyTorch's files. `state` is the Python expression for its state dict. The
-/// tensors are copied because save_file refuses tied weights and transposed ones.
-inline std::string pytorch_file(std::string_view kind, std::string_view state) {
-  return fmt::format(
-      "it is {}; convert its state dict in Python with `safetensors.torch.save_file("
-      "{{k: v.contiguous().clone() for k, v in {}.items()}}, new_path)`",
-      kind, state);
+/// Before PyTorch 1.6, a file started with a pickle of this number. Protocol 4 puts a frame first.
+inline bool is_legacy_torch(std::string_view head) {
+  constexpr std::string_view magic = "\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
+  return is_pickle(head) && contains(head.substr(0, 32), magic);
 }
+
+inline constexpr std::string_view torchscript_advice =
+    "it is a TorchScript archive; for load_torch, save its weights in Python with "
+    "`torch.save(torch.jit.load(path, \"cpu\").state_dict(), new_path)`";
+
+inline constexpr std::string_view exported_program_advice =
+    "it is a program from torch.export; use load_exported, from <devsel/exported.hpp>";
 
 /// What a file is, and what to do about it. Empty if that is not known. The `tail` tells kinds of
 /// zip archive apart, since they list their members at the end.
-inline std::string recognise(std::string_view head, std::string_view tail = {}) {
+inline std::string_view recognise(std::string_view head, std::string_view tail = {}) {
   const bool is_zip = head.starts_with("PK\x03\x04");
 
   if (head.empty()) return "it is empty";
@@ -65,19 +68,22 @@ inline std::string recognise(std::string_view head, std::string_view tail = {}) 
   }
   if (is_json_object(head)) {
     if (!contains(head, "\"weight_map\"") && !contains(tail, ".safetensors\"")) return "it is JSON";
-    return "it is the JSON index of a checkpoint in shards; load each file that its \"weight_map\" "
-           "names, and gather their entries in one StateDict with set(name, tensor)";
+    if (!contains(tail, ".bin\"")) {
+      return "it is the JSON index of a checkpoint in shards; use load_safetensors";
+    }
+    return "it is the JSON index of a checkpoint in shards from torch.save; use load_torch on each "
+           "file that it names, and gather their entries in one StateDict with set(name, tensor)";
   }
-  if (is_zip && contains(tail, "/constants.pkl")) {
-    return pytorch_file("a TorchScript archive", "torch.jit.load(path, \"cpu\").state_dict()");
+  if (is_zip && contains(tail, "/constants.pkl")) return torchscript_advice;
+  if (is_zip && contains(tail, "/archive_format")) return exported_program_advice;
+  if (is_legacy_torch(head) || (is_zip && contains(head, "data.pkl"))) {
+    return "it is a pickle from torch.save; use load_torch";
   }
-  if (is_zip && contains(tail, "/archive_format")) {
-    return pytorch_file("a program from torch.export", "torch.export.load(path).state_dict");
+  if (is_pickle(head)) {
+    return "it is a pickle that torch.save did not write; if you trust it, open it in Python with "
+           "pickle.load, and write its tensors with torch.save for load_torch";
   }
-  if (is_pickle(head) || (is_zip && contains(head, "data.pkl"))) {
-    return pytorch_file("a pickle, as torch.save writes",
-                        "torch.load(path, \"cpu\", weights_only=True)");
-  }
+  if (is_zip && contains(head, ".npy")) return "it is a NumPy .npz file; use load_npz";
   if (is_zip && contains(head, "[Content_Types].xml")) {
     return "it is an Excel workbook or another Office file; save the sheet as CSV";
   }
@@ -94,13 +100,18 @@ inline std::string recognise(std::string_view head, std::string_view tail = {}) 
 /// How many bytes from the start of a file `recognise` needs.
 inline constexpr std::size_t head_size = 512;
 
+[[noreturn]] inline void reject_as_not(std::string_view format, const InputFile& file,
+                                       std::string_view reason) {
+  file.reject("this is not {}: {}", format, reason);
+}
+
 /// Throws an error saying that the file is not in `format`. The message names the real format if
 /// `head` identifies it, and otherwise gives `symptom`.
 [[noreturn]] inline void reject_wrong_format(std::string_view format, const InputFile& file,
                                              std::string_view head, std::string_view symptom) {
   const std::size_t tail_size = std::min<std::size_t>(file.size(), 65'536);
-  const std::string known = recognise(head, file.text(file.size() - tail_size, tail_size));
-  file.reject("this is not {}: {}", format, known.empty() ? symptom : std::string_view{known});
+  const std::string_view known = recognise(head, file.text(file.size() - tail_size, tail_size));
+  reject_as_not(format, file, known.empty() ? symptom : known);
 }
 
 }  // namespace devsel::detail::io

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <filesystem>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <devsel/io/common/atomic_file.hpp>
+#include <devsel/io/common/elements.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/text.hpp>
 #include <devsel/io/safetensors/header.hpp>
@@ -18,24 +18,9 @@
 namespace devsel {
 namespace detail::io::safetensors {
 
-/// Allocates host memory for a tensor that is being loaded to `target`. Only large CPU tensors use
-/// the host cache: it rounds up to huge pages, which wastes memory on small tensors, and it would
-/// keep the memory of a tensor that is then moved to a GPU.
-inline Handle allocate_host_tensor(const Entry& entry, Device target) {
-  constexpr std::size_t large = 32 * mib;
-  const DType dtype = entry.type.dtype;
-  const std::size_t bytes = static_cast<std::size_t>(entry.shape.numel()) * element_size(dtype);
-
-  if (target.is_cpu() && bytes >= large) {
-    return allocate("load_safetensors", entry.shape, dtype, target);
-  }
-  return std::make_shared<TensorState>(make_heap_storage(bytes), Layout::contiguous(entry.shape),
-                                       dtype);
-}
-
 inline AnyTensor read_tensor(const InputFile& file, const Entry& entry, std::size_t data_start,
                              Device target) {
-  const Handle tensor = allocate_host_tensor(entry, target);
+  const Handle tensor = allocate_host_tensor(file, entry.shape, entry.type.dtype, target);
   const std::span<std::byte> bytes{tensor->data(), tensor->nbytes()};
   read_data(file, data_start + entry.begin, entry.type, bytes);
 
@@ -50,8 +35,7 @@ inline AnyTensor read_tensor(const InputFile& file, const Entry& entry, std::siz
 inline void refuse_narrow_integers(const Header& header, const InputFile& file) {
   for (const Entry& entry : header.entries) {
     if (!entry.type.is_narrow()) continue;
-    file.reject("{} has dtype \"{}\", which devsel lacks; pass io::widen_integers to load it as {}",
-                excerpt(entry.name), entry.type.name, entry.type.dtype);
+    reject_narrow_integers(file, entry.name, entry.type.name, entry.type.dtype);
   }
 }
 

@@ -1,21 +1,16 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <string>
 
+#include <devsel/io/common/narrow_integers.hpp>
 #include <devsel/tensor/state_dict.hpp>
 
 namespace devsel::io {
 
 /// The free text that a safetensors file may carry.
 using Metadata = std::map<std::string, std::string>;
-
-/// What to do with I8, I16 and U16, which fit in int32, and U32, which fits in int64.
-enum class NarrowIntegers : std::uint8_t { refuse, widen };
-
-inline constexpr NarrowIntegers widen_integers = NarrowIntegers::widen;
 
 /// Loads the tensors of a safetensors file, in its header's order. When loading to a GPU, the host
 /// holds only one tensor at a time.
