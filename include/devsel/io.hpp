@@ -9,6 +9,7 @@
 #include <devsel/io/csv/csv.hpp>
 #include <devsel/io/idx/idx.hpp>
 #include <devsel/io/numpy/npy.hpp>
+#include <devsel/io/numpy/npz.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
 #include <devsel/io/torch/torch.hpp>
 

@@ -32,8 +32,10 @@ TEST_CASE("a file of another kind is named for what it is", "[io]") {
   check_rejected(load, "version https://git-lfs.github.com/spec/v1\nsize 9\n", "git lfs pull");
   check_rejected(load, "\n<!DOCTYPE html><title>404</title>", "HTML");
   check_rejected(load, "\xEF\xBB\xBF<HTML>Forbidden</HTML>", "HTML");
-  check_rejected(load, "PK\3\4\0\0\10\10\0\0model/data.pkl"s, "in torch.load(path");
-  check_rejected(load, "\x80\2\x8A\nsome old pickle", "in torch.load(path");
+  check_rejected(load, "PK\3\4\0\0\10\10\0\0model/data.pkl"s, "use load_torch");
+  check_rejected(load, "\x80\2\x8A\n\x6C\xFC\x9C\x46\xF9 j\xA8P\x19.", "use load_torch");
+  check_rejected(load, "\x80\2some other pickle", "a pickle that torch.save did not write");
+  check_rejected(load, "PK\3\4\0\0\10\10\0\0arr_0.npy"s, "use load_npz");
   check_rejected(load, "PK\3\4\0\0\10\10\0\0notes.txt"s, "zip archive");
   check_rejected(load, "\x1F\x8B\10\0\0\0\0\0\0\3"s, "gunzip");
   check_rejected(load, "\x93NUMPY\1\0v\0{"s, "NumPy");
@@ -44,21 +46,25 @@ TEST_CASE("a file of another kind is named for what it is", "[io]") {
 TEST_CASE("PyTorch's archives are told apart by the members that they list last", "[io]") {
   const std::string start = "PK\3\4 model/data.pkl" + std::string(100'000, 'x');
   check_rejected(load, start + "model/constants.pkl", "it is a TorchScript archive");
-  check_rejected(load, start + "model/archive_format", "it is a program from torch.export");
+  check_rejected(load, start + "model/archive_format", "torch.export; use load_exported");
   check_rejected(load, start + "model/version", "it is a pickle");
 }
 
 TEST_CASE("an index of shards is named, and text is not taken for a header's length", "[io]") {
   const std::string map = R"("weight_map": {"x": "model-00001-of-00002.safetensors"}})";
-  check_rejected(load, "{\n  " + map, "index of a checkpoint in shards");
-  check_rejected(load, fmt::format(R"({{"metadata": {{{:900}}}, {})", "", map), "in shards");
+  const auto other = [](const auto& path) { return io::load_npz(path); };
+  check_rejected(other, "{\n  " + map, "index of a checkpoint in shards; use load_safetensors");
+  check_rejected(other, fmt::format(R"({{"metadata": {{{:900}}}, {})", "", map), "in shards");
+  check_rejected(other, R"({"weight_map": {"x": "pytorch_model-1.bin"}})", "load_torch on each");
+  check_rejected(other, R"({"hidden_size": 768})", "it is JSON");
   check_rejected(load, R"({"hidden_size": 768})", "it is JSON");
   check_rejected(load, "The file was moved", "not a JSON object");
 }
 
-TEST_CASE("a header whose length looks like a pickle is still read", "[io]") {
+TEST_CASE("a header whose length looks like a pickle or JSON is still read", "[io]") {
   const TemporaryFolder folder;
   CHECK(load(folder.holding(safetensors_file(fmt::format("{:<{}}", "{}", 0x0280)))).empty());
+  CHECK(load(folder.holding(safetensors_file(fmt::format("{:<{}}", "{}", 0x227B)))).empty());
 }
 
 TEST_CASE("a safetensors file cut short anywhere is reported as truncated", "[io]") {

@@ -57,6 +57,11 @@ inline std::string little_endian(std::uint64_t value, int width) {
   return bytes;
 }
 
+/// A file that PyTorch, NumPy or transformers wrote, through write.py in the same folder.
+inline std::filesystem::path foreign_file(const std::string& name) {
+  return file("fixtures/formats/" + name);
+}
+
 inline std::string safetensors_file(const std::string& json, const std::string& data = "") {
   return little_endian(json.size(), 8) + json + data;
 }
@@ -95,6 +100,35 @@ void check_rejected(Load load, std::string_view bytes, std::string_view cause) {
   const std::string message = message_of<FormatError>([&] { return load(path); });
   check_contains(message, path.string());
   check_contains(message, cause);
+}
+
+/// Changes a few bytes of `whole`, many times over. `load` must succeed or throw FormatError.
+template <class Load>
+void check_survives_mutation(Load load, const std::string& whole) {
+  const TemporaryFolder folder;
+  std::mt19937 random{7};
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string bytes = whole;
+    for (auto left = 1 + (random() % 3); left > 0; --left) {
+      bytes[random() % bytes.size()] = static_cast<char>(random());
+    }
+    try {
+      load(folder.holding(bytes));
+    } catch (const FormatError&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > 0);
+}
+
+template <class Load>
+void check_rejects_truncation(Load load, const std::string& whole) {
+  const TemporaryFolder folder;
+  std::mt19937 random{7};
+  for (std::size_t size = whole.size() - 1; size > 32; size -= 1 + (random() % 16)) {
+    CHECK_ERROR(FormatError, "truncated", load(folder.holding(whole.substr(0, size))));
+  }
 }
 
 }  // namespace devsel::test

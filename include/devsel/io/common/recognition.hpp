@@ -54,6 +54,8 @@ inline constexpr std::string_view exported_program_advice =
 /// zip archive apart, since they list their members at the end.
 inline std::string_view recognise(std::string_view head, std::string_view tail = {}) {
   const bool is_zip = head.starts_with("PK\x03\x04");
+  // What follows a second signature may be in another archive, which this one holds.
+  const std::string_view first_entry = is_zip ? head.substr(0, head.find("PK\x03\x04", 4)) : "";
 
   if (head.empty()) return "it is empty";
   if (head.starts_with("version https://git-lfs")) {
@@ -76,14 +78,14 @@ inline std::string_view recognise(std::string_view head, std::string_view tail =
   }
   if (is_zip && contains(tail, "/constants.pkl")) return torchscript_advice;
   if (is_zip && contains(tail, "/archive_format")) return exported_program_advice;
-  if (is_legacy_torch(head) || (is_zip && contains(head, "data.pkl"))) {
+  if (is_legacy_torch(head) || contains(first_entry, "data.pkl")) {
     return "it is a pickle from torch.save; use load_torch";
   }
   if (is_pickle(head)) {
     return "it is a pickle that torch.save did not write; if you trust it, open it in Python with "
            "pickle.load, and write its tensors with torch.save for load_torch";
   }
-  if (is_zip && contains(head, ".npy")) return "it is a NumPy .npz file; use load_npz";
+  if (contains(first_entry, ".npy")) return "it is a NumPy .npz file; use load_npz";
   if (is_zip && contains(head, "[Content_Types].xml")) {
     return "it is an Excel workbook or another Office file; save the sheet as CSV";
   }

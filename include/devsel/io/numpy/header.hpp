@@ -1,6 +1,6 @@
 #pragma once
 
-#include <bit>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,11 +9,12 @@
 
 #include <devsel/core/byte_size.hpp>
 #include <devsel/core/environment.hpp>
+#include <devsel/core/layout.hpp>
 #include <devsel/core/shape.hpp>
 #include <devsel/io/common/input_file.hpp>
+#include <devsel/io/common/little_endian.hpp>
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/scanner.hpp>
-#include <devsel/io/common/stored_number.hpp>
 #include <devsel/io/common/text.hpp>
 
 // A .npy file is a magic string, a version, a length, a Python dict of that length, and the data.
@@ -109,30 +110,49 @@ class DictParser {
   std::optional<Shape> shape_;
 };
 
-inline Header read_header(const InputFile& file) {
-  const std::string head = file.text(0, head_size);
-  if (!head.starts_with(npy_magic))
-    reject_wrong_format("a .npy file", file, head, "it lacks NumPy's signature");
+/// The magic string, the version, and the longer of the two forms of the dict's length.
+inline constexpr std::size_t preamble_size = npy_magic.size() + 6;
 
-  constexpr std::size_t length_start = npy_magic.size() + 2;
-  if (head.size() < length_start + 4) file.reject("the file is truncated within its header");
+struct DictPlace {
+  std::size_t start;
+  std::size_t length;
+};
+
+/// `head` is the start of a .npy file of `size` bytes.
+inline DictPlace locate_dict(std::string_view head, std::size_t size, const InputFile& file) {
+  if (head.size() < preamble_size) file.reject("the file is truncated within its header");
   const int major = static_cast<unsigned char>(head[npy_magic.size()]);
   const int minor = static_cast<unsigned char>(head[npy_magic.size() + 1]);
   if (major < 1 || major > 3 || minor != 0) {
     file.reject("it is of version {}.{}, and only 1.0, 2.0 and 3.0 are known", major, minor);
   }
 
-  const std::size_t dict_start = length_start + (major == 1 ? 2 : 4);
-  const std::size_t length =
-      major == 1 ? from_bytes<std::uint16_t>(&head[length_start], std::endian::little)
-                 : from_bytes<std::uint32_t>(&head[length_start], std::endian::little);
-  if (length > file.size() - dict_start) file.reject("the file is truncated within its header");
+  constexpr std::size_t length_start = npy_magic.size() + 2;
+  const std::size_t start = length_start + (major == 1 ? 2 : 4);
+  const std::size_t length = from_little_endian(head.substr(length_start, start - length_start));
+  if (length > size - start) file.reject("the file is truncated within its header");
   if (length > max_dict_size)
     file.reject("its header has {} bytes, and the limit is {}", length, max_dict_size);
+  return {start, length};
+}
 
-  Header header = DictParser{file.text(dict_start, length), file}.parse();
-  header.data_start = dict_start + length;
+inline Header read_header(const InputFile& file) {
+  const std::string head = file.text(0, head_size);
+  if (!head.starts_with(npy_magic))
+    reject_wrong_format("a .npy file", file, head, "it lacks NumPy's signature");
+
+  const auto [start, length] = locate_dict(head, file.size(), file);
+  Header header = DictParser{file.text(start, length), file}.parse();
+  header.data_start = start + length;
   return header;
+}
+
+/// In Fortran order, the first index varies fastest.
+inline Shape fortran_strides(Shape shape) {
+  std::reverse(shape.begin(), shape.end());
+  Shape strides = Layout::contiguous(shape).strides;
+  std::reverse(strides.begin(), strides.end());
+  return strides;
 }
 
 /// Builds a version 1.0 header, which has room for any shape of up to `max_dims` dimensions. It is

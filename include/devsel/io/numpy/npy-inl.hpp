@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -16,15 +15,11 @@
 #include <devsel/io/common/stored_number.hpp>
 #include <devsel/io/numpy/header.hpp>
 #include <devsel/io/numpy/npy.hpp>
+#include <devsel/io/numpy/types.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
 namespace detail::io::npy {
-
-inline Shape reversed(Shape shape) {
-  std::reverse(shape.begin(), shape.end());
-  return shape;
-}
 
 template <class Stored, class T>
 Tensor<T> read_as(const InputFile& file, const Header& header) {
@@ -42,18 +37,14 @@ Tensor<T> read_as(const InputFile& file, const Header& header) {
   read_numbers<Stored>(file, header.data_start, order,
                        std::span{tensor.data_ptr(), size / sizeof(Stored)});
 
-  if (header.fortran_order) {
-    handle_of(tensor)->layout.strides =
-        reversed(Layout::contiguous(reversed(header.shape)).strides);
-  }
+  if (header.fortran_order) handle_of(tensor)->layout.strides = fortran_strides(header.shape);
   return tensor.contiguous();
 }
 
 template <class T>
 Tensor<T> read(const InputFile& file) {
   const Header header = read_header(file);
-  std::string_view type = header.descr;
-  if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+  const std::string_view type = without_byte_order(header.descr);
 
   if (type == "b1" || type == "u1") return read_as<std::uint8_t, T>(file, header);
   if (type == "u2") return read_as<std::uint16_t, T>(file, header);
@@ -71,9 +62,6 @@ Tensor<T> read(const InputFile& file) {
       "convert it with astype",
       excerpt(header.descr));
 }
-
-/// In DType's order. NumPy has no bfloat16, which is the last.
-inline constexpr std::string_view descrs[] = {"<f4", "<f8", "<i4", "<i8", "|u1", "|b1", "<f2"};
 
 }  // namespace detail::io::npy
 
@@ -93,8 +81,7 @@ DEVSEL_INLINE void save_npy(const std::filesystem::path& path, const AnyTensor& 
   }
 
   const detail::Handle host = detail::contiguous_on_host("save_npy", handle_of(tensor));
-  const std::string header =
-      format::encode_header(format::descrs[static_cast<std::size_t>(host->dtype)], host->shape());
+  const std::string header = format::encode_header(format::descr_of(host->dtype), host->shape());
 
   detail::io::AtomicFile file{"save_npy", path};
   file.write(std::as_bytes(std::span{header}));

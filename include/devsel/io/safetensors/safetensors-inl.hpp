@@ -5,14 +5,17 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include <devsel/io/common/atomic_file.hpp>
 #include <devsel/io/common/elements.hpp>
 #include <devsel/io/common/input_file.hpp>
 #include <devsel/io/common/text.hpp>
+#include <devsel/io/safetensors/folder.hpp>
 #include <devsel/io/safetensors/header.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
+#include <devsel/io/safetensors/shards.hpp>
 #include <devsel/tensor/state_dict.hpp>
 
 namespace devsel {
@@ -36,6 +39,16 @@ inline void refuse_narrow_integers(const Header& header, const InputFile& file) 
   for (const Entry& entry : header.entries) {
     if (!entry.type.is_narrow()) continue;
     reject_narrow_integers(file, entry.name, entry.type.name, entry.type.dtype);
+  }
+}
+
+inline void load_into(StateDict& state, const InputFile& file, Device target,
+                      NarrowIntegers narrow) {
+  const Header header = read_header(file);
+  if (narrow == NarrowIntegers::refuse) refuse_narrow_integers(header, file);
+
+  for (const Entry& entry : header.entries) {
+    state.set(entry.name, read_tensor(file, entry, header.data_start, target));
   }
 }
 
@@ -81,13 +94,18 @@ DEVSEL_INLINE StateDict load_safetensors(const std::filesystem::path& path, Devi
   namespace format = detail::io::safetensors;
 
   const Device target = detail::resolve(device);
-  const detail::io::InputFile file{"load_safetensors", path};
-  const format::Header header = format::read_header(file);
-  if (narrow == NarrowIntegers::refuse) format::refuse_narrow_integers(header, file);
+  std::error_code ignored;
+  const std::filesystem::path start =
+      std::filesystem::is_directory(path, ignored) ? format::checkpoint_in(path) : path;
+  const detail::io::InputFile file{"load_safetensors", start};
 
   StateDict state;
-  for (const format::Entry& entry : header.entries) {
-    state.set(entry.name, format::read_tensor(file, entry, header.data_start, target));
+  if (format::is_index(file)) {
+    for (const std::filesystem::path& shard : format::find_shards(file, start.parent_path())) {
+      format::load_into(state, {"load_safetensors", shard}, target, narrow);
+    }
+  } else {
+    format::load_into(state, file, target, narrow);
   }
   return state;
 }

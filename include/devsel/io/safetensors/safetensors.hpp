@@ -12,7 +12,8 @@ namespace devsel::io {
 /// The free text that a safetensors file may carry.
 using Metadata = std::map<std::string, std::string>;
 
-/// Loads the tensors of a safetensors file, in its header's order. When loading to a GPU, the host
+/// Loads the tensors of a safetensors file, in its header's order. `path` may also be the index of
+/// a checkpoint in shards, or a folder that holds a checkpoint. When loading to a GPU, the host
 /// holds only one tensor at a time.
 StateDict load_safetensors(const std::filesystem::path& path, Device device = DeviceType::cpu,
                            NarrowIntegers narrow = NarrowIntegers::refuse);

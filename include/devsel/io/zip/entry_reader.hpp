@@ -75,6 +75,7 @@ class EntryReader {
 
 #ifdef DEVSEL_WITH_ZLIB
   void inflate(std::span<std::byte> out) {
+    const bool is_last = out.size() == bytes_left();
     if (inflater_ == nullptr) {
       inflater_ = std::make_unique<Inflater>(data_.file(), Inflater::Framing::none,
                                              "compressed entry " + excerpt(entry_.name));
@@ -83,6 +84,12 @@ class EntryReader {
       if (inflater_->has_ended()) reject(" is shorter than it declares");
       if (inflater_->needs_input()) refill();
       out = out.subspan(inflater_->inflate_into(out));
+    }
+
+    std::byte extra[1];
+    while (is_last && !inflater_->has_ended()) {
+      if (inflater_->needs_input()) refill();
+      if (inflater_->inflate_into(extra) > 0) reject(" is longer than it declares");
     }
   }
 
