@@ -1,8 +1,9 @@
 # A libFuzzer target for each parser. The preset "fuzz" builds them, and ./dev fuzz runs them.
 
-foreach(format csv idx npy safetensors)
+foreach(format csv idx npy npz pickle safetensors shards torch zip)
   add_executable(fuzz_${format} ${format}.cpp)
   target_link_libraries(fuzz_${format} PRIVATE devsel::devsel devsel_warnings)
+  target_compile_definitions(fuzz_${format} PRIVATE DEVSEL_TEST_DIR="${devsel_test_dir}")
   target_compile_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
 endforeach()

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -24,6 +25,17 @@ void try_input(std::string_view bytes);
 
 inline void write_file(const fs::path& path, std::string_view bytes) {
   std::ofstream{path, std::ios::binary} << bytes;
+}
+
+/// A file that PyTorch, NumPy or transformers wrote.
+inline fs::path foreign_file(std::string_view name) {
+  return fs::path{DEVSEL_TEST_DIR} / "fixtures/formats" / name;
+}
+
+inline void copy_seeds(const fs::path& corpus, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    fs::copy(foreign_file(name), corpus, fs::copy_options::overwrite_existing);
+  }
 }
 
 /// This process's one temporary file.
@@ -60,6 +72,12 @@ inline void require(bool holds, std::string_view claim) {
 inline bool are_identical(const AnyTensor& a, const AnyTensor& b) {
   return a.dtype() == b.dtype() && a.shape() == b.shape() &&
          std::memcmp(handle_of(a)->data(), handle_of(b)->data(), a.nbytes()) == 0;
+}
+
+inline void require_within_storage(const AnyTensor& tensor) {
+  const detail::TensorState& state = *handle_of(tensor);
+  const auto end = static_cast<std::size_t>(state.layout.offset + state.layout.span());
+  require(end <= state.storage->bytes() / element_size(state.dtype), "a view is in its storage");
 }
 
 }  // namespace devsel::fuzz

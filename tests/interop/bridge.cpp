@@ -88,6 +88,23 @@ const char* load_safetensors(const char* path, const char* name, Managed** out) 
   });
 }
 
+const char* load_torch(const char* path, const char* name, Managed** out) {
+  return error_of([&] {
+    *out = ds::to_dlpack(ds::io::load_torch(path, "cpu", ds::io::widen_integers).at(name));
+  });
+}
+
+const char* load_npz(const char* path, const char* name, Managed** out) {
+  return error_of([&] {
+    *out = ds::to_dlpack(ds::io::load_npz(path, "cpu", ds::io::widen_integers).at(name));
+  });
+}
+
+/// Saves and empties the state.
+const char* save_npz(const char* path) {
+  return error_of([&] { ds::io::save_npz(path, std::exchange(state, {})); });
+}
+
 const char* add_to_state(const char* name, Managed* x) {
   return error_of([&] { state.set(name, ds::from_dlpack(x)); });
 }

@@ -1,7 +1,6 @@
 import csv
 import gzip
 import itertools
-import re
 
 import numpy as np
 import safetensors
@@ -52,26 +51,9 @@ class Safetensors(samples.TestCase):
         path = self.folder / "model.pt"
         for zipped in [True, False]:
             torch.save({"x": torch.ones(2)}, path, _use_new_zipfile_serialization=zipped)
-            self.assertRaisesRegex(DevselError, "a pickle", get, "load_safetensors", path, "x")
-
-    def test_the_advice_about_pytorch_files_works(self):
-        model, ids = tied_model(), torch.tensor([0])
-        model.register_buffer("turned", torch.rand(2, 3).T)
-        path, new_path = self.folder / "model.pt2", self.folder / "new"
-        for kind, save in [
-            ("a pickle", lambda: torch.save(model.state_dict(), path)),
-            ("TorchScript", lambda: torch.jit.script(model).save(path)),
-            ("TorchScript", lambda: torch.jit.trace(model, ids).save(path)),
-            ("torch.export", lambda: torch.export.save(torch.export.export(model, (ids,)), path)),
-        ]:
-            save()
-            with self.assertRaisesRegex(DevselError, kind) as caught:
-                get("load_safetensors", path, "x")
-            code = re.search("`(.*)`", str(caught.exception))[1]
-            exec(code, globals() | {"path": path, "new_path": new_path})
-            for name, x in model.state_dict().items():
-                self.assert_identical(torch.from_dlpack(get("load_safetensors", new_path, name)), x)
-            new_path.unlink()
+            self.assertRaisesRegex(
+                DevselError, "use load_torch", get, "load_safetensors", path, "x"
+            )
 
     def test_tied_weights_go_both_ways(self):
         model, theirs, ours = tied_model(), self.folder / "theirs", self.folder / "ours"
