@@ -23,8 +23,13 @@ using devsel::io::NarrowIntegers;
 /// How a file stores an element, and the dtype that it is read as.
 struct ElementFormat {
   DType dtype;
-  std::size_t size = element_size(dtype);
-  bool is_signed = false;  ///< Matters only if it is narrow.
+  std::size_t size;
+  bool is_signed;  ///< Matters only if it is narrow.
+
+  // Not default member initialisers: nvcc cannot evaluate one that reads another member.
+  constexpr ElementFormat(DType own) : ElementFormat{own, element_size(own)} {}
+  constexpr ElementFormat(DType wide, std::size_t stored_size, bool has_sign = false)
+      : dtype{wide}, size{stored_size}, is_signed{has_sign} {}
 
   constexpr bool is_narrow() const { return size < element_size(dtype); }
 };

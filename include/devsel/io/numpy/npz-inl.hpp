@@ -74,7 +74,7 @@ inline AnyTensor read_array(zip::EntryReader reader, std::string_view name, Devi
                 reader.bytes_left(), header.shape, excerpt(header.descr));
   }
 
-  const AnyTensor tensor =
+  AnyTensor tensor =
       read_elements(file, header.shape, format, target, [&](std::span<std::byte> out) {
         reader.read(out);
         if (header.descr.starts_with('>')) swap_byte_order(out, format.size);

@@ -11,7 +11,6 @@
 
 #include <devsel/core/environment.hpp>
 #include <devsel/io/common/little_endian.hpp>
-#include <devsel/io/common/stored_number.hpp>
 #include <devsel/io/pickle/input.hpp>
 #include <devsel/io/pickle/opcodes.hpp>
 #include <devsel/io/pickle/stack.hpp>
@@ -57,7 +56,7 @@ class Interpreter {
 
   void step(Opcode opcode) {
     switch (opcode) {
-      case Opcode::frame: return void(input_.take(8));
+      case Opcode::frame: return void(input_.take(8));  // Only a hint for buffering.
       case Opcode::mark: return stack_.mark();
       case Opcode::pop: return void(stack_.pop());
       case Opcode::pop_mark: return void(stack_.pop_to_mark());
@@ -76,7 +75,7 @@ class Interpreter {
       case Opcode::binint: return push_integer(signed_integer(input_.take(4)));
       case Opcode::long1: return push_integer(signed_integer(input_.take_counted(1)));
       case Opcode::long4: return push_integer(signed_integer(input_.take_counted(4)));
-      case Opcode::binfloat: return push_real(input_.take(8));
+      case Opcode::binfloat: return push_real(input_.take_number(8));
 
       case Opcode::short_binstring:
       case Opcode::short_binunicode:
@@ -145,8 +144,9 @@ class Interpreter {
     push(integer ? Kind::integer : Kind::other).integer = integer.value_or(0);
   }
 
-  void push_real(std::string_view bytes) {
-    push(Kind::real).real = from_bytes<double>(bytes.data(), std::endian::big);
+  /// Unlike its other numbers, a pickle's floats are big-endian.
+  void push_real(std::uint64_t swapped) {
+    push(Kind::real).real = std::bit_cast<double>(__builtin_bswap64(swapped));
   }
 
   void push_string(std::string_view text) { push(Kind::string).text = text; }

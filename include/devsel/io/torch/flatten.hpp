@@ -47,14 +47,14 @@ class Flattener {
     bool has_name = true;  ///< False below a key that is neither text nor an integer.
   };
 
-  /// Some classes are pickled as a call that takes their contents.
-  static const Value& contents_of(const Value& value) {
-    if (!value.is(Kind::object)) return value;
+  /// Some classes are pickled as a call that takes their contents. Null for any other value.
+  static const Value* contents_in_arguments(const Value& value) {
+    if (!value.is(Kind::object)) return nullptr;
 
     const std::string_view maker = value.maker_name();
-    if (maker == "collections.Counter" || maker == "torch.Size") return (*value.arguments)[0];
+    if (maker == "collections.Counter" || maker == "torch.Size") return &(*value.arguments)[0];
     const bool is_named_tuple = value.is_from_new && value.state == nullptr;
-    return is_named_tuple ? *value.arguments : value;
+    return is_named_tuple ? value.arguments : nullptr;
   }
 
   void visit(const Value& value, const Place& place) {
@@ -68,7 +68,11 @@ class Flattener {
       }
     }
 
-    const Value& contents = contents_of(value);
+    const Value* given = contents_in_arguments(value);
+    visit_items(given != nullptr ? *given : value, place);
+  }
+
+  void visit_items(const Value& contents, const Place& place) {
     if (contents.is(Kind::dict)) {
       for (std::size_t i = 0; i < contents.items.size(); i += 2) {
         visit(contents[i + 1], below(place, contents[i]));
