@@ -25,8 +25,8 @@ void files(const std::filesystem::path& path, const Floats& x, ds::Device device
   are<io::NarrowIntegers>(io::NarrowIntegers::refuse, io::NarrowIntegers::widen);
 
   io::save_npz(path, io::load_torch(path));
-  are<StateDict>(io::load_torch(path, device, io::widen_integers), io::load_npz(path),
-                 io::load_npz(path, device, io::widen_integers));
+  are<ds::StateDict>(io::load_torch(path, device, io::widen_integers), io::load_npz(path),
+                     io::load_npz(path, device, io::widen_integers));
   io::save_npy(path, x);
   are<Floats>(io::load_npy<float>(path), io::load_npy<float>(path, device),
               io::load_idx<float>(path));
