@@ -12,7 +12,7 @@ endfunction()
 
 # A header's unit is named for its top folder. Each op family and file format has a unit to itself.
 function(devsel_unit_name header result)
-  string(REGEX MATCH "^(ops|io)/[^/]+|^[^/]+" folder ${header})
+  string(REGEX MATCH "^(ops|io)/[^/]+|^graph/aten|^[^/]+" folder ${header})
   string(REPLACE "/" "_" name ${folder})
   set(${result} ${name} PARENT_SCOPE)
 endfunction()

@@ -11,6 +11,7 @@ if(DEVSEL_HAS_CUDA)
 endif()
 
 devsel_add_program(pretrained pretrained/main.cpp)
+devsel_add_program(run_exported run_exported.cpp)
 devsel_add_program(train HEADER_ONLY train/main.cpp)
 devsel_add_program(kmeans kmeans/main.cpp)
 devsel_add_program(tabular tabular/main.cpp)

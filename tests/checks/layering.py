@@ -17,6 +17,7 @@ ROWS = [
     FAMILIES,
     "nn|optim|data",
     "io|bench|cluster|distributed",
+    "graph",
     "",
 ]
 

@@ -61,6 +61,19 @@ class JsonReader {
     return value;
   }
 
+  std::string_view number() {
+    text_.skip_spaces();
+    const std::string_view start = text_.rest();
+    text_.take("-");
+    if (!text_.take("0")) digits();
+    if (text_.take(".")) digits();
+    if (text_.take("e") || text_.take("E")) {
+      if (!text_.take("+")) text_.take("-");
+      digits();
+    }
+    return start.substr(0, start.size() - text_.rest().size());
+  }
+
   std::int64_t whole_number() {
     const std::string_view text = number();
     const std::optional<std::int64_t> value = parse_integer(text);
@@ -70,10 +83,16 @@ class JsonReader {
     return *value;
   }
 
+  bool next_is(std::string_view token) { return text_.next_is(token); }
   bool accept_null() { return text_.accept("null"); }
 
+  std::optional<bool> accept_flag() {
+    if (text_.accept("true")) return true;
+    return text_.accept("false") ? std::optional{false} : std::nullopt;
+  }
+
   void skip_value() {
-    if (accept_null() || text_.accept("true") || text_.accept("false")) return;
+    if (accept_null() || accept_flag().has_value()) return;
 
     if (text_.next_is("{")) {
       object([&](const std::string& /*key*/) { skip_value(); });
@@ -101,19 +120,6 @@ class JsonReader {
       expect(close);
     }
     --depth_;
-  }
-
-  std::string_view number() {
-    text_.skip_spaces();
-    const std::string_view start = text_.rest();
-    text_.take("-");
-    if (!text_.take("0")) digits();
-    if (text_.take(".")) digits();
-    if (text_.take("e") || text_.take("E")) {
-      if (!text_.take("+")) text_.take("-");
-      digits();
-    }
-    return start.substr(0, start.size() - text_.rest().size());
   }
 
   void digits() {

@@ -3,7 +3,6 @@
 // These take [steps, batch, input], [batch, steps, input] with `batch_first`, or [steps, input]. A
 // state is [layers * directions, batch, hidden], without the batch if the input has none.
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <type_traits>
@@ -115,30 +114,15 @@ struct RecurrentLayers : nn::Module<Derived> {  // NOLINT(bugprone-crtp-construc
  private:
   std::int64_t directions() const { return options.bidirectional ? 2 : 1; }
 
-  nn::RecurrentOutput<T, nn::LSTMState<T>> run_layers(Tensor<T> x,
+  nn::RecurrentOutput<T, nn::LSTMState<T>> run_layers(const Tensor<T>& x,
                                                       const nn::LSTMState<T>& start) const {
-    auto nonlinearity = nn::RNNNonlinearity::tanh;
-    if constexpr (Cell::gates == 1) nonlinearity = options.nonlinearity;
-
-    std::vector<Tensor<T>> hidden;
-    std::vector<Tensor<T>> memory;
-    for (std::int64_t layer = 0; layer < options.num_layers; ++layer) {
-      if (layer > 0) x = dropout(x, options.dropout, this->is_training());
-
-      std::vector<Tensor<T>> outputs;
-      for (std::int64_t direction = 0; direction < directions(); ++direction) {
-        const std::size_t i = hidden.size();
-        const auto own_start =
-            with_each_part(start, [&](const Tensor<T>& part) { return part[i]; });
-        const auto [output, end] =
-            recur_with<Cell>(nonlinearity, x, own_start, weights[i], direction == 1);
-        outputs.push_back(output);
-        hidden.push_back(end.h);
-        memory.push_back(end.c);
-      }
-      x = outputs.size() == 1 ? outputs.front() : cat(outputs, 2);
+    const bool drops = options.num_layers > 1 && this->is_training();
+    const RecurrentPlan plan{directions(), drops ? options.dropout : 0};
+    if constexpr (Cell::gates == 1) {
+      if (options.nonlinearity == nn::RNNNonlinearity::relu)
+        return recur_layers<ElmanCell<true>>(x, start, weights, plan);
     }
-    return {x, {stack(hidden), memory.front().defined() ? stack(memory) : Tensor<T>{}}};
+    return recur_layers<Cell>(x, start, weights, plan);
   }
 };
 

@@ -11,7 +11,7 @@
 #include <devsel/core/option_checks.hpp>
 #include <devsel/nn/module/module.hpp>
 #include <devsel/ops/random/random.hpp>
-#include <devsel/ops/recurrent/recurrent.hpp>
+#include <devsel/ops/recurrent/layers.hpp>
 
 namespace devsel {
 namespace nn {
@@ -61,13 +61,6 @@ nn::LSTMState<T> checked_state(const StateOf<Cell, T>& given, const Shape& shape
                        part.shape());
   }
   return state;
-}
-
-/// `change(part)` for each defined part of a state.
-template <class T, class Change>
-nn::LSTMState<T> with_each_part(const nn::LSTMState<T>& state, Change change) {
-  return {state.h.defined() ? change(state.h) : state.h,
-          state.c.defined() ? change(state.c) : state.c};
 }
 
 template <class Cell, class T>

@@ -153,13 +153,16 @@ DEVSEL_INLINE ModuleBase& ModuleBase::to(Device device) {
 
 DEVSEL_INLINE ModuleBase& ModuleBase::train(bool mode) {
   audit();
-  set_mode(mode);
+  std::vector<std::pair<ModuleBase*, bool>> modes;
+  plan_modes(mode, modes);
+  for (const auto& [module, training] : modes) module->training_ = training;
   return *this;
 }
 
-DEVSEL_INLINE void ModuleBase::set_mode(bool training) {
-  training_ = training;
-  for (const auto& [name, child] : list().children_) child->set_mode(training);
+DEVSEL_INLINE void ModuleBase::plan_modes(bool training,
+                                          std::vector<std::pair<ModuleBase*, bool>>& modes) {
+  modes.emplace_back(this, mode_after(training));
+  for (const auto& [name, child] : list().children_) child->plan_modes(training, modes);
 }
 
 DEVSEL_INLINE ModuleBase& ModuleBase::requires_grad_(bool required) {
@@ -176,7 +179,8 @@ DEVSEL_INLINE void ModuleBase::zero_grad(bool set_to_none) {
 DEVSEL_INLINE std::string ModuleBase::str() const {
   const Members own = list();
   const std::string settings = extra_repr();
-  if (own.children_.empty()) return type_name() + "(" + settings + ")";
+  const bool is_one_line = own.children_.empty() && settings.find('\n') == std::string::npos;
+  if (is_one_line) return type_name() + "(" + settings + ")";
 
   std::string body = settings.empty() ? "" : "\n" + settings;
   for (auto run = own.children_.begin(); run != own.children_.end();) {

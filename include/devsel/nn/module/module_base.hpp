@@ -102,11 +102,15 @@ class ModuleBase : public detail::Printable {
   /// Whether it is known, before any call, to behave differently in evaluation.
   virtual bool has_mode() const { return false; }
 
+  /// The mode that it takes when asked for one. It throws if it cannot work as asked.
+  virtual bool mode_after(bool requested) const { return requested; }
+
   /// Throws if this module or a child leaves out a part that lies inside it, and makes the listed
   /// parameters require grad. After its first success it does nothing.
   void audit() const;
 
-  void set_mode(bool training);
+  /// Adds each module of the tree, with the mode that it is to take.
+  void plan_modes(bool training, std::vector<std::pair<ModuleBase*, bool>>& modes);
 
   /// The tensors of the state dict themselves, not detached.
   StateDict saved_tensors() const;

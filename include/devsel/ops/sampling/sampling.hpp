@@ -12,6 +12,7 @@
 #include <devsel/ops/comparison/require.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/factories/factories.hpp>
+#include <devsel/ops/indexing/indexing.hpp>
 #include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/random/dropout.hpp>
 #include <devsel/ops/random/random.hpp>

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <devsel/core/option_checks.hpp>
+#include <devsel/graph/aten/views.hpp>
+#include <devsel/ops/join/join.hpp>
+#include <devsel/ops/shape/rearrange.hpp>
+
+namespace devsel::detail::graph::aten {
+
+/// Consecutive pieces along `dim`, which end at `ends`.
+DEVSEL_INLINE std::vector<AnyTensor> cut_at(Any x, const Ints& ends, Int dim) {
+  std::vector<AnyTensor> pieces;
+  Int start = 0;
+  for (const Int end : ends) pieces.push_back(x.slice(dim, std::exchange(start, end), end));
+  return pieces;
+}
+
+/// The same values, with their dimensions in memory in the order that PyTorch's `example` has.
+DEVSEL_INLINE AnyTensor laid_out_like(Any x, const std::optional<Layout>& example) {
+  if (!example || example->offset != 0 || example->may_overlap() ||
+      example->span() != example->numel()) {
+    throw Error("as_strided is supported only for a tensor that fills its memory");
+  }
+  Ints order(static_cast<std::size_t>(x.dim()));
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{}, [&](Int d) { return example->strides[d]; });
+  return x.permute(order).contiguous();
+}
+
+DEVSEL_INLINE void add_reshapes(Table& table) {
+  // A view that PyTorch's layout allowed may need a copy here.
+  constexpr Effect may_copy = Effect::may_copy;
+  table.untyped(
+      "view|_unsafe_view(self, size)", [](Any x, const Shape& size) { return x.reshape(size); },
+      may_copy);
+  table.untyped(
+      "reshape(self, shape)", [](Any x, const Shape& shape) { return x.reshape(shape); }, may_copy);
+  table.untyped(
+      "view_as|reshape_as(self, other)", [](Any x, Any other) { return x.reshape(other.shape()); },
+      may_copy);
+  table.untyped(
+      "flatten(self, start_dim=0, end_dim=-1)",
+      [](Any x, Int start, Int end) { return x.flatten(start, end); }, may_copy);
+  table.untyped("ravel(self)", [](Any x) { return x.flatten().contiguous(); }, may_copy);
+  table.untyped("contiguous(self)", [](Any x) { return x.contiguous(); }, may_copy);
+
+  table.view("unflatten(self, dim, sizes)",
+             [](Any x, Int dim, const Shape& sizes) { return x.unflatten(dim, sizes); });
+  table.view("squeeze(self)", [](Any x) { return x.squeeze(); });
+  table.view("squeeze(self, dim)", [](Any x, const Shape& dims) { return x.squeeze(dims); });
+  table.view("unsqueeze(self, dim)", [](Any x, Int dim) { return x.unsqueeze(dim); });
+  table.view("expand|broadcast_to(self, size, implicit=False)",
+             [](Any x, const Shape& size, bool /*implicit*/) { return x.expand(size); });
+  table.view("expand_as(self, other)", [](Any x, Any other) { return x.expand(other.shape()); });
+  table.view("alias|positive|resolve_conj|resolve_neg(self)", [](Any x) { return x; });
+  table.view("detach(self)", [](Any x) { return x.detach(); });
+
+  table.untyped("broadcast_tensors(tensors)", [](std::vector<AnyTensor> tensors) {
+    Shape shape;
+    for (Any x : tensors) shape = broadcast_shape("broadcast_tensors", shape, x.shape());
+    for (AnyTensor& x : tensors) x = x.expand(shape);
+    return tensors;
+  });
+}
+
+DEVSEL_INLINE void add_permutations(Table& table) {
+  table.view("permute(self, dims)", [](Any x, const Shape& dims) { return x.permute(dims); });
+  table.view("transpose|swapdims(self, dim0, dim1)",
+             [](Any x, Int a, Int b) { return x.transpose(a, b); });
+  table.view("swapaxes(self, axis0, axis1)", [](Any x, Int a, Int b) { return x.transpose(a, b); });
+  table.view("t|matrix_H(self)", [](Any x) { return x.t(); });
+  table.view("mT|mH(self)", [](Any x) { return x.transpose(-2, -1); });
+  table.view("numpy_T(self)", [](Any x) {
+    Shape order;
+    for (int d = x.dim() - 1; d >= 0; --d) order.push_back(d);
+    return x.permute(order);
+  });
+  table.view("movedim.int|moveaxis.int(self, source, destination)",
+             [](Any x, Int from, Int to) { return x.movedim(from, to); });
+}
+
+DEVSEL_INLINE void add_parts(Table& table) {
+  table.view("select(self, dim, index)",
+             [](Any x, Int dim, Int index) { return x.select(dim, index); });
+  table.view("narrow(self, dim, start, length)",
+             [](Any x, Int dim, Int start, Int length) { return x.narrow(dim, start, length); });
+  table.view("slice(self, dim=0, start=None, end=None, step=1)",
+             [](Any x, Int dim, std::optional<Int> start, std::optional<Integer> end, Int step) {
+               return x.slice(dim, start.value_or(0), end, step);
+             });
+  table.view("diagonal(self, offset=0, dim1=0, dim2=1)",
+             [](Any x, Int offset, Int a, Int b) { return x.diagonal(offset, a, b); });
+  table.view("unfold(self, dimension, size, step)",
+             [](Any x, Int dim, Int size, Int step) { return x.unfold(dim, size, step); });
+  table.view("as_strided(self, size, stride, storage_offset=None)",
+             [](Any x, const Shape& size, const Shape& stride, std::optional<Int> offset,
+                const OpCall& call) {
+               const AnyTensor dense = laid_out_like(
+                   x, call.frame.graph.slots[call.node.arguments[0].slot.value_or(0)].example);
+               if (offset.value_or(0) > dense.numel())
+                 throw ShapeError("as_strided: the offset is outside the tensor");
+               check_at_least("as_strided", "storage_offset", offset.value_or(0), 0);
+               return dense.as_strided(size, stride, dense.storage_offset() + offset.value_or(0));
+             });
+
+  constexpr auto viewing = [](Operator& op) { op.effect = Effect::view; };
+  viewing(table.add<StorableTypes>("split|unsafe_split(self, split_size, dim=0)",
+                                   []<class T>(In<T> x, const Value& size, Int dim) {
+                                     return size.get_if<Value::List>() != nullptr
+                                                ? split(x, read<Ints>(size), dim)
+                                                : split(x, read<Int>(size), dim);
+                                   }));
+  viewing(table.add<StorableTypes>(
+      "split_with_sizes(self, split_sizes, dim=0)",
+      []<class T>(In<T> x, const Ints& sizes, Int dim) { return split(x, sizes, dim); }));
+  viewing(table.add<StorableTypes>(
+      "chunk|unsafe_chunk(self, chunks, dim=0)",
+      []<class T>(In<T> x, Int chunks, Int dim) { return chunk(x, chunks, dim); }));
+  viewing(table.add<StorableTypes>("unbind(self, dim=0)",
+                                   []<class T>(In<T> x, Int dim) { return unbind(x, dim); }));
+
+  table.view("tensor_split(self, indices, dim=0)", [](Any x, Ints ends, Int dim) {
+    ends.push_back(x.size(dim));
+    return cut_at(x, ends, dim);
+  });
+  table.view(
+      "tensor_split(self, sections, dim=0)", [](Any x, Int sections, Int dim, const OpCall& call) {
+        if (sections != std::ssize(call.node.results))
+          throw Error("tensor_split: the graph expects another number of pieces");
+        Ints ends;
+        for (Int i = 1; i <= sections; ++i)
+          ends.push_back((i * (x.size(dim) / sections)) + std::min(i, x.size(dim) % sections));
+        return cut_at(x, ends, dim);
+      });
+}
+
+DEVSEL_INLINE void add_views(Table& table) {
+  add_reshapes(table);
+  add_permutations(table);
+  add_parts(table);
+}
+
+}  // namespace devsel::detail::graph::aten

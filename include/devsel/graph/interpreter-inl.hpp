@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <devsel/autograd/grad_mode.hpp>
+#include <devsel/graph/interpreter.hpp>
+
+namespace devsel::detail::graph {
+
+DEVSEL_INLINE bool share_storage(const Value& a, const Value& b) {
+  const auto* x = a.get_if<AnyTensor>();
+  const auto* y = b.get_if<AnyTensor>();
+  return x != nullptr && y != nullptr && handle_of(*x)->storage == handle_of(*y)->storage;
+}
+
+/// Runs the node's op out of place, and copies its result into its first argument.
+DEVSEL_INLINE void overwrite_first_argument(OpCall& call) {
+  Value& place = call.frame.values[call.node.arguments.front().slot.value_or(0)];
+  const auto target = read<AnyTensor>(place);
+
+  // The op may save its argument for backward.
+  if (is_grad_enabled() && is_floating_point(target.dtype())) place = target.clone();
+  call.node.kernel(call);
+  place = target;
+
+  Value& result = call.frame.results.at(0);
+  result = target.copy_(cast(read<AnyTensor>(result), target.dtype()));
+}
+
+DEVSEL_INLINE void keep_aliasing(const Frame& frame, const Node& node, Value& result) {
+  const auto is_shared = [&](const Argument& argument) {
+    return share_storage(result, frame[argument]);
+  };
+  if (node.aliasing == Aliasing::forbidden) {
+    if (std::ranges::any_of(node.arguments, is_shared)) result = read<AnyTensor>(result).clone();
+  } else if (!is_shared(node.arguments.front())) {
+    throw Error(
+        "the model writes to a view that needs PyTorch's own memory layout; export it with "
+        "run_decompositions()");
+  }
+}
+
+/// Later kernels were chosen for the types that the graph states, so those must hold.
+DEVSEL_INLINE void check_result(const Slot& slot, const Value& result) {
+  const auto* tensor = result.get_if<AnyTensor>();
+  if (slot.is_tensor != (tensor != nullptr)) {
+    fail<Error>("its result \"{}\" is {}, which the graph does not expect", slot.name,
+                result.kind());
+  }
+  if (tensor != nullptr && (tensor->dtype() != slot.dtype || tensor->dim() != slot.rank)) {
+    fail<Error>("its result is {} of shape {}, but the graph expects {} with {} dimensions",
+                tensor->dtype(), tensor->shape(), slot.dtype, slot.rank);
+  }
+}
+
+DEVSEL_INLINE void run_node(Frame& frame, const Node& node) {
+  const GradMode mode{node.grad_mode.value_or(is_grad_enabled())};
+  OpCall call{frame, node};
+  if (node.update == Update::overwrites) {
+    overwrite_first_argument(call);
+  } else {
+    node.kernel(call);
+  }
+
+  frame.results.resize(node.results.size());
+  for (std::size_t i = 0; i < node.results.size(); ++i) {
+    const std::optional<SlotIndex>& index = node.results[i];
+    if (!index) continue;
+
+    Value& result = frame.results[i];
+    const Slot& slot = frame.graph.slots[*index];
+    if (node.update == Update::replaces) result = cast(read<AnyTensor>(result), slot.dtype);
+    if (node.aliasing != Aliasing::either) keep_aliasing(frame, node, result);
+    check_result(slot, result);
+    frame.values[*index] = result;
+  }
+}
+
+/// The error's message, with the node's place in the user's Python.
+DEVSEL_INLINE std::string located(const Error& error, const Node& node) {
+  return fmt::format("{}\n  in {}{}{}", error.what(), node.target,
+                     node.source.empty() ? "" : ", at ", node.source);
+}
+
+DEVSEL_INLINE std::vector<Value> run(const Graph& graph, std::vector<Value> inputs, Device device,
+                                     const Observer& observer) {
+  if (inputs.size() != graph.inputs.size()) {
+    fail<Error>("the graph takes {} values, but was given {}", graph.inputs.size(), inputs.size());
+  }
+  Frame frame{graph, device, observer, std::vector<Value>(graph.slots.size())};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    check_result(graph.slots[graph.inputs[i]], inputs[i]);
+    frame.values[graph.inputs[i]] = std::move(inputs[i]);
+  }
+
+  for (const Node& node : graph.nodes) {
+    try {
+      run_node(frame, node);
+    } catch (const ShapeError& error) {
+      throw ShapeError{located(error, node)};
+    } catch (const DeviceError& error) {
+      throw DeviceError{located(error, node)};
+    } catch (const OutOfMemory& error) {
+      throw OutOfMemory{located(error, node)};
+    } catch (const Error& error) {
+      throw Error{located(error, node)};
+    }
+    if (observer) observer(node, frame.results);
+    frame.results.clear();
+    for (const SlotIndex slot : node.last_uses) frame.values[slot] = {};
+  }
+
+  std::vector<Value> outputs;
+  outputs.reserve(graph.outputs.size());
+  for (const Argument& output : graph.outputs) outputs.push_back(frame[output]);
+  return outputs;
+}
+
+}  // namespace devsel::detail::graph

@@ -1,0 +1,123 @@
+#pragma once
+
+// Reads the small records that recur in a .pt2 file.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <devsel/core/layout.hpp>
+#include <devsel/graph/value.hpp>
+#include <devsel/io/common/json_tree.hpp>
+
+namespace devsel::detail::graph::pt2 {
+
+using io::Json;
+
+/// Text from the file, made safe to print on one line.
+inline std::string printable(std::string_view text) {
+  constexpr std::size_t longest = 300;
+  std::size_t length = std::min(text.size(), longest);
+  while (length < text.size() && io::is_continuation(text[length])) ++length;
+
+  std::string line{text.substr(0, length)};
+  std::ranges::replace_if(
+      line, [](char byte) { return static_cast<unsigned char>(byte) < ' '; }, ' ');
+  return length < text.size() ? line + "..." : line;
+}
+
+/// The innermost frame of a node's stack that is not in PyTorch itself, as "file:line: code".
+inline std::string source_of(const Json& node) {
+  const Json* metadata = node.find("metadata");
+  const Json* trace = metadata != nullptr ? metadata->find("stack_trace") : nullptr;
+  if (trace == nullptr) return {};
+
+  std::string chosen;
+  io::Scanner text{trace->text()};
+  const auto until = [&](std::string_view end) {
+    const std::string_view before = text.take_bytes(text.rest().find(end));
+    text.take(end);
+    return before;
+  };
+  for (until("File \""); !text.rest().empty(); until("File \"")) {
+    const std::string_view file = until("\", line ");
+    const std::string_view line = text.take_digits();
+    until("\n");
+    const std::string_view code = text.next_is("File \"") ? "" : until("\n");
+
+    const bool is_pytorch = file.starts_with("torch/") || io::contains(file, "/torch/") ||
+                            io::contains(file, "\\torch\\");
+    if (chosen.empty() || !is_pytorch) chosen = fmt::format("{}:{}: {}", file, line, code);
+  }
+  return printable(chosen);
+}
+
+/// Why devsel cannot hold a tensor of this description, if it cannot.
+struct TensorRecord {
+  DType dtype = DType::float32;
+  std::string obstacle = {};
+
+  explicit TensorRecord(const Json& record) {
+    using enum DType;
+    constexpr std::pair<int, DType> known[] = {{1, uint8},    {4, int32},    {5, int64},
+                                               {6, float16},  {7, float32},  {8, float64},
+                                               {12, boolean}, {13, bfloat16}};
+    constexpr int strided = 7;
+
+    const std::int64_t code = record["dtype"].integer();
+    const auto* found = std::ranges::find(known, code, &std::pair<int, DType>::first);
+    if (found != std::end(known)) {
+      dtype = found->second;
+    } else if (code == 2 || code == 3) {
+      obstacle = "a tensor of int8 or int16, which devsel lacks; use int32";
+    } else {
+      obstacle = code >= 9 && code <= 11
+                     ? "a complex tensor, which devsel lacks"
+                     : fmt::format("a tensor of PyTorch's dtype {}, which devsel lacks", code);
+    }
+    if (record["layout"].integer() != strided) obstacle = "a sparse tensor, which devsel lacks";
+    if (record["sizes"].items().size() > max_dims)
+      obstacle = fmt::format("a tensor of more than {} dimensions", max_dims);
+  }
+};
+
+/// A size, or for one that varies, its value for the example inputs if that is known.
+inline std::optional<std::int64_t> example_size(const Json& size) {
+  const auto& [kind, value] = size.choice();
+  if (kind == "as_int") return value.integer();
+  const Json* hint = value.find("hint");
+  return hint != nullptr ? std::optional{(*hint)["as_int"].integer()} : std::nullopt;
+}
+
+/// The layout of a tensor that has no obstacle, unless a size is unknown.
+inline std::optional<Layout> example_layout(const Json& record) {
+  Layout layout;
+  bool is_known = true;
+  const auto next = [&](const Json& size) {
+    const std::optional<std::int64_t> value = example_size(size);
+    is_known = is_known && value;
+    return value.value_or(0);
+  };
+
+  if (record["strides"].items().size() != record["sizes"].items().size()) return std::nullopt;
+  for (const Json& size : record["sizes"].items()) layout.shape.push_back(next(size));
+  for (const Json& stride : record["strides"].items()) layout.strides.push_back(next(stride));
+  layout.offset = next(record["storage_offset"]);
+  return is_known ? std::optional{layout} : std::nullopt;
+}
+
+/// Infinities and NaN are written as strings.
+inline double real_of(const Json& number) {
+  if (!number.is_text()) return number.real();
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (number.text() == "Infinity") return infinity;
+  if (number.text() == "-Infinity") return -infinity;
+  return number.text() == "NaN" ? std::numeric_limits<double>::quiet_NaN() : number.real();
+}
+
+}  // namespace devsel::detail::graph::pt2

@@ -1,0 +1,149 @@
+// Checks each NAME.pt2 in a folder against NAME.safetensors, whose keys reference.py describes.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <filesystem>
+
+#include <devsel/exported.hpp>
+#include <devsel/io.hpp>
+
+#include "arguments.hpp"
+
+namespace ds = devsel;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr double tolerance = 1e-4;
+
+double largest(const ds::AnyTensor& x) {
+  return x.numel() == 0 ? 0 : ds::max(ds::abs(x.detach().to<double>())).item();
+}
+
+/// The worst error among some tensors, relative to a scale.
+struct Worst {
+  double error = 0;
+  std::string name;
+
+  void compare(const std::string& key, const ds::AnyTensor& actual, const ds::AnyTensor& expected,
+               double scale) {
+    if (actual.shape() != expected.shape() || actual.dtype() != expected.dtype()) {
+      throw ds::Error(fmt::format("{} is {} {}, not {} {}", key, actual.dtype(), actual.shape(),
+                                  expected.dtype(), expected.shape()));
+    }
+    const auto ours = actual.detach().cpu().to<double>();
+    const auto theirs = expected.to<double>();
+    const double gap = largest(ds::where(ours == theirs, 0.0, ours - theirs));
+    const double relative = gap == 0 ? 0 : gap / scale;
+    if (std::isnan(relative) || relative > error)
+      *this = {std::isnan(relative) ? INFINITY : relative, key};
+  }
+};
+
+double largest_finite(const ds::AnyTensor& x) {
+  return largest(ds::nan_to_num(x.to<double>(), {.posinf = 0, .neginf = 0}));
+}
+
+void compare_outputs(const ds::Outputs& outputs, const ds::StateDict& reference, Worst& worst) {
+  const ds::StateDict expected = reference.subset("output.");
+  if (outputs.size() != expected.size()) throw ds::Error("it has the wrong number of outputs");
+  for (const auto& [position, tensor] : expected) {
+    worst.compare("output " + position, outputs[std::stoi(position)], tensor,
+                  largest_finite(tensor));
+  }
+}
+
+/// Some gradients are zero but for rounding, so the scale is the largest of them all.
+void compare_gradients(const ds::nn::Exported& model, const ds::Outputs& outputs,
+                       const ds::StateDict& reference, Worst& worst) {
+  const ds::StateDict expected = reference.subset("grad.");
+  if (expected.empty()) return;
+
+  std::vector<ds::Tensor<double>> terms;
+  for (const auto& [position, seed] : reference.subset("seed.")) {
+    const auto output = outputs[std::stoi(position)].to<double>();
+    terms.push_back(ds::sum(output * seed.to<double>().to(output.device())));
+  }
+  ds::sum(ds::stack(terms)).backward();
+
+  double scale = 0;
+  for (const auto& [name, gradient] : expected) scale = std::max(scale, largest(gradient));
+  ds::StateDict parameters;
+  for (const auto& [name, parameter] : model.named_parameters()) parameters.set(name, parameter);
+  for (const auto& [name, gradient] : expected) {
+    const ds::AnyTensor actual = parameters.at(name).grad();
+    worst.compare("the gradient of " + name,
+                  actual.defined() ? actual : ds::zeros_like(gradient.as<float>()), gradient,
+                  scale);
+  }
+}
+
+Worst check(const fs::path& program, ds::Device device) {
+  const ds::nn::Exported model = ds::load_exported(program, device);
+  const ds::StateDict reference =
+      ds::io::load_safetensors(fs::path{program}.replace_extension(".safetensors"));
+
+  const ds::StateDict given = reference.subset("input.");
+  std::vector<ds::AnyTensor> inputs;
+  while (inputs.size() < given.size())
+    inputs.push_back(given.at(std::to_string(inputs.size())).to(device));
+
+  std::optional<ds::NoGrad> no_grad;
+  if (reference.subset("grad.").empty()) no_grad.emplace();
+  const ds::Outputs outputs = model(inputs);
+
+  Worst worst;
+  compare_outputs(outputs, reference, worst);
+  compare_gradients(model, outputs, reference, worst);
+  for (const auto& [name, buffer] : model.named_buffers()) {
+    if (!reference.contains("buffer." + name)) continue;
+    const ds::AnyTensor expected = reference.at("buffer." + name);
+    worst.compare(name, buffer, expected, largest_finite(expected));
+  }
+  return worst;
+}
+
+/// Prints a line for the model, and returns whether it agrees.
+bool report(const fs::path& program, ds::Device device) {
+  fmt::print("{:28}", program.stem().string());
+  try {
+    const auto [error, name] = check(program, device);
+    fmt::print("{:.1e}{}\n", error, error <= tolerance ? "" : "  DIFFERS in " + name);
+    return error <= tolerance;
+  } catch (const ds::Error& error) {
+    fmt::print("FAILED: {}\n", error.what());
+    return false;
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::string folder;
+  std::string request = "auto";
+
+  example::Arguments arguments{
+      "Compares exported models' outputs, gradients and buffers with PyTorch's."};
+  arguments.positional("FOLDER", folder, "what export.py wrote");
+  arguments.device(request);
+
+  return arguments.run(argc, argv, [&] {
+    const ds::Device device = ds::select_device(request);
+    std::set<fs::path> programs;
+    for (const fs::directory_entry& entry : fs::directory_iterator{folder}) {
+      if (entry.path().extension() == ".pt2") programs.insert(entry.path());
+    }
+
+    const auto agreeing =
+        std::ranges::count_if(programs, [&](const fs::path& each) { return report(each, device); });
+    fmt::print("{} of {} models agree on {}, within {} of the largest value\n", agreeing,
+               programs.size(), device, tolerance);
+    if (programs.empty() || agreeing != std::ssize(programs))
+      throw ds::Error("not every model agrees");
+  });
+}
