@@ -48,10 +48,15 @@ DEVSEL_INLINE Exported::Exported(std::shared_ptr<const detail::graph::Program> p
   train();
 }
 
+DEVSEL_INLINE const detail::graph::Program& Exported::program() const {
+  if (program_ == nullptr) throw Error("Exported: the model has been moved from");
+  return *program_;
+}
+
 DEVSEL_INLINE Outputs Exported::forward(const std::vector<AnyTensor>& inputs,
                                         const std::function<void(const Step&)>& watch) const {
   namespace graph = detail::graph;
-  const graph::Signature& signature = program_->signature;
+  const graph::Signature& signature = program().signature;
   signature.check(inputs);
 
   // A model with no weights runs where its inputs are.
@@ -84,7 +89,7 @@ DEVSEL_INLINE Outputs Exported::forward(const std::vector<AnyTensor>& inputs,
 
 DEVSEL_INLINE std::map<std::string, std::size_t> Exported::op_counts() const {
   std::map<std::string, std::size_t> counts;
-  for_each_node(program_->graph, [&](const detail::graph::Node& node) {
+  for_each_node(program().graph, [&](const detail::graph::Node& node) {
     if (!node.target.empty()) ++counts[node.target];
   });
   return counts;
@@ -103,14 +108,10 @@ DEVSEL_INLINE void Exported::members(Members& members) {
 }
 
 DEVSEL_INLINE std::string Exported::extra_repr() const {
-  const detail::graph::Graph& graph = program_->graph;
-  std::string text = program_->signature.str();
-  for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
-    const std::optional<detail::graph::SlotIndex> slot = graph.outputs[i].slot;
-    text += "output " + program_->output_names[i];
-    if (slot) text += fmt::format(": {}, {}-d", graph.slots[*slot].dtype, graph.slots[*slot].rank);
-    text += '\n';
-  }
+  std::string text = program().signature.inputs_str();
+  for (std::size_t i = 0; i < program_->output_names.size(); ++i)
+    text += fmt::format("output {}: {}\n", program_->output_names[i], program_->output_types[i]);
+  text += program_->signature.conditions_str();
 
   std::int64_t numbers = 0;
   for (const AnyTensor& parameter : parameters()) numbers += parameter.numel();
@@ -121,7 +122,7 @@ DEVSEL_INLINE std::string Exported::extra_repr() const {
 }
 
 DEVSEL_INLINE bool Exported::mode_after(bool requested) const {
-  const std::optional<std::string>& node = program_->training_node;
+  const std::optional<std::string>& node = program().training_node;
   if (node && !requested) {
     detail::fail<Error>(
         "eval: the model was exported for training, and its mode is fixed; export it again after "

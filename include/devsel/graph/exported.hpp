@@ -55,6 +55,7 @@ class Exported : public Module<Exported> {
  private:
   bool mode_after(bool requested) const override;
   bool has_mode() const override { return true; }
+  const detail::graph::Program& program() const;
 
   std::shared_ptr<const detail::graph::Program> program_;
   std::vector<AnyTensor> weights_;

@@ -1,22 +1,39 @@
 #pragma once
 
+#include <algorithm>
+#include <climits>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <devsel/graph/numbers.hpp>
 
 namespace devsel::detail::graph {
 
+/// One of Python's operators.
+struct Infix {
+  std::string_view token;
+  const char* function;
+  int precedence;
+};
+
+/// A token comes before any that it starts with.
+inline constexpr Infix infixes[] = {{"or", "or_", 0},      {"and", "and_", 1},  {"==", "eq", 3},
+                                    {"!=", "ne", 3},       {"<=", "le", 3},     {">=", "ge", 3},
+                                    {"<", "lt", 3},        {">", "gt", 3},      {"+", "add", 4},
+                                    {"-", "sub", 4},       {"**", "pow", 6},    {"*", "mul", 5},
+                                    {"//", "floordiv", 5}, {"/", "truediv", 5}, {"%", "mod", 5}};
+
 /// A formula in the sizes of a model's inputs.
 struct Expression {
   using Variables = std::map<std::string, std::int64_t, std::less<>>;
 
-  std::string name =
-      {};               ///< Of a variable, or with operands, of a function that `calculate` knows.
+  /// Of a variable, or with operands, of a function that `calculate` knows.
+  std::string name = {};
   Value constant = {};  ///< If there is no name.
   std::vector<Expression> operands = {};
 
@@ -47,6 +64,30 @@ struct Expression {
       result = calculate(name, result, operand.evaluate(variables));
     }
     return result;
+  }
+
+  /// As Python would write it, in parentheses if its operator binds less than `least_precedence`.
+  std::string str(int least_precedence = 0) const {
+    if (name.empty()) return constant.is_none() ? "None" : number_str();
+    if (operands.empty()) return name;
+    if (name == "neg") return "-" + operands.front().str(INT_MAX);
+
+    const Infix* infix = std::ranges::find(infixes, name, &Infix::function);
+    const bool is_call = infix == std::end(infixes);
+    std::string text = operands.front().str(is_call ? 0 : infix->precedence);
+    for (const Expression& operand : std::span{operands}.subspan(1)) {
+      text += is_call ? ", " + operand.str()
+                      : fmt::format(" {} {}", infix->token, operand.str(infix->precedence + 1));
+    }
+    if (is_call) return fmt::format("{}({})", name, text);
+    return infix->precedence < least_precedence ? "(" + text + ")" : text;
+  }
+
+ private:
+  std::string number_str() const {
+    const auto* real = constant.get_if<double>();
+    return real != nullptr ? fmt::format("{}", *real)
+                           : std::to_string(read<std::int64_t>(constant));
   }
 };
 

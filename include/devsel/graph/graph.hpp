@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Slot {
   bool is_tensor = false;
   int rank = 0;
   std::optional<Layout> example = {};  ///< A tensor's layout in PyTorch, for the example inputs.
+  bool has_fixed_shape = false;        ///< Whether any inputs give it the example's shape.
+  bool is_written = false;             ///< Whether it owns memory that a node changes.
 };
 
 /// A constant, or else the value in a slot.
@@ -47,8 +50,8 @@ enum class Update : std::uint8_t {
   replaces,    ///< Nothing can see the old values again, so the result just takes their place.
 };
 
-/// Whether a node's result must share memory with its first argument. It only matters where one of
-/// them is later written.
+/// Whether a node's result must share memory with its first argument, or with none of them. It only
+/// matters in a graph that writes to memory.
 enum class Aliasing : std::uint8_t { either, required, forbidden };
 
 struct Node {
@@ -62,8 +65,20 @@ struct Node {
   std::vector<SlotIndex> last_uses = {};  ///< The slots that are released after it.
 
   std::optional<bool> grad_mode = {};  ///< Set inside a no_grad or enable_grad block.
+  bool detaches = false;               ///< Whether its results must have no history.
   Update update = Update::none;
   Aliasing aliasing = Aliasing::either;
+  bool draws_dropout_mask = false;
+
+  bool has_in_place_name() const {
+    return target.find("_.") != std::string::npos && target.find("__.") == std::string::npos;
+  }
+
+  /// Whether it is any overload of an op such as "aten.add".
+  bool is(std::string_view name) const {
+    return target.starts_with(name) &&
+           std::string_view{target}.substr(name.size()).starts_with('.');
+  }
 };
 
 struct Graph {

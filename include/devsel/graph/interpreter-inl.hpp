@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,10 +14,12 @@
 
 namespace devsel::detail::graph {
 
-DEVSEL_INLINE bool share_storage(const Value& a, const Value& b) {
-  const auto* x = a.get_if<AnyTensor>();
-  const auto* y = b.get_if<AnyTensor>();
-  return x != nullptr && y != nullptr && handle_of(*x)->storage == handle_of(*y)->storage;
+/// Whether `b` is, or lists, a tensor in the memory of `a`.
+DEVSEL_INLINE bool share_storage(const AnyTensor& a, const Value& b) {
+  if (const auto* list = b.get_if<Value::List>())
+    return std::ranges::any_of(*list, [&](const Value& item) { return share_storage(a, item); });
+  const auto* tensor = b.get_if<AnyTensor>();
+  return tensor != nullptr && handle_of(a)->storage == handle_of(*tensor)->storage;
 }
 
 /// Runs the node's op out of place, and copies its result into its first argument.
@@ -28,34 +32,53 @@ DEVSEL_INLINE void overwrite_first_argument(OpCall& call) {
   call.node.kernel(call);
   place = target;
 
-  Value& result = call.frame.results.at(0);
+  call.frame.results.resize(1);
+  Value& result = call.frame.results.front();
   result = target.copy_(cast(read<AnyTensor>(result), target.dtype()));
 }
 
-DEVSEL_INLINE void keep_aliasing(const Frame& frame, const Node& node, Value& result) {
+/// The same values, with their dimensions in memory in PyTorch's order. Then every view that
+/// PyTorch took of them is a view here.
+DEVSEL_INLINE AnyTensor in_pytorch_order(const AnyTensor& x, const std::optional<Layout>& example) {
+  if (!example || example->dim() != x.dim() || example->is_contiguous()) return x.contiguous();
+
+  Shape order = x.shape();
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
+    return example->strides[a] > example->strides[b];
+  });
+  Shape inverse = order;
+  for (int d = 0; d < order.dim(); ++d) inverse[order[d]] = d;
+  return x.permute(order).contiguous().permute(inverse);
+}
+
+DEVSEL_INLINE AnyTensor with_aliasing(const Frame& frame, const Node& node, const Slot& slot,
+                                      AnyTensor result) {
   const auto is_shared = [&](const Argument& argument) {
     return share_storage(result, frame[argument]);
   };
   if (node.aliasing == Aliasing::forbidden) {
-    if (std::ranges::any_of(node.arguments, is_shared)) result = read<AnyTensor>(result).clone();
-  } else if (!is_shared(node.arguments.front())) {
-    throw Error(
-        "the model writes to a view that needs PyTorch's own memory layout; export it with "
-        "run_decompositions()");
+    if (std::ranges::any_of(node.arguments, is_shared)) result = result.clone();
+    return slot.is_written ? in_pytorch_order(result, slot.example) : result;
   }
+  if (result.numel() == 0 || is_shared(node.arguments.front())) return result;
+
+  throw Error(node.op->is_registered
+                  ? "an in-place op must change its first argument, and return that"
+                  : "the model writes through a view, which needs the strides that it was exported "
+                    "with; pass contiguous inputs, or export it with run_decompositions()");
 }
 
-/// Later kernels were chosen for the types that the graph states, so those must hold.
+/// Later kernels were chosen for the types that the graph states, so those must hold. A rank need
+/// not, since `squeeze` removes a batch of one.
 DEVSEL_INLINE void check_result(const Slot& slot, const Value& result) {
   const auto* tensor = result.get_if<AnyTensor>();
   if (slot.is_tensor != (tensor != nullptr)) {
     fail<Error>("its result \"{}\" is {}, which the graph does not expect", slot.name,
                 result.kind());
   }
-  if (tensor != nullptr && (tensor->dtype() != slot.dtype || tensor->dim() != slot.rank)) {
-    fail<Error>("its result is {} of shape {}, but the graph expects {} with {} dimensions",
-                tensor->dtype(), tensor->shape(), slot.dtype, slot.rank);
-  }
+  if (tensor != nullptr && tensor->dtype() != slot.dtype)
+    fail<Error>("its result is {}, but the graph expects {}", tensor->dtype(), slot.dtype);
 }
 
 DEVSEL_INLINE void run_node(Frame& frame, const Node& node) {
@@ -75,8 +98,11 @@ DEVSEL_INLINE void run_node(Frame& frame, const Node& node) {
     Value& result = frame.results[i];
     const Slot& slot = frame.graph.slots[*index];
     if (node.update == Update::replaces) result = cast(read<AnyTensor>(result), slot.dtype);
-    if (node.aliasing != Aliasing::either) keep_aliasing(frame, node, result);
     check_result(slot, result);
+    if (slot.is_tensor && node.aliasing != Aliasing::either)
+      result = with_aliasing(frame, node, slot, read<AnyTensor>(result));
+    if (const auto* tensor = result.get_if<AnyTensor>(); node.detaches && tensor != nullptr)
+      result = tensor->detach();
     frame.values[*index] = result;
   }
 }

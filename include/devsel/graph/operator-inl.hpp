@@ -53,6 +53,7 @@ DEVSEL_INLINE Operator::Operator(std::string_view signature) {
   for (bool is_first = true; !text.accept(")"); is_first = false) {
     expect(is_first || text.accept(","));
     Parameter parameter{std::string{word()}};
+    expect(!position_of(parameter.name));
     const bool is_fixed = text.accept("==");
     if (is_fixed || text.accept("=")) {
       parameter.fallback = parse_literal(word());

@@ -49,6 +49,7 @@ struct Operator {
   std::vector<Parameter> parameters;
   std::vector<Parameter> fixed;
   bool is_positional = false;  ///< Its arguments come in order, under any names.
+  bool is_registered = false;  ///< It is the user's.
 
   Dispatch dispatch = Dispatch::untyped;
   Effect effect = Effect::pure;

@@ -27,6 +27,7 @@ struct Program {
   std::vector<Weight> weights;
   Signature signature;
   std::vector<std::string> output_names;
+  std::vector<std::string> output_types;  ///< As in "float32 [s0, 10]".
 
   /// Where, among the tensors and numbers of the example inputs, the graph took one as a constant.
   std::set<std::size_t> constant_positions;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -70,6 +71,34 @@ DEVSEL_INLINE std::vector<std::shared_ptr<const Operator>> operators_for(std::st
   return {found->second};
 }
 
+/// A mistake in the user's function is named here, before a later op can broadcast it away.
+DEVSEL_INLINE void check_registered_results(const OpCall& call,
+                                            const std::vector<AnyTensor>& results) {
+  const auto& slots = call.node.results;
+  const bool expects_none = slots.size() == 1 && !slots.front();
+  const std::size_t count = expects_none ? 0 : slots.size();
+  if (results.size() > count) {
+    fail<Error>("the registered function gave {} results, but the graph expects {}", results.size(),
+                count);
+  }
+
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::optional<SlotIndex>& index = slots[i];
+    if (!index || !results[i].defined()) continue;
+
+    const Slot& slot = call.frame.graph.slots[*index];
+    const Shape& shape = results[i].shape();
+    if (slot.has_fixed_shape && slot.example && shape != slot.example->shape) {
+      fail<ShapeError>("its result has shape {}, but the graph expects {}", shape,
+                       slot.example->shape);
+    }
+    if (shape.dim() != slot.rank) {
+      fail<ShapeError>("its result has shape {}, but the graph expects {} dimensions", shape,
+                       slot.rank);
+    }
+  }
+}
+
 }  // namespace detail::graph
 
 DEVSEL_INLINE void register_op(std::string_view signature,
@@ -77,15 +106,24 @@ DEVSEL_INLINE void register_op(std::string_view signature,
   namespace graph = detail::graph;
   const auto op = std::make_shared<graph::Operator>(signature);
   if (!function) throw Error("register_op: the function is empty");
+  for (std::string& name : op->names) {
+    // Python spells an op's name in each of these ways.
+    if (name.starts_with("torch.ops.")) name.erase(0, std::string_view{"torch.ops."}.size());
+    if (const std::size_t colons = name.find("::"); colons != std::string::npos)
+      name.replace(colons, 2, ".");
+    if (name.find('.') == std::string::npos)
+      detail::fail<Error>(R"(register_op: "{0}" needs its namespace, as in "mylib.{0}")", name);
+  }
+
+  op->is_registered = true;
   op->kernels.front() = [function = std::move(function)](OpCall& call) {
-    graph::give(call, function(call));
+    const std::vector<AnyTensor> results = function(call);
+    graph::check_registered_results(call, results);
+    graph::give(call, results);
   };
 
   const std::lock_guard lock{detail::fork_safe_mutex<graph::registry_mutex>()};
-  for (std::string name : op->names) {
-    // Python spells a custom op's name in both ways.
-    if (const std::size_t colons = name.find("::"); colons != std::string::npos)
-      name.replace(colons, 2, ".");
+  for (const std::string& name : op->names) {
     graph::registered_operators().erase(name);
     graph::registered_operators().emplace(name, op);
   }

@@ -31,7 +31,8 @@ std::vector<std::shared_ptr<const Operator>> operators_for(std::string_view targ
 
 /// Makes an op available to the models that are loaded from now on, in place of any of that name.
 /// `signature` has the name and every parameter, as in "mylib.scale(x, factor=2.0)". The function
-/// returns the op's results, must not change its arguments, and may be called by several threads.
+/// returns the op's results, and may be called by several threads. It may change its arguments only
+/// if the op has no results, or a name that ends in an underscore.
 void register_op(std::string_view signature,
                  std::function<std::vector<AnyTensor>(const OpCall&)> function);
 

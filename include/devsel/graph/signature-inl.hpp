@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,38 +12,45 @@
 
 namespace devsel::detail::graph {
 
-/// PyTorch allows an input's size to be `scale * variable + offset`.
-struct LinearSize {
-  const std::string* variable;
-  std::int64_t offset;
-  std::int64_t scale = 0;
-
-  explicit LinearSize(const Expression& size) : variable{size.variable()} {
-    const auto at = [&](std::int64_t value) {
-      return size.evaluate(variable != nullptr ? Expression::Variables{{*variable, value}}
-                                               : Expression::Variables{});
-    };
-    offset = read<std::int64_t>(at(0));
-    scale = read<std::int64_t>(calculate("sub", at(1), offset));
-  }
-
-  std::string str() const {
-    if (scale == 0) return std::to_string(offset);
-    return (scale == 1 ? "" : fmt::format("{}*", scale)) + *variable +
-           (offset == 0 ? "" : fmt::format("{:+}", offset));
-  }
-};
+DEVSEL_INLINE std::string describe(DType dtype, const std::vector<Size>& sizes) {
+  std::string text;
+  for (const Size& size : sizes) text += (text.empty() ? "" : ", ") + size.text;
+  return fmt::format("{} [{}]", dtype, text);
+}
 
 DEVSEL_INLINE std::string describe(const Input& input) {
-  std::string sizes;
-  for (const Expression& size : input.sizes)
-    sizes += (sizes.empty() ? "" : ", ") + LinearSize{size}.str();
-  return fmt::format("{} [{}]", input.dtype, sizes);
+  if (!input.is_number) return describe(input.dtype, input.sizes);
+  return describe(input.dtype, {}) + (input.sizes.empty() ? "" : " = " + input.sizes.front().text);
 }
 
 DEVSEL_INLINE std::string describe(Range range) {
   if (range.most == INT64_MAX) return fmt::format("at least {}", range.least);
+  if (range.least == INT64_MIN) return fmt::format("at most {}", range.most);
   return fmt::format("from {} to {}", range.least, range.most);
+}
+
+/// Gives the size's variable its value, if it has none yet. If `actual` does not fit, it returns
+/// the end of the error message.
+DEVSEL_INLINE std::optional<std::string> misfit(const Signature& signature, const Size& size,
+                                                std::int64_t actual, Expression::Variables& known) {
+  if (!size.offset) return std::nullopt;
+  if (size.scale == 0) {
+    if (actual == *size.offset) return std::nullopt;
+    return "; to let a size vary, export the model with dynamic_shapes";
+  }
+
+  const Value beyond_offset = calculate("sub", actual, *size.offset);
+  if (read<bool>(calculate("mod", beyond_offset, size.scale)))
+    return fmt::format(", and no whole {} gives {}", size.variable, actual);
+
+  const auto value = read<std::int64_t>(calculate("floordiv", beyond_offset, size.scale));
+  const auto [place, is_new] = known.try_emplace(size.variable, value);
+  if (place->second != value)
+    return fmt::format(", and an earlier size made {} {}", size.variable, place->second);
+
+  const Range range = signature.ranges.at(size.variable);
+  if (value >= range.least && value <= range.most) return std::nullopt;
+  return fmt::format(", and {} must be {}", size.variable, describe(range));
 }
 
 /// Checks one input, and gives a value to each variable that first appears in it.
@@ -52,37 +61,21 @@ DEVSEL_INLINE void check_input(const Signature& signature, const Input& input,
     fail<Error>("Exported: the input \"{}\" must be {}, but is {}; convert it with .to<T>()",
                 input.name, input.dtype, given.dtype());
   }
-  const auto reject = [&](std::string_view detail) {
-    fail<ShapeError>("Exported: the input \"{}\" must be {}, but has shape {}{}", input.name,
-                     describe(input), given.shape(), detail);
+  const auto reject = [&](std::string_view found, std::string_view detail) {
+    fail<ShapeError>("Exported: the input \"{}\" must be {}, but {}{}", input.name, describe(input),
+                     found, detail);
   };
-  if (std::cmp_not_equal(given.dim(), input.sizes.size())) reject("");
+  if (std::cmp_not_equal(given.dim(), input.is_number ? 0 : input.sizes.size()))
+    reject("has shape " + given.shape().str(), "");
 
-  for (int d = 0; const Expression& formula : input.sizes) {
-    const LinearSize size{formula};
-    const std::int64_t actual = given.size(d);
-    known[size_variable(input.name, d++)] = actual;
-    if (size.scale == 0) {
-      if (actual != size.offset)
-        reject("; to let a size vary, export the model with dynamic_shapes");
-      continue;
-    }
-
-    const Value beyond_offset = calculate("sub", actual, size.offset);
-    if (read<bool>(calculate("mod", beyond_offset, size.scale))) reject("");
-    const auto value = read<std::int64_t>(calculate("floordiv", beyond_offset, size.scale));
-    const auto [place, is_new] = known.try_emplace(*size.variable, value);
-    if (place->second != value)
-      reject(fmt::format(", and an earlier size made {} {}", place->first, place->second));
-
-    const auto range = signature.ranges.find(*size.variable);
-    if (range != signature.ranges.end() &&
-        (value < range->second.least || value > range->second.most)) {
-      reject(fmt::format(", and {} must be {}", range->first, describe(range->second)));
+  for (int d = 0; const Size& size : input.sizes) {
+    const std::int64_t actual = input.is_number ? given.item<std::int64_t>() : given.size(d);
+    known[input.is_number ? input.name : size_variable(input.name, d++)] = actual;
+    if (const std::optional<std::string> detail = misfit(signature, size, actual, known)) {
+      reject(input.is_number ? fmt::format("is {}", actual) : "has shape " + given.shape().str(),
+             *detail);
     }
   }
-  if (input.is_number && !is_floating_point(input.dtype))
-    known[input.name] = given.item<std::int64_t>();
 }
 
 DEVSEL_INLINE void Signature::check(const std::vector<AnyTensor>& given) const {
@@ -96,22 +89,37 @@ DEVSEL_INLINE void Signature::check(const std::vector<AnyTensor>& given) const {
   Expression::Variables known;
   for (std::size_t i = 0; i < inputs.size(); ++i) check_input(*this, inputs[i], given[i], known);
 
-  for (const Guard& guard : guards) {
-    if (read<bool>(guard.condition.evaluate(known))) continue;
-    std::string shapes;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      shapes += fmt::format(", {} is {}", inputs[i].name, given[i].shape());
-    fail<ShapeError>("Exported: the model was exported for inputs where {}; but here{}", guard.text,
-                     shapes.erase(0, 1));
+  for (const Expression& guard : guards) {
+    if (read<bool>(guard.evaluate(known))) continue;
+    std::string found;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const std::string& name = inputs[i].name;
+      found += known.contains(name) ? fmt::format(", {} is {}", name, known[name])
+                                    : fmt::format(", {} has shape {}", name, given[i].shape());
+    }
+    fail<ShapeError>("Exported: the model was exported for inputs where {}; but here{}",
+                     guard.str(), found.erase(0, 1));
   }
 }
 
-DEVSEL_INLINE std::string Signature::str() const {
+DEVSEL_INLINE std::string Signature::inputs_str() const {
   std::string text;
   for (const Input& input : inputs)
     text += fmt::format("input {}: {}\n", input.name, describe(input));
-  for (const auto& [variable, range] : ranges)
-    text += fmt::format("{} is {}\n", variable, describe(range));
+  return text;
+}
+
+DEVSEL_INLINE std::string Signature::conditions_str() const {
+  std::string text;
+  for (const auto& [variable, range] : ranges) {
+    if (range.least != INT64_MIN || range.most != INT64_MAX)
+      text += fmt::format("where {} is {}\n", variable, describe(range));
+  }
+
+  // A convolutional model has dozens.
+  const std::size_t shown = std::min<std::size_t>(guards.size(), 4);
+  for (std::size_t i = 0; i < shown; ++i) text += fmt::format("where {}\n", guards[i].str());
+  if (shown < guards.size()) text += fmt::format("and {} more conditions\n", guards.size() - shown);
   return text;
 }
 

@@ -24,7 +24,7 @@ inline bool is_in_training_mode(const Node& node) {
   const bool drops = is_on("dropout_p") || (is_on("train") && (is_on("p") || is_on("dropout")));
   const bool updates_statistics =
       (is_on("training") || is_on("use_input_stats")) && is_on("running_mean");
-  return drops || updates_statistics;
+  return drops || updates_statistics || node.draws_dropout_mask;
 }
 
 /// Describes the first such node.

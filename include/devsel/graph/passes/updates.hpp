@@ -11,63 +11,81 @@
 #include <optional>
 #include <vector>
 
-#include <devsel/graph/operator.hpp>
+#include <devsel/graph/passes/aliases.hpp>
 #include <devsel/graph/passes/lifetimes.hpp>
 
 namespace devsel::detail::graph {
 
-/// Whether an op that may copy gave a view in PyTorch, if its example shows that.
-inline Aliasing aliasing_in_pytorch(const Slot& from, const Slot& to) {
-  if (!from.example || !to.example) return Aliasing::either;
-  if (from.dtype != to.dtype) return Aliasing::forbidden;
-
-  if (from.example->numel() != to.example->numel()) return Aliasing::either;
-  const std::optional<Layout> view = from.example->reshaped(to.example->shape);
-  for (int d = 0; d < to.example->dim(); ++d) {
-    const bool differs = !view || view->strides[d] != to.example->strides[d];
-    if (differs && to.example->shape[d] > 1) return Aliasing::forbidden;
-  }
-  return Aliasing::required;
-}
-
-inline void plan_updates(Graph& graph) {
-  // The slots that may share memory form a group, which is named for the first of them.
-  std::vector<SlotIndex> group(graph.slots.size());
-  std::iota(group.begin(), group.end(), SlotIndex{0});
-  std::vector<std::size_t> group_last_use = last_uses(graph);
-  for (const SlotIndex input : graph.inputs) group_last_use[input] = until_the_end;
-  std::vector<bool> is_written(graph.slots.size());
-
-  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
-    Node& node = graph.nodes[i];
-    if (node.update == Update::none && node.op->effect == Effect::pure) continue;
-
-    const SlotIndex first = group[node.arguments.front().slot.value_or(0)];
-    // Under no_grad, an update keeps the tensor's history, and a new tensor would have none.
-    if (node.update == Update::overwrites && group_last_use[first] == i && !node.grad_mode) {
-      node.update = Update::replaces;
-      continue;
-    }
-    if (node.update == Update::overwrites || node.op->effect == Effect::in_place)
-      is_written[first] = true;
-    for (const std::optional<SlotIndex>& result : node.results) {
-      if (!result) continue;
-      group[*result] = first;
-      group_last_use[first] = std::max(group_last_use[first], group_last_use[*result]);
-    }
+class UpdatePlanner {
+ public:
+  explicit UpdatePlanner(Graph& graph)
+      : graph_{graph}, aliases_{graph}, owner_(graph.slots.size()), writes_(graph.slots.size()) {
+    std::iota(owner_.begin(), owner_.end(), SlotIndex{0});
   }
 
-  for (Node& node : graph.nodes) {
-    for (const std::optional<SlotIndex>& result : node.results) {
-      if (!result || !is_written[group[*result]]) continue;
-      if (group[*result] == *result) {
-        node.aliasing = Aliasing::forbidden;
-      } else if (node.op->effect == Effect::may_copy) {
-        const Slot& from = graph.slots[node.arguments.front().slot.value_or(0)];
-        node.aliasing = aliasing_in_pytorch(from, graph.slots[*result]);
+  /// Returns the nodes of which it cannot tell whether they give a view, though that matters.
+  std::vector<const Node*> run() && {
+    find_writes();
+    if (std::ranges::none_of(graph_.slots, &Slot::is_written)) return {};
+    return plan_aliasing();
+  }
+
+ private:
+  void find_writes() {
+    std::vector<std::size_t> last_use = last_uses(graph_);  // An owner's counts its views.
+    for (const SlotIndex input : graph_.inputs) last_use[input] = until_the_end;
+
+    for (std::size_t i = 0; i < graph_.nodes.size(); ++i) {
+      Node& node = graph_.nodes[i];
+      // Under no_grad, an update keeps the tensor's history, and a new tensor would have none.
+      if (node.update == Update::overwrites && node.grad_mode.value_or(true) &&
+          last_use[owner_[node.arguments.front().slot.value_or(0)]] == i) {
+        node.update = Update::replaces;
+      }
+
+      for (const SlotIndex slot : aliases_.written_by(node)) {
+        writes_[owner_[slot]].push_back(i);
+        graph_.slots[owner_[slot]].is_written = true;
+      }
+      for (std::size_t r = 0; r < node.results.size(); ++r) {
+        const std::optional<View> view = aliases_.view_of(node, r);
+        if (!view) continue;
+        const SlotIndex result = node.results[r].value_or(0);
+        const SlotIndex owner = owner_[result] = owner_[view->base];
+        last_use[owner] = std::max(last_use[owner], last_use[result]);
       }
     }
   }
-}
+
+  std::vector<const Node*> plan_aliasing() {
+    std::vector<const Node*> doubtful;
+    std::vector<std::size_t> last_use = last_uses(graph_);  // A slot's counts its views.
+
+    for (std::size_t i = graph_.nodes.size(); i-- > 0;) {
+      Node& node = graph_.nodes[i];
+      // Any op of devsel's may return its argument where there is nothing to compute.
+      node.aliasing = Aliasing::forbidden;
+
+      for (std::size_t r = 0; r < node.results.size(); ++r) {
+        const std::optional<View> view = aliases_.view_of(node, r);
+        if (!view) continue;
+        const SlotIndex result = node.results[r].value_or(0);
+        last_use[view->base] = std::max(last_use[view->base], last_use[result]);
+
+        const std::vector<std::size_t>& writes = writes_[owner_[result]];
+        const auto next_write = std::ranges::lower_bound(writes, i);
+        const bool matters = next_write != writes.end() && *next_write <= last_use[result];
+        node.aliasing = matters && view->may_differ ? Aliasing::required : Aliasing::either;
+        if (matters && !view->is_certain) doubtful.push_back(&node);
+      }
+    }
+    return doubtful;
+  }
+
+  Graph& graph_;
+  Aliases aliases_;
+  std::vector<SlotIndex> owner_;                  ///< The slot whose memory each one views.
+  std::vector<std::vector<std::size_t>> writes_;  ///< For an owner, the nodes that write to it.
+};
 
 }  // namespace devsel::detail::graph

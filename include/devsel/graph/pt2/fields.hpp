@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,30 +32,11 @@ inline std::string printable(std::string_view text) {
   return length < text.size() ? line + "..." : line;
 }
 
-/// The innermost frame of a node's stack that is not in PyTorch itself, as "file:line: code".
-inline std::string source_of(const Json& node) {
-  const Json* metadata = node.find("metadata");
-  const Json* trace = metadata != nullptr ? metadata->find("stack_trace") : nullptr;
-  if (trace == nullptr) return {};
-
-  std::string chosen;
-  io::Scanner text{trace->text()};
-  const auto until = [&](std::string_view end) {
-    const std::string_view before = text.take_bytes(text.rest().find(end));
-    text.take(end);
-    return before;
-  };
-  for (until("File \""); !text.rest().empty(); until("File \"")) {
-    const std::string_view file = until("\", line ");
-    const std::string_view line = text.take_digits();
-    until("\n");
-    const std::string_view code = text.next_is("File \"") ? "" : until("\n");
-
-    const bool is_pytorch = file.starts_with("torch/") || io::contains(file, "/torch/") ||
-                            io::contains(file, "\\torch\\");
-    if (chosen.empty() || !is_pytorch) chosen = fmt::format("{}:{}: {}", file, line, code);
-  }
-  return printable(chosen);
+/// An object's members, for one that is searched many times.
+inline std::map<std::string_view, const Json*> by_key(const Json& object) {
+  std::map<std::string_view, const Json*> members;
+  for (const auto& [key, value] : object.members()) members[key] = &value;
+  return members;
 }
 
 /// Why devsel cannot hold a tensor of this description, if it cannot.
@@ -109,6 +91,19 @@ inline std::optional<Layout> example_layout(const Json& record) {
   for (const Json& stride : record["strides"].items()) layout.strides.push_back(next(stride));
   layout.offset = next(record["storage_offset"]);
   return is_known ? std::optional{layout} : std::nullopt;
+}
+
+/// Whether arithmetic on the layout is sure not to overflow.
+inline bool is_moderate(const Layout& layout) {
+  constexpr double limit = 1e16;
+  double count = 1;
+  for (int d = 0; d < layout.dim(); ++d) {
+    if (layout.shape[d] < 0 || layout.strides[d] < 0) return false;
+    const auto size = static_cast<double>(std::max<std::int64_t>(layout.shape[d], 1));
+    if (size * static_cast<double>(layout.strides[d]) > limit) return false;
+    count *= size;
+  }
+  return count <= limit;
 }
 
 /// Infinities and NaN are written as strings.

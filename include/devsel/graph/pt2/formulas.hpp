@@ -32,19 +32,6 @@ class FormulaParser {
   /// This bounds the depth of the tree, and of the recursion that builds and evaluates it.
   static constexpr int max_terms = 500;
 
-  struct Infix {
-    std::string_view token;
-    const char* function;
-    int precedence;
-  };
-
-  /// A token comes before any that it starts with.
-  static constexpr Infix infixes[] = {{"or ", "or_", 0},     {"and ", "and_", 1}, {"==", "eq", 3},
-                                      {"!=", "ne", 3},       {"<=", "le", 3},     {">=", "ge", 3},
-                                      {"<", "lt", 3},        {">", "gt", 3},      {"+", "add", 4},
-                                      {"-", "sub", 4},       {"**", "pow", 6},    {"*", "mul", 5},
-                                      {"//", "floordiv", 5}, {"/", "truediv", 5}, {"%", "mod", 5}};
-
   explicit FormulaParser(std::string_view text) : text_{text} {}
 
   void require(bool is_met) { has_failed_ = has_failed_ || !is_met; }
@@ -89,13 +76,16 @@ class FormulaParser {
     const std::string_view word = text_.take_bytes(text_.rest().find_first_of("()+-*/%<>=!, "));
     if (text_.accept("(")) return call(word);
     const std::optional<Value> literal = parse_literal(word);
-    require(literal.has_value());
+    require(literal &&
+            (literal->get_if<std::int64_t>() != nullptr || literal->get_if<double>() != nullptr ||
+             literal->get_if<bool>() != nullptr));
     return {{}, literal.value_or(Value{})};
   }
 
   /// As in "Max(", "math.floor(" and "torch.sym_float(".
   Expression call(std::string_view word) {
     Expression result{io::lowered(word.substr(word.find_last_of("._") + 1))};
+    if (result.name == "pythonmod") result.name = "mod";
     result.operands.push_back(operation(0));
     while (!has_failed_ && text_.accept(",")) result.operands.push_back(operation(0));
 
@@ -106,17 +96,22 @@ class FormulaParser {
     return result;
   }
 
-  /// PyTorch names the input L['batch'][0] "batch_0".
+  /// The variable for L['batch'].ids[0] is "[batch][ids][0]".
   Expression input() {
     std::string name;
     text_.take("L");
-    while (!has_failed_ && text_.take("[")) {
-      name += (name.empty() ? "" : "_") +
-              (text_.next_is("'") ? quoted() : std::string{text_.take_digits()});
-      require(text_.accept("]"));
+    while (!has_failed_ && !text_.rest().starts_with(".size()[")) {
+      if (text_.take("[")) {
+        name += "[" + (text_.next_is("'") ? quoted() : std::string{text_.take_digits()}) + "]";
+        require(text_.accept("]"));
+      } else if (text_.take(".")) {
+        name +=
+            fmt::format("[{}]", text_.take_bytes(text_.rest().find_first_of(".[()+-*/%<>=!, ")));
+      } else {
+        return {name};
+      }
     }
-    name = io::lowered(name);
-    if (!text_.take(".size()[")) return {name};
+    text_.take(".size()[");
 
     const std::optional<std::int64_t> dim = parse_integer(text_.take_digits());
     require(dim && text_.accept("]"));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,8 +11,10 @@
 #include <vector>
 
 #include <devsel/graph/passes/lifetimes.hpp>
+#include <devsel/graph/passes/no_grad.hpp>
 #include <devsel/graph/passes/updates.hpp>
 #include <devsel/graph/pt2/graph_reader.hpp>
+#include <devsel/graph/pt2/source.hpp>
 
 namespace devsel::detail::graph::pt2 {
 
@@ -27,21 +28,13 @@ DEVSEL_INLINE const std::string* name_of(const Json& argument) {
   return name != nullptr ? &name->text() : nullptr;
 }
 
-/// Whether arithmetic on the layout is sure not to overflow.
-DEVSEL_INLINE bool is_moderate(const Layout& layout) {
-  double reach = 1;
-  for (int d = 0; d < layout.dim(); ++d) {
-    if (layout.shape[d] < 0 || layout.strides[d] < 0 || layout.strides[d] > INT32_MAX) return false;
-    reach *= static_cast<double>(std::max<std::int64_t>(layout.shape[d], 1));
-  }
-  return reach <= INT32_MAX;
-}
-
 DEVSEL_INLINE GraphReader::GraphReader(const Json& json, Graph& graph, Problems& problems,
                                        std::optional<bool> grad_mode)
-    : json_{json}, graph_{graph}, problems_{problems}, grad_mode_{grad_mode} {
-  for (const auto& [name, record] : json["tensor_values"].members()) records_[name] = &record;
-}
+    : json_{json},
+      graph_{graph},
+      problems_{problems},
+      grad_mode_{grad_mode},
+      records_{by_key(json["tensor_values"])} {}
 
 DEVSEL_INLINE const Json& GraphReader::record_of(const std::string& tensor) const {
   const auto found = records_.find(tensor);
@@ -51,7 +44,18 @@ DEVSEL_INLINE const Json& GraphReader::record_of(const std::string& tensor) cons
 }
 
 DEVSEL_INLINE void GraphReader::define(const std::string& name, Argument value) {
-  values_.insert_or_assign(name, std::move(value));
+  // Each use copies a list, so a chain of names for lists could fill any memory.
+  const Value& constant = value.constant;
+  const Node* last = graph_.nodes.empty() ? nullptr : &graph_.nodes.back();
+  const bool is_list = constant.get_if<Value::List>() != nullptr ||
+                       (last != nullptr && last->target.empty() && last->results[0] == value.slot);
+  if (is_list || constant.get_if<std::string>() != nullptr ||
+      constant.get_if<Value::Subgraph>() != nullptr) {
+    json_.file().reject("the graph gives the name {} to {}", io::excerpt(name),
+                        is_list ? "a list" : constant.kind());
+  }
+  if (!values_.try_emplace(name, std::move(value)).second)
+    json_.file().reject("the graph computes {} twice", io::excerpt(name));
 }
 
 DEVSEL_INLINE Argument GraphReader::named(const std::string& name) const {
@@ -69,6 +73,8 @@ DEVSEL_INLINE SlotIndex GraphReader::declare_tensor(const std::string& name) {
     slot.rank = static_cast<int>(json["sizes"].items().size());
     slot.example = example_layout(json);
     if (slot.example && !is_moderate(*slot.example)) slot.example.reset();
+    slot.has_fixed_shape = std::ranges::all_of(
+        json["sizes"].items(), [](const Json& size) { return size.find("as_int") != nullptr; });
   } else {
     problems_.add("it has " + record.obstacle, source_);
   }
@@ -188,8 +194,10 @@ DEVSEL_INLINE void GraphReader::read_node(const Json& json) {
     return read_block(json, 1, inputs[0]["arg"]["as_bool"].flag());
   }
   if (target == "higher_order.wrap_with_autocast" && inputs.size() > 4) {
-    if (inputs[2]["arg"]["as_bool"].flag())
-      problems_.add("it turns autocast on; export it without", source_);
+    // The block has no line of its own.
+    const Json::Items& inside = inputs[4]["arg"]["as_graph"]["graph"]["nodes"].items();
+    if (inputs[2]["arg"]["as_bool"].flag() && !inside.empty())
+      problems_.add("it turns autocast on; export it without", source_of(inside.front()));
     return read_block(json, 4, grad_mode_);
   }
 
@@ -199,6 +207,7 @@ DEVSEL_INLINE void GraphReader::read_node(const Json& json) {
 
   Node node{printable(target), source_};
   node.grad_mode = grad_mode_;
+  node.draws_dropout_mask = draws_a_dropout_mask(json);
   for (const Json& result : json["outputs"].items()) {
     if (const Json* list = result.find("as_tensors")) {
       for (const Json& tensor : list->items())
@@ -211,6 +220,8 @@ DEVSEL_INLINE void GraphReader::read_node(const Json& json) {
 }
 
 DEVSEL_INLINE void GraphReader::add_node(Node node, const NamedArguments& arguments) {
+  if (node.target.empty()) json_.file().reject("a node of the graph has no op");
+  if (node.results.empty()) node.results.emplace_back();
   if (const std::optional<std::string> reason = bind_op(graph_, node, arguments)) {
     problems_.add_op(node.target, *reason, node.source);
   } else {
@@ -233,7 +244,13 @@ DEVSEL_INLINE void finish(Graph& graph, Problems& problems) {
         problems.add_op(node.target, fmt::format("its result {} is not supported", i), node.source);
     }
   }
-  plan_updates(graph);
+  for (const Node* node : UpdatePlanner{graph}.run()) {
+    problems.add_op(node->target,
+                    "the model later writes to it or to its argument, and the file does not show "
+                    "whether it is a view",
+                    node->source);
+  }
+  plan_no_grad(graph);
   plan_releases(graph);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -72,6 +71,40 @@ struct StoredWeight {
   bool requires_grad;
 };
 
+/// Tied names have one layout in one file.
+DEVSEL_INLINE std::string identity_of(const Layout& layout) {
+  return fmt::format("{}{}{}", layout.shape, layout.strides, layout.offset);
+}
+
+/// Makes the tensors that lie in one file's `storage`.
+DEVSEL_INLINE void place_weights(const io::InputFile& file, const Program& program,
+                                 const AnyTensor& storage, const std::vector<StoredWeight>& stored,
+                                 std::vector<AnyTensor>& tensors) {
+  // A weight such as a channels-last one is reordered, unless something else sees its memory.
+  const bool may_copy = std::ranges::all_of(stored, [&](const StoredWeight& each) {
+    return identity_of(each.layout) == identity_of(stored.front().layout) &&
+           !program.graph.slots[program.weights[each.position].slot].is_written;
+  });
+
+  std::map<std::pair<std::string, bool>, AnyTensor> made;
+  for (const auto& [position, layout, requires_grad] : stored) {
+    const Weight& weight = program.weights[position];
+    const bool is_parameter = weight.kind == Weight::Kind::parameter;
+    AnyTensor& tensor = made[{identity_of(layout), is_parameter}];
+    if (!tensor.defined()) {
+      tensor =
+          io::stored_view(file, weight.name, storage, layout.shape, layout.strides, layout.offset);
+      if (may_copy && tensor.numel() <= storage.numel()) tensor = tensor.contiguous();
+      if (is_parameter && requires_grad && handle_of(tensor)->layout.may_overlap()) {
+        file.reject("the elements of the parameter {} share memory; clone() it before the export",
+                    io::excerpt(weight.name));
+      }
+      if (is_parameter && is_differentiable(tensor.dtype())) tensor.requires_grad_(requires_grad);
+    }
+    tensors[position] = tensor;
+  }
+}
+
 DEVSEL_INLINE std::vector<AnyTensor> Package::read_weights(const Program& program,
                                                            Device device) const {
   const Json weights = json("data/weights/model_weights_config.json");
@@ -108,26 +141,7 @@ DEVSEL_INLINE std::vector<AnyTensor> Package::read_weights(const Program& progra
   std::vector<AnyTensor> tensors(program.weights.size());
   for (const auto& [file, stored] : files) {
     const AnyTensor storage = io::read_storage(archive_, entry(file.first), file.second, device);
-    std::map<std::string, AnyTensor> by_layout;
-    std::int64_t spare = storage.numel();
-    for (const auto& [position, layout, requires_grad] : stored) {
-      const Weight& weight = program.weights[position];
-      const bool is_parameter = weight.kind == Weight::Kind::parameter;
-      AnyTensor& tensor = by_layout[fmt::format("{}{}{}{}", layout.shape, layout.strides,
-                                                layout.offset, is_parameter)];
-      if (!tensor.defined()) {
-        tensor = io::stored_view(file_, weight.name, storage, layout.shape, layout.strides,
-                                 layout.offset);
-        // A weight such as a channels-last one is reordered, if that at most doubles its file's
-        // share.
-        if (!tensor.is_contiguous() && tensor.numel() <= spare) {
-          spare -= tensor.numel();
-          tensor = tensor.clone();
-        }
-        if (is_parameter && is_differentiable(tensor.dtype())) tensor.requires_grad_(requires_grad);
-      }
-      tensors[position] = tensor;
-    }
+    place_weights(file_, program, storage, stored, tensors);
   }
   return tensors;
 }
@@ -143,7 +157,12 @@ DEVSEL_INLINE std::vector<AnyTensor> Package::read_example_inputs(const Program&
        io::read_torch_archive(io::ZipReader{archive_, nested}, device)) {
     if (!program.constant_positions.contains(position++)) inputs.push_back(tensor);
   }
-  program.signature.check(inputs);
+  try {
+    program.signature.check(inputs);
+  } catch (const Error& error) {
+    // The tensors in a dataclass, for one, are passed over.
+    file_.reject("its example inputs cannot be read without Python ({})", error.what());
+  }
   return inputs;
 }
 

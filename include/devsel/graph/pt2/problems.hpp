@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <devsel/io/common/input_file.hpp>
@@ -17,10 +19,10 @@ class Problems {
     ++found_.try_emplace(problem, source, 0).first->second.second;
   }
 
-  /// For a problem that `run_decompositions()` or `register_op` may solve.
+  /// For an op that cannot be run, with advice that suits it.
   void add_op(const std::string& target, const std::string& reason, const std::string& source) {
     add(target + ": " + reason, source);
-    has_op_ = true;
+    advice_.insert(advice_for(target, reason));
   }
 
   void throw_if_any(const io::InputFile& file) const {
@@ -32,17 +34,25 @@ class Problems {
       list += "\n  " + problem + (count > 1 ? fmt::format(" ({} times)", count) : "");
       if (!source.empty()) list += "\n    at " + source;
     }
-    const char* advice =
-        "\nSave program.run_decompositions() instead, which spells ops out in simpler ones, or "
-        "supply "
-        "an op with register_op. For float16 or bfloat16, export model.float().";
-    file.reject("the model cannot be run:{}{}", list, has_op_ ? advice : "");
+    for (const std::string_view advice : advice_) list += fmt::format("\n{}", advice);
+    file.reject("the model cannot be run:{}", list);
   }
 
  private:
-  std::map<std::string, std::pair<std::string, std::size_t>>
-      found_;  ///< The first source, and a count.
-  bool has_op_ = false;
+  static std::string_view advice_for(std::string_view target, std::string_view reason) {
+    if (reason.ends_with("float16")) return "For float16 or bfloat16, export model.float().";
+    if (target.starts_with("higher_order.auto_functionalized"))
+      return "For a custom op that changes its arguments, leave out run_decompositions().";
+    if (target.starts_with("higher_order."))
+      return "Of PyTorch's control flow, only cond is run; write a loop as a plain Python loop.";
+    if (!target.starts_with("aten.")) return "Supply a custom op with register_op.";
+    return "Save program.run_decompositions() instead, which spells ops out in simpler ones, or "
+           "supply an op with register_op.";
+  }
+
+  /// The first source of each, and a count.
+  std::map<std::string, std::pair<std::string, std::size_t>> found_;
+  std::set<std::string_view> advice_;
 };
 
 }  // namespace devsel::detail::graph::pt2

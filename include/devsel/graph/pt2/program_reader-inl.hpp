@@ -1,20 +1,19 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include <devsel/graph/passes/mode.hpp>
-#include <devsel/graph/pt2/formulas.hpp>
+#include <devsel/graph/pt2/containers.hpp>
 #include <devsel/graph/pt2/graph_reader.hpp>
-#include <devsel/graph/pt2/output_names.hpp>
 #include <devsel/graph/pt2/program_reader.hpp>
+#include <devsel/graph/pt2/signature_reader.hpp>
 
 namespace devsel::detail::graph::pt2 {
 
@@ -23,14 +22,15 @@ class ProgramReader {
   explicit ProgramReader(const Json& model)
       : model_{model},
         module_{model["graph_module"]},
-        reader_{module_["graph"], program_.graph, problems_} {}
+        containers_{module_},
+        reader_{module_["graph"], program_.graph, problems_},
+        integers_{by_key(module_["graph"]["sym_int_values"])} {}
 
   Program read() && {
     for (const Json& spec : module_["signature"]["input_specs"].items()) read_input(spec);
     for (const Weight& weight : program_.weights) program_.graph.inputs.push_back(weight.slot);
     for (const SlotIndex slot : callers_slots_) program_.graph.inputs.push_back(slot);
-    read_ranges();
-    read_guards();
+    program_.signature = std::move(signature_).finish(model_, containers_, problems_);
 
     reader_.read_nodes();
     read_outputs();
@@ -63,7 +63,8 @@ class ProgramReader {
   void add_weight(const Json& fields, const char* name_key, Weight::Kind kind) {
     const std::string& name = fields[name_key].text();
     program_.weights.push_back({name, kind, reader_.declare_tensor(fields["arg"]["name"].text())});
-    updatable_[name] = program_.weights.back().slot;
+    if (!updatable_.try_emplace(name, program_.weights.back().slot).second)
+      model_.file().reject("it has two tensors named {}", io::excerpt(name));
   }
 
   void add_callers_input(const Json& argument) {
@@ -73,85 +74,27 @@ class ProgramReader {
     const Slot& slot = program_.graph.slots[*index];
     Input input{slot.name, slot.dtype, {}, !slot.is_tensor};
     if (slot.is_tensor) {
-      for (const Json& size :
-           reader_.record_of(argument["as_tensor"]["name"].text())["sizes"].items()) {
-        input.sizes.push_back(read_size(size));
-        variables_.insert(size_variable(input.name, std::ssize(input.sizes) - 1));
-      }
-    } else {
-      variables_.insert(input.name);
+      input.sizes = read_sizes(reader_.record_of(argument["as_tensor"]["name"].text()));
+    } else if (const auto found = integers_.find(slot.name); found != integers_.end()) {
+      input.sizes.push_back(read_size(*found->second));
     }
     callers_slots_.push_back(*index);
-    program_.signature.inputs.push_back(std::move(input));
+    signature_.add(std::move(input));
   }
 
   void note_constant(const Json& value) {
+    signature_.add_constant(value);
     if (value.find("as_none") != nullptr || value.find("as_string") != nullptr) return;
     program_.constant_positions.insert(callers_slots_.size() + program_.constant_positions.size());
   }
 
-  Expression read_size(const Json& size) {
-    if (const Json* fixed = size.find("as_int")) return {{}, fixed->integer()};
-
-    const std::string& text = size["as_expr"]["expr_str"].text();
-    std::optional<Expression> formula = FormulaParser::parse(text);
-    if (!formula)
-      model_.file().reject("an input has the size {}, which devsel cannot read", io::excerpt(text));
-    if (const std::string* variable = formula->variable())
-      program_.signature.ranges[*variable] = {};
-    return std::move(*formula);
-  }
-
-  void read_ranges() {
-    for (const auto& [name, stated] : model_["range_constraints"].members()) {
-      const auto range = program_.signature.ranges.find(name);
-      if (range == program_.signature.ranges.end()) continue;
-
-      // PyTorch traces as if a size were at least 2, and then admits any.
-      const Json* least = stated.find("min_val");
-      if (least != nullptr && least->integer() > 2) range->second.least = least->integer();
-      if (const Json* most = stated.find("max_val")) range->second.most = most->integer();
-    }
-  }
-
-  /// Rewrites the guard's variables to the inputs' names, and returns whether it found them all. A
-  /// keyword that `**kwargs` took is known by its own name.
-  bool resolve(Expression& formula) const {
-    if (formula.is_variable() && !variables_.contains(formula.name)) {
-      formula.name.erase(0, formula.name.find('_') + 1);
-      return variables_.contains(formula.name);
-    }
-    return std::ranges::all_of(formula.operands, [&](Expression& part) { return resolve(part); });
-  }
-
-  void read_guards() {
-    const Json* guards = model_.find("guards_code");
-    if (guards == nullptr) return;
-
-    for (const Json& guard : guards->items()) {
-      const std::string& text = guard.text();
-      const bool is_about_layout =
-          io::contains(text, ".stride()") || io::contains(text, ".storage_offset()");
-      if (is_about_layout) continue;
-
-      std::optional<Expression> condition = FormulaParser::parse(text);
-      if (condition && resolve(*condition)) {
-        program_.signature.guards.push_back({std::move(*condition), printable(text)});
-      } else if (io::contains(text, ".size()")) {
-        problems_.add("it holds only where " + printable(text) +
-                          ", which devsel cannot check; export it with fixed sizes",
-                      "");
-      }
-    }
-  }
-
   void read_outputs() {
-    const std::vector<std::string> names = output_names(module_);
+    const std::vector<std::string> names = containers_.output_names();
     std::size_t position = 0;
     for (const Json& spec : module_["signature"]["output_specs"].items()) {
       const auto& [kind, fields] = spec.choice();
       if (kind == "user_output") {
-        add_output(reader_.read_argument(fields["arg"]),
+        add_output(fields["arg"],
                    position < names.size() ? names[position] : std::to_string(position));
         ++position;
       } else if (kind == "user_input_mutation") {
@@ -169,10 +112,22 @@ class ProgramReader {
     }
   }
 
-  void add_output(Argument value, std::string name) {
-    if (!value.slot &&
-        (value.constant.is_none() || value.constant.get_if<std::string>() != nullptr))
-      return;
+  void add_output(const Json& argument, std::string name) {
+    Argument value = reader_.read_argument(argument);
+    const Value& constant = value.constant;
+    if (!value.slot && (constant.is_none() || constant.get_if<std::string>() != nullptr)) return;
+
+    DType dtype = constant.get_if<double>() != nullptr ? DType::float64 : DType::int64;
+    if (constant.get_if<bool>() != nullptr) dtype = DType::boolean;
+    if (value.slot) dtype = program_.graph.slots[*value.slot].dtype;
+
+    // Remembered, since a file could return one tensor, with a long record, many times.
+    const Json* tensor = argument.find("as_tensor");
+    const Json* record = tensor != nullptr ? &reader_.record_of((*tensor)["name"].text()) : nullptr;
+    const auto [sizes, is_new] = output_sizes_.try_emplace(record);
+    if (is_new && record != nullptr) sizes->second = read_sizes(*record);
+
+    program_.output_types.push_back(printable(describe(dtype, sizes->second)));
     program_.graph.outputs.push_back(std::move(value));
     program_.output_names.push_back(std::move(name));
   }
@@ -187,13 +142,16 @@ class ProgramReader {
 
   const Json& model_;
   const Json& module_;
+  Containers containers_;
   Program program_;
   Problems problems_;
   GraphReader reader_;
+  SignatureReader signature_;
 
   std::vector<SlotIndex> callers_slots_;
   std::map<std::string, SlotIndex> updatable_;
-  std::set<std::string> variables_;  ///< Those that a guard may use.
+  std::map<std::string_view, const Json*> integers_;
+  std::map<const Json*, std::vector<Size>> output_sizes_;
 };
 
 DEVSEL_INLINE Program read_program(const Json& model) {
@@ -205,7 +163,14 @@ DEVSEL_INLINE Program read_program(const Json& model) {
         "2.13 writes",
         major, supported);
   }
-  return ProgramReader{model}.read();
+  try {
+    return ProgramReader{model}.read();
+  } catch (const FormatError&) {
+    throw;
+  } catch (const Error& error) {
+    // Such as text where an op takes a number.
+    model.file().reject("its graph is damaged: {}", error.what());
+  }
 }
 
 }  // namespace devsel::detail::graph::pt2
