@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <devsel/bench.hpp>
@@ -17,12 +18,25 @@ namespace {
 
 using Step = ds::nn::Exported::Step;
 
-void describe(const ds::nn::Exported& model, const std::vector<ds::AnyTensor>& inputs) {
+/// The largest difference, as a share of the largest finite value that was expected.
+double difference(const ds::AnyTensor& expected, const ds::AnyTensor& actual) {
+  if (expected.shape() != actual.shape()) return INFINITY;
+  const auto a = expected.cpu().to<double>();
+  const auto b = actual.cpu().to<double>();
+  const ds::Tensor<bool> is_same = (a == b) | (ds::isnan(a) & ds::isnan(b));
+  if (ds::all(is_same).item()) return 0;
+
+  const auto gaps = ds::nan_to_num(ds::where(is_same, 0.0, ds::abs(a - b)), {.nan = INFINITY});
+  return ds::max(gaps).item() / ds::max(ds::where(ds::isfinite(a), ds::abs(a), 0.0)).item();
+}
+
+void describe(const std::string& path) {
+  const ds::nn::Exported model = ds::load_exported(path, "cpu");
   fmt::print("{}\n\n", model);
   for (const auto& [op, count] : model.op_counts()) fmt::print("{:6} {}\n", count, op);
 
   fmt::print("\nOn the inputs in the file:\n");
-  const ds::Outputs outputs = model(inputs);
+  const ds::Outputs outputs = model(ds::load_example_inputs(path, "cpu"));
   for (const std::string& name : outputs.names())
     fmt::print("  {}: {} {}\n", name, outputs[name].dtype(), outputs[name].shape());
 }
@@ -30,7 +44,17 @@ void describe(const ds::nn::Exported& model, const std::vector<ds::AnyTensor>& i
 void time_on(ds::Device device, const std::string& path) {
   const ds::nn::Exported model = ds::load_exported(path, device);
   const std::vector<ds::AnyTensor> inputs = ds::load_example_inputs(path, device);
-  const ds::bench::Timing timing = ds::bench::time(device, [&] { model(inputs); });
+
+  // A run may change buffers, such as the position in a cache, so each starts from the same ones.
+  std::vector<std::pair<ds::AnyTensor, ds::AnyTensor>> state;
+  for (const ds::AnyTensor& buffer : model.buffers()) state.emplace_back(buffer, buffer.clone());
+  model(inputs);
+  std::erase_if(state, [](const auto& pair) { return difference(pair.first, pair.second) == 0; });
+
+  const ds::bench::Timing timing = ds::bench::time(device, [&] {
+    for (const auto& [buffer, start] : state) buffer.copy_(start);
+    model(inputs);
+  });
   fmt::print("{:.3f} ms (median of {}) on {}\n", timing.median * 1e3, timing.samples,
              ds::bench::hardware({device}).describe(device));
 }
@@ -40,18 +64,6 @@ void watch_on(ds::Device device, const std::string& path,
               const std::function<void(const Step&)>& watch) {
   ds::manual_seed(0);
   ds::load_exported(path, device)(ds::load_example_inputs(path, device), watch);
-}
-
-/// The largest difference, as a share of the largest finite value on the CPU.
-double difference(const ds::AnyTensor& on_cpu, const ds::AnyTensor& on_gpu) {
-  if (on_cpu.shape() != on_gpu.shape()) return INFINITY;
-  const auto a = on_cpu.to<double>();
-  const auto b = on_gpu.cpu().to<double>();
-  const ds::Tensor<bool> is_same = (a == b) | (ds::isnan(a) & ds::isnan(b));
-  if (ds::all(is_same).item()) return 0;
-
-  const auto gaps = ds::nan_to_num(ds::where(is_same, 0.0, ds::abs(a - b)), {.nan = INFINITY});
-  return ds::max(gaps).item() / ds::max(ds::where(ds::isfinite(a), ds::abs(a), 0.0)).item();
 }
 
 void compare_with_cpu(ds::Device gpu, const std::string& path, double tolerance) {
@@ -92,7 +104,7 @@ int main(int argc, char** argv) {
     fmt::print("Using device: {}\n", device);
 
     const ds::NoGrad no_grad;
-    describe(ds::load_exported(path, "cpu"), ds::load_example_inputs(path, "cpu"));
+    describe(path);
     time_on("cpu", path);
     if (!device.is_cuda()) return;
     time_on(device, path);
