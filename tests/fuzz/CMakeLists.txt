@@ -1,9 +1,12 @@
 # A libFuzzer target for each parser. The preset "fuzz" builds them, and ./dev fuzz runs them.
 
-foreach(format csv idx npy npz pickle safetensors shards torch zip)
+foreach(format csv idx npy npz pickle pt2 safetensors shards torch zip)
   add_executable(fuzz_${format} ${format}.cpp)
   target_link_libraries(fuzz_${format} PRIVATE devsel::devsel devsel_warnings)
   target_compile_definitions(fuzz_${format} PRIVATE DEVSEL_TEST_DIR="${devsel_test_dir}")
   target_compile_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+target_compile_definitions(fuzz_pt2 PRIVATE
+  DEVSEL_EXPORTED_CASES="${PROJECT_SOURCE_DIR}/tests/fixtures/exported/cases")
