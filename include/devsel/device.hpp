@@ -42,6 +42,7 @@
 #include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/matmul/named_products.hpp>
+#include <devsel/ops/narrow/narrow.hpp>
 #include <devsel/ops/normalization/normalization.hpp>
 #include <devsel/ops/pooling/average.hpp>
 #include <devsel/ops/pooling/maximum.hpp>
@@ -86,6 +87,7 @@
 #include <devsel/nn/layers/linear.hpp>
 #include <devsel/nn/layers/loss.hpp>
 #include <devsel/nn/layers/multihead_attention.hpp>
+#include <devsel/nn/layers/narrow.hpp>
 #include <devsel/nn/layers/piecewise_activation.hpp>
 #include <devsel/nn/layers/pooling.hpp>
 #include <devsel/nn/layers/recurrent.hpp>

@@ -91,6 +91,18 @@ TEST_CASE("a variance and a norm sum squares") {
   });
 }
 
+TEST_CASE("a product with narrow weights sums each row") {
+  const auto check_for = [](auto narrowed) {
+    check_against_cpu("linear", [&](Device where) {
+      return round(
+          linear(ones({2, 200}, where), narrowed(sign(digits<float>({5, 200}, where)) * 127)));
+    });
+  };
+  check_for([](const Tensor<float>& weights) { return weights.to<Half>(); });
+  check_for([](const Tensor<float>& weights) { return weights.to<BFloat16>(); });
+  check_for([](const Tensor<float>& weights) { return Int8Blocks{weights}; });
+}
+
 TEST_CASE("a product and a transposing copy work through several tiles") {
   Numbers::for_each([]<class T>() {
     check_against_cpu("matmul", [](Device where) {

@@ -9,7 +9,7 @@ namespace devsel {
 
 /// A tensor saved for the backward pass, as by `ctx.save_for_backward`. It keeps the values alive
 /// but not their autograd history, and `*saved` throws if they have been changed in place since.
-template <Element T>
+template <Storable T>
 class Saved {
  public:
   DEVSEL_NOINLINE explicit Saved(const Tensor<T>& tensor) {

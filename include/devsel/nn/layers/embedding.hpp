@@ -17,8 +17,11 @@ struct EmbeddingOptions {
 };
 
 /// A table of vectors, looked up by index. Its initial values are standard normal.
-template <FloatingPoint T = float>
-struct Embedding : Module<Embedding<T>> {
+template <FloatingPoint T = float, class W = T>
+struct Embedding : Module<Embedding<T, W>> {
+  static_assert(std::same_as<T, W>,
+                "devsel: narrow weights are Half, BFloat16 or Int8Blocks, under float");
+
   Tensor<T> weight;  ///< [num_embeddings, embedding_dim]
   std::optional<std::int64_t> padding_idx;
 

@@ -15,9 +15,12 @@ struct LinearOptions {
   bool bias = true;
 };
 
-/// y = x times the transpose of `weight`, plus `bias`.
-template <FloatingPoint T = float>
-struct Linear : Module<Linear<T>> {
+/// y = x times the transpose of `weight`, plus `bias`. narrow.hpp has it for another W.
+template <FloatingPoint T = float, class W = T>
+struct Linear : Module<Linear<T, W>> {
+  static_assert(std::same_as<T, W>,
+                "devsel: narrow weights are Half, BFloat16 or Int8Blocks, under float");
+
   Tensor<T> weight;  ///< [out_features, in_features]
   Tensor<T> bias;    ///< [out_features], or undefined.
 

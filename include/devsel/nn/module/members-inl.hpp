@@ -30,6 +30,10 @@ DEVSEL_INLINE void Members::buffer(std::string name, AnyTensor tensor, BufferOpt
   buffers_.emplace_back(std::move(name), std::move(tensor));
 }
 
+DEVSEL_INLINE void Members::converted(std::string name, Converter converter) {
+  converters_.emplace_back(std::move(name), converter);
+}
+
 DEVSEL_INLINE void Members::child(std::string name, ModuleBase& module) {
   external(module);
   children_.emplace_back(std::move(name), &module);

@@ -15,6 +15,12 @@ struct BufferOptions {
   bool persistent = true;  ///< If false, the buffer is moved with the module, but not saved.
 };
 
+/// Brings a tensor from a state dict into the form in which a module holds it, or throws.
+struct Converter {
+  AnyTensor (*convert)(const char* op, const AnyTensor& given, const Shape& shape);
+  Shape shape;  ///< Of the values that the tensor stands for.
+};
+
 /// Collects the parameters, buffers and submodules that a module's `members()` registers. Undefined
 /// tensors are skipped.
 class Members {
@@ -24,6 +30,9 @@ class Members {
 
   /// A tensor that is moved and saved with the module, but not trained.
   void buffer(std::string name, AnyTensor tensor, BufferOptions options = {});
+
+  /// Has load_state_dict pass the tensor of this name through `converter`.
+  void converted(std::string name, Converter converter);
 
   /// A submodule.
   void child(std::string name, ModuleBase& module);
@@ -40,6 +49,7 @@ class Members {
   std::vector<std::pair<std::string, AnyTensor>> parameters_;
   std::vector<std::pair<std::string, AnyTensor>> buffers_;
   std::vector<std::string> unsaved_buffers_;
+  std::vector<std::pair<std::string, Converter>> converters_;
   std::vector<std::pair<std::string, ModuleBase*>> children_;
 };
 

@@ -84,8 +84,21 @@ DEVSEL_INLINE StateDict ModuleBase::saved_tensors() const {
   return state;
 }
 
-DEVSEL_INLINE IncompatibleKeys ModuleBase::load_state_dict(const StateDict& state, bool strict,
+DEVSEL_INLINE StateDict ModuleBase::converted(StateDict state) const {
+  visit("", [&](const std::string& prefix, const Members& own) {
+    for (const auto& [name, converter] : own.converters_) {
+      const std::string key = prefix + name;
+      if (!state.contains(key)) continue;
+      const std::string op = fmt::format("load_state_dict: \"{}\"", key);
+      state.set(key, converter.convert(op.c_str(), state.at(key), converter.shape));
+    }
+  });
+  return state;
+}
+
+DEVSEL_INLINE IncompatibleKeys ModuleBase::load_state_dict(const StateDict& given, bool strict,
                                                            bool assign) {
+  const StateDict state = converted(given);
   const StateDict own = saved_tensors();
   IncompatibleKeys keys = detail::check_loadable(own, state, strict, "the model");
   if (!assign) {

@@ -50,7 +50,7 @@ class ModuleBase : public detail::Printable {
   /// need have only one.
   ///
   /// With `assign`, nothing is copied: the module takes the state's memory, and so its devices.
-  IncompatibleKeys load_state_dict(const StateDict& state, bool strict = true, bool assign = false);
+  IncompatibleKeys load_state_dict(const StateDict& given, bool strict = true, bool assign = false);
 
   /// Moves every parameter, gradient and buffer in place, so tensors that refer to them, such as an
   /// optimiser's, move too. If it fails, nothing moves.
@@ -114,6 +114,9 @@ class ModuleBase : public detail::Printable {
 
   /// The tensors of the state dict themselves, not detached.
   StateDict saved_tensors() const;
+
+  /// `state`, with each tensor that has a Converter in its module's own form.
+  StateDict converted(StateDict state) const;
 
   /// Whether str() prints consecutive identical children once, as in "(0-2): 3 x Linear(...)".
   virtual bool folds_repeats() const { return false; }

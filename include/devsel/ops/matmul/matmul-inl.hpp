@@ -141,7 +141,7 @@ Tensor<T> matmul(const Tensor<T>& a, const Tensor<U>& b) {
 }
 
 template <class T, class Weight, class Bias>
-  requires detail::SameType<T, Weight, Bias> && FloatingPoint<T>
+  requires(!detail::NarrowUnder<T, Weight>) && detail::SameType<T, Weight, Bias> && FloatingPoint<T>
 Tensor<T> linear(const Tensor<T>& x, const Tensor<Weight>& weight, const Tensor<Bias>& bias) {
   if (weight.dim() != 2 || x.dim() == 0 || x.size(-1) != weight.size(1)) {
     detail::fail<ShapeError>(

@@ -1,0 +1,193 @@
+#pragma once
+
+#include <cstdint>
+
+#include <devsel/backend/cpu/gemm/table.hpp>
+#include <devsel/backend/cpu/loops/grid.hpp>
+#include <devsel/backend/cpu/threads/grain.hpp>
+#include <devsel/backend/cpu/threads/parallel.hpp>
+#include <devsel/ops/narrow/cpu/dots.hpp>
+#include <devsel/ops/narrow/cpu/lanes.hpp>
+#include <devsel/ops/narrow/cpu/tiles.hpp>
+
+namespace devsel::detail {
+namespace cpu {
+
+/// Writes the results of `samples` rows of x, from `first`, with the weights' rows from `top`.
+/// `totals` has a row of `width` for each of the latter.
+template <class W>
+void store_totals(const NarrowProduct<W, float>& product, const float* totals, std::int64_t width,
+                  std::int64_t first, std::int64_t top, std::int64_t height) {
+  const std::int64_t rows = smaller(height, product.weights.rows - top);
+  const std::int64_t samples = smaller(width, product.count - first);
+  for (std::int64_t i = 0; i < rows; ++i) {
+    const float bias = product.bias != nullptr ? product.bias[top + i] : 0;
+    float* out = product.out + (first * product.weights.rows) + top + i;
+    for (std::int64_t j = 0; j < samples; ++j)
+      out[j * product.weights.rows] = totals[(i * width) + j] + bias;
+  }
+}
+
+/// `dot(top, sample, totals)` takes one group of the weights' rows with one row of x.
+template <class W, class Dot>
+void for_each_dot(const NarrowProduct<W, float>& product, Dot dot) {
+  const auto multiply_groups = [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t top = begin * dot_group; top < end * dot_group; top += dot_group) {
+      for (std::int64_t sample = 0; sample < product.count; ++sample) {
+        float totals[dot_group];
+        dot(top, sample, totals);
+        store_totals(product, totals, 1, sample, top, dot_group);
+      }
+    }
+  };
+  parallel_for(divide_up(product.weights.rows, dot_group),
+               grain_for(dot_group * product.weights.columns), multiply_groups);
+}
+
+/// `widen(top, room)` prepares a tile of the weights' rows in `room_size` Wides, and
+/// `multiply(room, panel, totals)` multiplies it by a panel of `width` samples.
+template <class Wide, class W, class Widen, class Multiply>
+void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
+                   std::int64_t panel_bytes, std::int64_t room_size, Widen widen,
+                   Multiply multiply) {
+  constexpr std::int64_t cached_bytes = 384 * 1024;
+  const std::int64_t panels = divide_up(product.count, width);
+  const std::int64_t at_once = even_part_size(panels, larger(cached_bytes / panel_bytes, 1), 1);
+
+  const auto multiply_tiles = [&](std::int64_t begin, std::int64_t end) {
+    const Scratch<Wide> room{room_size};
+    alignas(64) float totals[tile_rows * max_tile_width<float>];
+    for (std::int64_t first = 0; first < panels; first += at_once) {
+      for (std::int64_t top = begin * tile_rows; top < end * tile_rows; top += tile_rows) {
+        widen(top, room.data());
+        for (std::int64_t panel = first; panel < smaller(panels, first + at_once); ++panel) {
+          multiply(room.data(), panel, totals);
+          store_totals(product, totals, width, panel * width, top, tile_rows);
+        }
+      }
+    }
+  };
+  parallel_for(divide_up(product.weights.rows, tile_rows),
+               grain_for(product.count * product.weights.columns), multiply_tiles);
+}
+
+template <class L, HalfPrecision W>
+void multiply_few(const NarrowProduct<W, float>& product) {
+  for_each_dot(product, [&](std::int64_t top, std::int64_t sample, float* totals) {
+    L::template call<&dot_half_rows<L, W>>(product.weights, top,
+                                           product.x + (sample * product.weights.columns), totals);
+  });
+}
+
+template <class L>
+void multiply_few(const NarrowProduct<std::uint8_t, float>& product) {
+  const std::int64_t columns = product.weights.columns;
+  const std::int64_t blocks = round_up(product.weights.blocks(), L::lanes);
+  const Scratch<std::int32_t> pairs{product.count * blocks * pairs_per_block};
+  const auto scales = Scratch<float>::zeroed(product.count * blocks);
+  for (std::int64_t sample = 0; sample < product.count; ++sample) {
+    round_activations(product.x + (sample * columns), columns,
+                      pairs.data() + (sample * blocks * pairs_per_block),
+                      scales.data() + (sample * blocks));
+  }
+
+  for_each_dot(product, [&](std::int64_t top, std::int64_t sample, float* totals) {
+    const RoundedRow x{pairs.data() + (sample * blocks * pairs_per_block),
+                       scales.data() + (sample * blocks)};
+    L::template call<&dot_quantized_rows<L>>(product.weights, top, x, totals);
+  });
+}
+
+/// The tiles are those of the float product.
+template <class L, HalfPrecision W>
+void multiply_many(const NarrowProduct<W, float>& product) {
+  const GemmKernels<float>& kernels = gemm_kernels_for<float>(active_isa());
+  const NarrowMatrix<W>& weights = product.weights;
+  const std::int64_t width = kernels.tiles.width;
+  const std::int64_t panel_size = width * weights.columns;
+
+  const Block<float> x{product.x, weights.columns, product.count, 1, weights.columns};
+  const Scratch<float> panels{divide_up(product.count, width) * panel_size};
+  parallel_for(divide_up(product.count, width), grain_for(panel_size),
+               [&](std::int64_t begin, std::int64_t end) {
+                 kernels.pack_panels(x.part(0, begin * width, x.rows, (end - begin) * width),
+                                     panels.data() + (begin * panel_size));
+               });
+
+  const auto widen = [&](std::int64_t top, float* room) {
+    for (std::int64_t i = 0; i < tile_rows; ++i) {
+      L::template call<&widen_halves<L, W>>(weights.row(smaller(top + i, weights.rows - 1)),
+                                            weights.columns, room + (i * weights.columns));
+    }
+  };
+  const auto multiply = [&](const float* room, std::int64_t panel, float* totals) {
+    const Tile<float> tile{{tile_rows, weights.columns, no_addend<float>, 0, totals, width},
+                           room,
+                           weights.columns,
+                           1,
+                           panels.data() + (panel * panel_size),
+                           width};
+    kernels.tiles.covering(tile_rows, smaller(width, product.count - (panel * width)))(tile);
+  };
+  for_each_tile<float>(product, width, panel_size * std::int64_t{sizeof(float)},
+                       tile_rows * weights.columns, widen, multiply);
+}
+
+/// Rounds the samples from `first` into a panel. Past the last sample, that one is repeated.
+template <class L>
+void pack_rounded(const NarrowProduct<std::uint8_t, float>& product, std::int64_t first,
+                  PanelBlock<L>* panel) {
+  const std::int64_t columns = product.weights.columns;
+  const std::int64_t blocks = product.weights.blocks();
+  const Scratch<std::int32_t> pairs{blocks * pairs_per_block};
+  const Scratch<float> scales{blocks};
+  for (int lane = 0; lane < PanelBlock<L>::width; ++lane) {
+    round_activations(product.x + (smaller(first + lane, product.count - 1) * columns), columns,
+                      pairs.data(), scales.data());
+    const std::int32_t* next = pairs.data();
+    for (std::int64_t block = 0; block < blocks; ++block) {
+      panel[block].scales[lane] = scales.data()[block];
+      DEVSEL_UNROLL
+      for (int pair = 0; pair < pairs_per_block; ++pair) panel[block].pairs[pair][lane] = *next++;
+    }
+  }
+}
+
+template <class L>
+void multiply_many(const NarrowProduct<std::uint8_t, float>& product) {
+  constexpr std::int64_t width = PanelBlock<L>::width;
+  const std::int64_t blocks = product.weights.blocks();
+  const Scratch<PanelBlock<L>> panels{divide_up(product.count, width) * blocks};
+  parallel_for(divide_up(product.count, width), grain_for(width * product.weights.columns),
+               [&](std::int64_t begin, std::int64_t end) {
+                 for (std::int64_t panel = begin; panel < end; ++panel)
+                   pack_rounded(product, panel * width, panels.data() + (panel * blocks));
+               });
+
+  const auto widen = [&](std::int64_t top, WidenedBlock* room) {
+    L::template call<&widen_blocks<L>>(product.weights, top, room);
+  };
+  const auto multiply = [&](const WidenedBlock* room, std::int64_t panel, float* totals) {
+    L::template call<&multiply_blocks<L>>(room, panels.data() + (panel * blocks), blocks, totals);
+  };
+  for_each_tile<WidenedBlock>(product, width, blocks * std::int64_t{sizeof(PanelBlock<L>)}, blocks,
+                              widen, multiply);
+}
+
+template <class L, class W>
+void multiply_narrow(const NarrowProduct<W, float>& product) {
+  if (product.count < many_rows || product.weights.columns == 0) return multiply_few<L>(product);
+  multiply_many<L>(product);
+}
+
+}  // namespace cpu
+
+/// The result does not depend on the number of threads.
+template <class W>
+void run_on_cpu(const NarrowProduct<W, float>& product) {
+  if (cpu::active_isa() == cpu::Isa::baseline)
+    return cpu::multiply_narrow<cpu::PortableLanes>(product);
+  cpu::multiply_narrow<cpu::Avx2Lanes>(product);
+}
+
+}  // namespace devsel::detail
