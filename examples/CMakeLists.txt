@@ -13,6 +13,7 @@ endif()
 devsel_add_program(pretrained pretrained/main.cpp)
 devsel_add_program(run_exported run_exported.cpp)
 devsel_add_program(train HEADER_ONLY train/main.cpp)
+devsel_add_program(generate generate/main.cpp)
 devsel_add_program(kmeans kmeans/main.cpp)
 devsel_add_program(tabular tabular/main.cpp)
 
@@ -33,7 +34,7 @@ endif()
 # devsel_check_program(name [SIMULATED] RUN program argument... [ENVIRONMENT name=value...] ...)
 # adds a test that runs from the project's root. check.cmake describes the other keywords.
 function(devsel_check_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 check SIMULATED "STATUS;PRINTS;LOGS;OMITS"
+  cmake_parse_arguments(PARSE_ARGV 1 check SIMULATED "STATUS;PRINTS;LOGS;OMITS;INPUT"
     "RUN;JSON;ENVIRONMENT")
   list(POP_FRONT check_RUN program)
   set(label cpu)
@@ -48,7 +49,8 @@ function(devsel_check_program name)
   add_test(NAME "${label}: ${name}"
     COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${program};${check_RUN}" "-DSTATUS=${check_STATUS}"
       "-DPRINTS=${check_PRINTS}" "-DOMITS=${check_OMITS}" "-DJSON=${check_JSON}"
-      "-DLOGS=${check_LOGS}" -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.cmake
+      "-DLOGS=${check_LOGS}" "-DINPUT=${check_INPUT}"
+      -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties("${label}: ${name}" PROPERTIES
     LABELS ${label} ENVIRONMENT "DEVSEL_DEVICE=auto;${check_ENVIRONMENT}")
@@ -130,6 +132,7 @@ if(DEVSEL_HAS_CUDA)
     PRINTS "cuda:1 +memory .* utilisation absent" OMITS "cuda:0 +memory")
 endif()
 
+add_subdirectory(generate)
 add_subdirectory(ports)
 add_subdirectory(pretrained)
 add_subdirectory(train)

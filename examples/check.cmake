@@ -1,6 +1,7 @@
 # Runs a program as a user would, and checks what it says.
 #
 #   COMMAND  the program and its arguments, as a list
+#   INPUT    a file for its standard input
 #   STATUS   the exit status that it must give; 0 if not set
 #   PRINTS   an expression that it must print: on standard error if STATUS is not 0
 #   LOGS     an expression that it must print on standard error
@@ -13,7 +14,11 @@ if(NOT STATUS)
   set(STATUS 0)
 endif()
 
-execute_process(COMMAND ${COMMAND}
+if(NOT INPUT)
+  set(INPUT /dev/null)
+endif()
+
+execute_process(COMMAND ${COMMAND} INPUT_FILE ${INPUT}
   RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_VARIABLE errors)
 message("${text}${errors}")
 if(NOT status STREQUAL STATUS)
