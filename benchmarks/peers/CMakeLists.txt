@@ -10,10 +10,11 @@ if(NOT OpenBLAS_FOUND OR NOT DEVSEL_DNNL)
 endif()
 
 add_executable(peers main.cpp products.cpp elementwise.cpp training.cpp models.cpp layers.cpp
-  clustering.cpp)
+  clustering.cpp generation.cpp)
 target_include_directories(peers PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_definitions(peers PRIVATE
   DEVSEL_LIBTORCH_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libtorch_worker"
+  DEVSEL_LLAMA_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/llama_worker.py"
   DEVSEL_SKLEARN_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/sklearn_worker.py"
   DEVSEL_PYTORCH_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/pytorch_worker.py")
 
@@ -21,7 +22,7 @@ target_compile_definitions(peers PRIVATE
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 target_link_libraries(peers PRIVATE
-  devsel::devsel devsel_warnings ${DEVSEL_DNNL} OpenMP::OpenMP_CXX ZLIB::ZLIB)
+  devsel_library devsel::devsel devsel_warnings ${DEVSEL_DNNL} OpenMP::OpenMP_CXX ZLIB::ZLIB)
 
 # OpenBLAS's own CMake build exports a target; its Makefile, which distributions use, only variables.
 if(TARGET OpenBLAS::OpenBLAS)

@@ -90,5 +90,6 @@ void compare_training(Arena& arena);
 void compare_models(Arena& arena);
 void compare_layers(Arena& arena);
 void compare_clustering(Arena& arena);
+void compare_generation(Arena& arena);
 
 }  // namespace peers

@@ -1,8 +1,6 @@
 // k-means against scikit-learn's. Both make 20 iterations from the same centres, and each time
 // includes checking the points. The worker reads the points and devsel's answer from a folder.
 
-#include <unistd.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -11,21 +9,12 @@
 #include <devsel/io.hpp>
 
 #include "arena.hpp"
+#include "folder.hpp"
 
 namespace peers {
 namespace {
 
 namespace ds = devsel;
-namespace fs = std::filesystem;
-
-struct Folder {
-  Folder() { fs::create_directory(path); }
-  ~Folder() { fs::remove_all(path); }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-
-  fs::path path = fs::temp_directory_path() / fmt::format("devsel-kmeans-{}", getpid());
-};
 
 void compare_kmeans(Arena& arena, std::int64_t count, std::int64_t features,
                     std::int64_t clusters) {

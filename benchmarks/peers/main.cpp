@@ -41,6 +41,7 @@ void run(const peers::Options& options) {
   peers::compare_models(arena);
   peers::compare_layers(arena);
   peers::compare_clustering(arena);
+  peers::compare_generation(arena);
 }
 
 }  // namespace
