@@ -107,8 +107,10 @@ TEST_CASE("random programs of views and in-place ops have eager PyTorch's values
     check_close(y, expected.at(fmt::format("output.{}", i)));
     if (!is_grad_enabled()) continue;
 
-    sum(y * (remainder(counting(y.shape()), 7) - 2.5)).backward();
-    check_close(inputs[i].grad(), expected.at(fmt::format("grad.{}", i)));
+    // The second term gives the input a gradient, even if the program does not.
+    const auto x = inputs[i].as<float>();
+    (sum(y * (remainder(counting(y.shape()), 7) - 2.5)) + sum(x * 0)).backward();
+    check_close(x.grad(), expected.at(fmt::format("grad.{}", i)));
   }
 }
 

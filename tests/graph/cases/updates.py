@@ -80,7 +80,8 @@ def expected():
         x = example().requires_grad_()
         y = results_of(program, x)
         (y * seed_for(y)).sum().backward()
-        record |= {f"output.{i}": y.detach(), f"grad.{i}": x.grad}
+        gradient = torch.zeros(SHAPE) if x.grad is None else x.grad
+        record |= {f"output.{i}": y.detach(), f"grad.{i}": gradient}
     return record
 
 
