@@ -22,13 +22,13 @@ DEVSEL_INLINE std::optional<Value> parse_literal(std::string_view text) {
     return std::string{text.substr(1, text.size() - 2)};
   }
 
-  const char* end = text.data() + text.size();
+  const char* start = text.data();
+  const char* end = start + text.size();
   const auto is_whole = [&](std::from_chars_result read) {
     return read.ptr == end && read.ec == std::errc{};
   };
-  if (std::int64_t integer = 0; is_whole(std::from_chars(text.data(), end, integer)))
-    return integer;
-  if (double real = 0; is_whole(std::from_chars(text.data(), end, real))) return real;
+  if (std::int64_t integer = 0; is_whole(std::from_chars(start, end, integer))) return integer;
+  if (double real = 0; is_whole(std::from_chars(start, end, real))) return real;
   return std::nullopt;
 }
 

@@ -43,7 +43,7 @@ DEVSEL_INLINE const Json& GraphReader::record_of(const std::string& tensor) cons
   return *found->second;
 }
 
-DEVSEL_INLINE void GraphReader::define(const std::string& name, Argument value) {
+DEVSEL_INLINE void GraphReader::define(const std::string& name, const Argument& value) {
   // Each use copies a list, so a chain of names for lists could fill any memory.
   const Value& constant = value.constant;
   const Node* last = graph_.nodes.empty() ? nullptr : &graph_.nodes.back();
@@ -54,7 +54,7 @@ DEVSEL_INLINE void GraphReader::define(const std::string& name, Argument value) 
     json_.file().reject("the graph gives the name {} to {}", io::excerpt(name),
                         is_list ? "a list" : constant.kind());
   }
-  if (!values_.try_emplace(name, std::move(value)).second)
+  if (!values_.try_emplace(name, value).second)
     json_.file().reject("the graph computes {} twice", io::excerpt(name));
 }
 

@@ -41,7 +41,7 @@ class GraphReader {
   Value read_branch(const Json& json);
   void read_node(const Json& json);
   void read_block(const Json& node, std::size_t graph_position, std::optional<bool> grad_mode);
-  void define(const std::string& name, Argument value);
+  void define(const std::string& name, const Argument& value);
 
   const Json& json_;
   Graph& graph_;
