@@ -10,10 +10,11 @@ if(NOT OpenBLAS_FOUND OR NOT DEVSEL_DNNL)
 endif()
 
 add_executable(peers main.cpp products.cpp elementwise.cpp training.cpp models.cpp layers.cpp
-  clustering.cpp generation.cpp)
+  clustering.cpp generation.cpp exported.cpp)
 target_include_directories(peers PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_definitions(peers PRIVATE
   DEVSEL_LIBTORCH_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libtorch_worker"
+  DEVSEL_EXPORT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/export_models.py"
   DEVSEL_LLAMA_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/llama_worker.py"
   DEVSEL_SKLEARN_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/sklearn_worker.py"
   DEVSEL_PYTORCH_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/pytorch_worker.py")

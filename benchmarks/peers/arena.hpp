@@ -40,10 +40,13 @@ class Arena {
 
   /// Prints one row: `ours` against the case of the same name in both forms of `theirs`.
   void run(const std::string& name, const Work& ours, Peer& theirs) const {
-    const std::vector<Comparison> results =
-        compare({in_this_process("devsel", ours), theirs.plain.contender(name),
-                 theirs.tuned.contender(name)},
-                schedule());
+    run(name, {in_this_process("devsel", ours), theirs.plain.contender(name),
+               theirs.tuned.contender(name)});
+  }
+
+  /// Prints one row: the first contender against each of the others.
+  void run(const std::string& name, const std::vector<Contender>& contenders) const {
+    const std::vector<Comparison> results = compare(contenders, schedule());
 
     fmt::print("{:<24} {:>9}", name, duration(results[0].our_seconds));
     for (const Comparison& result : results) {
@@ -88,6 +91,7 @@ void compare_products(Arena& arena);
 void compare_elementwise(Arena& arena);
 void compare_training(Arena& arena);
 void compare_models(Arena& arena);
+void compare_exported(Arena& arena);
 void compare_layers(Arena& arena);
 void compare_clustering(Arena& arena);
 void compare_generation(Arena& arena);
