@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/graph/aten/limits.hpp>
 #include <devsel/graph/binding.hpp>
 
 namespace devsel::detail::graph {
@@ -26,6 +27,8 @@ DEVSEL_INLINE bool is_hint(std::string_view name) {
 DEVSEL_INLINE bool is_constant(const Argument& argument, const Value& allowed) {
   const Value& given = argument.constant;
   if (argument.slot || given.kind() != allowed.kind()) return false;
+  if (given.get_if<std::string>() != nullptr)
+    return read<std::string>(given) == read<std::string>(allowed);
   return given.is_none() || read<double>(given) == read<double>(allowed);
 }
 
@@ -119,7 +122,7 @@ DEVSEL_INLINE std::optional<std::string> bind_op(const Graph& graph, Node& node,
     const bool needs_tensor = node.update != Update::none || op->effect != Effect::pure;
     if (needs_tensor && (node.arguments.empty() || !node.arguments.front().slot))
       return "its first argument is no tensor";
-    return std::nullopt;
+    return aten::broken_limit(graph, node);
   }
 
   if (missing_dtype) return fmt::format("devsel does not compute it in {}", *missing_dtype);

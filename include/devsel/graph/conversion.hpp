@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include <devsel/core/size2d.hpp>
@@ -76,7 +77,9 @@ struct Conversion<Tensor<T>> {
     if (const auto* tensor = value.get_if<AnyTensor>()) return tensor->template to<T>();
 
     const auto scalar = allocate<T>("scalar", {}, DeviceType::cpu);
-    *scalar.data_ptr() = static_cast<T>(read<compute_t<T>>(value));
+    // As in PyTorch, an integer wraps, so that adding -1 to a uint8 tensor subtracts 1.
+    using Given = std::conditional_t<std::integral<T> && Number<T>, std::int64_t, compute_t<T>>;
+    *scalar.data_ptr() = static_cast<T>(read<Given>(value));
     return scalar;
   }
 };

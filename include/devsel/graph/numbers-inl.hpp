@@ -56,8 +56,18 @@ DEVSEL_INLINE Value calculate_integers(std::string_view function, std::int64_t a
 }
 
 DEVSEL_INLINE Value calculate(std::string_view function, const Value& a, const Value& b) {
-  if (function == "and_") return read<bool>(a) && read<bool>(b);
-  if (function == "or_") return read<bool>(a) || read<bool>(b);
+  if (function == "and_" || function == "or_") {
+    const auto x = read<std::int64_t>(a);
+    const auto y = read<std::int64_t>(b);
+    const std::int64_t bits = function == "and_" ? x & y : x | y;
+    const bool is_logical = a.get_if<bool>() != nullptr && b.get_if<bool>() != nullptr;
+    return is_logical ? Value{bits != 0} : Value{bits};
+  }
+
+  if (function == "lshift" || function == "rshift") {
+    return calculate(function == "lshift" ? "mul" : "floordiv", a,
+                     calculate("pow", std::int64_t{2}, b));
+  }
 
   const bool is_real = a.get_if<double>() != nullptr || b.get_if<double>() != nullptr ||
                        function == "truediv" || (function == "pow" && read<double>(b) < 0);

@@ -10,8 +10,8 @@ namespace devsel::detail::graph {
 
 /// The functions that `calculate` knows, under Python's names. The first take two numbers.
 inline constexpr std::string_view binary_functions[] = {
-    "add", "sub", "mul", "truediv", "floordiv", "mod", "pow",  "max", "min",
-    "eq",  "ne",  "lt",  "le",      "gt",       "ge",  "and_", "or_"};
+    "add", "sub", "mul", "truediv", "floordiv", "mod",  "pow", "max",    "min",   "eq",
+    "ne",  "lt",  "le",  "gt",      "ge",       "and_", "or_", "lshift", "rshift"};
 inline constexpr std::string_view unary_functions[] = {
     "neg", "pos", "abs", "not_", "floor", "ceil", "trunc", "int", "round", "float", "sqrt"};
 

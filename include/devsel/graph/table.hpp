@@ -28,6 +28,13 @@ using Ints = std::vector<Int>;
 template <class T>
 using In = const Tensor<T>&;
 
+template <class T>
+using Tensors = std::vector<Tensor<T>>;
+
+/// For an op that devsel has only for numbers, and that PyTorch also takes bools to.
+template <class T>
+using AsNumber = const Tensor<std::conditional_t<std::same_as<T, bool>, Int, T>>&;
+
 using NumberTypes = TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t>;
 using IntegerTypes = TypeList<std::int32_t, std::int64_t, std::uint8_t>;
 using BitTypes = Concat<IntegerTypes, TypeList<bool>>;
@@ -92,6 +99,19 @@ struct Adapter<Method> {
     }
   }
 };
+
+/// Whether the graph uses a result of the op after the first.
+inline bool wants_other_results(const OpCall& call, std::size_t count) {
+  const auto& results = call.node.results;
+  for (std::size_t i = 1; i <= count && i < results.size(); ++i) {
+    if (results[i]) return true;
+  }
+  return false;
+}
+
+inline DType result_dtype(const OpCall& call) {
+  return call.frame.graph.slots.at(call.node.results.at(0).value_or(0)).dtype;
+}
 
 class Table {
  public:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <devsel/graph/aten/arithmetic.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/bitwise/bitwise.hpp>
@@ -8,6 +10,7 @@
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/math/power.hpp>
+#include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/rounding/rounding.hpp>
 #include <devsel/ops/special/exponential.hpp>
 #include <devsel/ops/special/trigonometric.hpp>
@@ -16,8 +19,8 @@
 namespace devsel::detail::graph::aten {
 
 template <class T>
-Tensor<T> scaled(In<T> x, T alpha) {
-  return alpha == T{1} ? x : x * alpha;
+Tensor<T> scaled(In<T> x, const Value& alpha) {
+  return read<double>(alpha) == 1 ? x : x * read<Tensor<T>>(alpha);
 }
 
 template <class T>
@@ -28,12 +31,15 @@ ClampBound<T> bound(In<T> limit) {
 }
 
 DEVSEL_INLINE void add_numbers(Table& table) {
-  table.add<ElementTypes>("add(self, other, alpha=1)",
-                          []<class T>(In<T> a, In<T> b, T alpha) { return a + scaled(b, alpha); });
-  table.add<NumberTypes>("sub|subtract(self, other, alpha=1)",
-                         []<class T>(In<T> a, In<T> b, T alpha) { return a - scaled(b, alpha); });
-  table.add<NumberTypes>("rsub(self, other, alpha=1)",
-                         []<class T>(In<T> a, In<T> b, T alpha) { return b - scaled(a, alpha); });
+  table.add<ElementTypes>(
+      "add(self, other, alpha=1)",
+      []<class T>(In<T> a, In<T> b, const Value& alpha) { return a + scaled(b, alpha); });
+  table.add<NumberTypes>(
+      "sub|subtract(self, other, alpha=1)",
+      []<class T>(In<T> a, In<T> b, const Value& alpha) { return a - scaled(b, alpha); });
+  table.add<NumberTypes>(
+      "rsub(self, other, alpha=1)",
+      []<class T>(In<T> a, In<T> b, const Value& alpha) { return b - scaled(a, alpha); });
   table.add<ElementTypes>("mul|multiply(self, other)",
                           []<class T>(In<T> a, In<T> b) { return a * b; });
   table.add("div|divide|true_divide(self, other, rounding_mode==None)",
@@ -62,12 +68,20 @@ DEVSEL_INLINE void add_numbers(Table& table) {
   table.add("atan2(self, other)", []<class T>(In<T> a, In<T> b) { return atan2(a, b); });
   table.add("hypot(self, other)", []<class T>(In<T> a, In<T> b) { return hypot(a, b); });
   table.add("logaddexp(self, other)", []<class T>(In<T> a, In<T> b) { return logaddexp(a, b); });
-  table.add("xlogy(self, other)", []<class T>(In<T> a, In<T> b) { return xlogy(a, b); });
+  table.add("xlogy|special_xlogy(self, other)",
+            []<class T>(In<T> a, In<T> b) { return xlogy(a, b); });
+  table.add("copysign(self, other)", []<class T>(In<T> a, In<T> b) {
+    const Tensor<bool> is_negative = (b < 0) | (reciprocal(b.detach()) < 0);  // Also for -0.
+    return abs(a) * where(is_negative, -1.0, 1.0).template to<T>();
+  });
   table.add("lerp(self, end, weight)",
             []<class T>(In<T> a, In<T> b, In<T> weight) { return lerp(a, b, weight); });
   table.add(
       "addcmul(self, tensor1, tensor2, value=1)",
       []<class T>(In<T> x, In<T> a, In<T> b, double value) { return addcmul(x, a, b, value); });
+  table.add<IntegerTypes>(
+      "addcmul(self, tensor1, tensor2, value=1)",
+      []<class T>(In<T> x, In<T> a, In<T> b, In<T> value) { return x + (a * b * value); });
   table.add(
       "addcdiv(self, tensor1, tensor2, value=1)",
       []<class T>(In<T> x, In<T> a, In<T> b, double value) { return addcdiv(x, a, b, value); });
@@ -87,10 +101,12 @@ DEVSEL_INLINE void add_comparisons(Table& table) {
                           []<class T>(In<T> a, In<T> b) { return a > b; });
   table.add<ElementTypes>(by_operands, "ge|greater_equal(self, other)",
                           []<class T>(In<T> a, In<T> b) { return a >= b; });
-  table.add(by_operands, "isclose(self, other, rtol=1e-5, atol=1e-8, equal_nan=False)",
-            []<class T>(In<T> a, In<T> b, double rtol, double atol, bool equal_nan) {
-              return isclose(a, b, rtol, atol, equal_nan);
-            });
+  table.add<ElementTypes>(
+      by_operands, "isclose(self, other, rtol=1e-5, atol=1e-8, equal_nan=False)",
+      []<class T>(In<T> a, In<T> b, double rtol, double atol, bool equal_nan) {
+        using Real = std::conditional_t<FloatingPoint<T>, T, double>;
+        return isclose(a.template to<Real>(), b.template to<Real>(), rtol, atol, equal_nan);
+      });
 }
 
 DEVSEL_INLINE void add_choices(Table& table) {
@@ -104,9 +120,16 @@ DEVSEL_INLINE void add_choices(Table& table) {
                           []<class T>(In<T> a, In<T> b) { return maximum(a, b); });
   table.add<ElementTypes>("minimum|min(self, other)",
                           []<class T>(In<T> a, In<T> b) { return minimum(a, b); });
-  table.add<NumberTypes>(
-      "clamp|clip|clamp_min|clamp_max(self, min=None, max=None)",
-      []<class T>(In<T> x, In<T> low, In<T> high) { return clamp(x, bound(low), bound(high)); });
+  table.add<ElementTypes>("fmax(self, other)", []<class T>(In<T> a, In<T> b) {
+    return where((a >= b) | isnan(b), a, b);
+  });
+  table.add<ElementTypes>("fmin(self, other)", []<class T>(In<T> a, In<T> b) {
+    return where((a <= b) | isnan(b), a, b);
+  });
+  table.add<ElementTypes>("clamp|clip|clamp_min|clamp_max(self, min=None, max=None)",
+                          []<class T>(AsNumber<T> x, AsNumber<T> low, AsNumber<T> high) {
+                            return clamp(x, bound(low), bound(high)).template to<T>();
+                          });
 }
 
 DEVSEL_INLINE void add_bits(Table& table) {

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include <devsel/graph/aten/control.hpp>
 #include <devsel/graph/interpreter.hpp>
@@ -11,24 +10,28 @@
 
 namespace devsel::detail::graph::aten {
 
-/// Python's operators and functions on numbers, as in "_operator.mul" and "torch.sym_max".
+/// The functions on numbers that PyTorch can save.
 DEVSEL_INLINE void add_python_numbers(Table& table) {
-  const auto add = [&](std::string_view function, const char* parameters, Kernel kernel) {
-    const std::string_view bare = function.substr(0, function.find('_'));
+  const auto add = [&](std::string_view prefix, std::string_view function, bool is_binary) {
+    const auto kernel = [function, is_binary](OpCall& call) {
+      const auto a = call.at<Value>(0);
+      give(call, is_binary ? calculate(function, a, call.at<Value>(1)) : calculate(function, a));
+    };
     const std::string signature =
-        fmt::format("_operator.{0}|math.{0}|builtins.{0}|torch.sym_{1}|torch._sym_{1}({2})",
-                    function, bare, parameters);
-    table.add_kernel(signature, std::move(kernel)).is_positional = true;
+        fmt::format("{}{}({})", prefix, function, is_binary ? "a, b" : "a");
+    table.add_kernel(signature, kernel).is_positional = true;
   };
-  for (const std::string_view function : binary_functions) {
-    add(function, "a, b", [function](OpCall& call) {
-      give(call, calculate(function, call.at<Value>(0), call.at<Value>(1)));
-    });
+  for (const char* function : {"add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift",
+                               "rshift", "eq", "ne", "lt", "le", "gt", "ge", "and_", "or_"}) {
+    add("_operator.", function, true);
   }
-  for (const std::string_view function : unary_functions) {
-    add(function, "a",
-        [function](OpCall& call) { give(call, calculate(function, call.at<Value>(0))); });
-  }
+  for (const char* function : {"max", "min"}) add("torch.sym_", function, true);
+  add("_operator.", "neg", false);
+  for (const char* function : {"int", "float"}) add("torch.sym_", function, false);
+  add("math.", "trunc", false);
+  add("torch._sym_", "sqrt", false);
+
+  table.untyped("torch.sym_not(a)", [](bool holds) { return !holds; });
   table.untyped("torch.sym_ite(b, t, f)",
                 [](bool condition, const Value& a, const Value& b) { return condition ? a : b; });
 }
@@ -61,7 +64,6 @@ DEVSEL_INLINE void add_control(Table& table) {
 
   table.untyped("sym_size|size(self, dim)", [](Any x, Int dim) { return x.size(dim); });
   table.untyped("sym_numel|numel(self)", [](Any x) { return x.numel(); });
-  table.untyped("is_nonzero(self)", [](bool x) { return x; });
   table.untyped("item|_local_scalar_dense(self)", [](Any x) { return number_in(x); });
 
   table.untyped("higher_order.cond(pred, true_fn, false_fn, operands)",

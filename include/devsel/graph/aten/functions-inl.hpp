@@ -1,12 +1,15 @@
 #pragma once
 
+#include <numbers>
 #include <optional>
 
 #include <devsel/graph/aten/functions.hpp>
 #include <devsel/ops/activation/activation.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/finite.hpp>
+#include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/math/power.hpp>
 #include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/rounding/rounding.hpp>
@@ -23,12 +26,12 @@ DEVSEL_INLINE void add_exponentials(Table& table) {
   table.add("log2(self)", []<class T>(In<T> x) { return log2(x); });
   table.add("log10(self)", []<class T>(In<T> x) { return log10(x); });
   table.add("log1p(self)", []<class T>(In<T> x) { return log1p(x); });
-  table.add("logit(self, eps=None)",
+  table.add("logit|special_logit(self, eps=None)",
             []<class T>(In<T> x, std::optional<double> eps) { return logit(x, eps); });
   table.add("sqrt(self)", []<class T>(In<T> x) { return sqrt(x); });
   table.add("rsqrt(self)", []<class T>(In<T> x) { return rsqrt(x); });
   table.add("reciprocal(self)", []<class T>(In<T> x) { return reciprocal(x); });
-  table.add("erf(self)", []<class T>(In<T> x) { return erf(x); });
+  table.add("erf|special_erf(self)", []<class T>(In<T> x) { return erf(x); });
   table.add("erfc(self)", []<class T>(In<T> x) { return erfc(x); });
 }
 
@@ -36,15 +39,23 @@ DEVSEL_INLINE void add_angles(Table& table) {
   table.add("sin(self)", []<class T>(In<T> x) { return sin(x); });
   table.add("cos(self)", []<class T>(In<T> x) { return cos(x); });
   table.add("tan(self)", []<class T>(In<T> x) { return tan(x); });
-  table.add("asin(self)", []<class T>(In<T> x) { return asin(x); });
-  table.add("acos(self)", []<class T>(In<T> x) { return acos(x); });
-  table.add("atan(self)", []<class T>(In<T> x) { return atan(x); });
+  table.add("asin|arcsin(self)", []<class T>(In<T> x) { return asin(x); });
+  table.add("acos|arccos(self)", []<class T>(In<T> x) { return acos(x); });
+  table.add("atan|arctan(self)", []<class T>(In<T> x) { return atan(x); });
   table.add("sinh(self)", []<class T>(In<T> x) { return sinh(x); });
   table.add("cosh(self)", []<class T>(In<T> x) { return cosh(x); });
   table.add("tanh(self)", []<class T>(In<T> x) { return tanh(x); });
-  table.add("asinh(self)", []<class T>(In<T> x) { return asinh(x); });
-  table.add("acosh(self)", []<class T>(In<T> x) { return acosh(x); });
-  table.add("atanh(self)", []<class T>(In<T> x) { return atanh(x); });
+  table.add("asinh|arcsinh(self)", []<class T>(In<T> x) { return asinh(x); });
+  table.add("acosh|arccosh(self)", []<class T>(In<T> x) { return acosh(x); });
+  table.add("atanh|arctanh(self)", []<class T>(In<T> x) { return atanh(x); });
+
+  table.add("deg2rad(self)", []<class T>(In<T> x) { return x * (std::numbers::pi / 180); });
+  table.add("rad2deg(self)", []<class T>(In<T> x) { return x * (180 / std::numbers::pi); });
+  table.add("sinc|special_sinc(self)", []<class T>(In<T> x) {
+    const Tensor<bool> is_zero = x == 0;
+    const Tensor<T> angle = masked_fill(x, is_zero, 1) * std::numbers::pi;
+    return masked_fill(sin(angle) / angle, is_zero, 1);
+  });
 }
 
 DEVSEL_INLINE void add_signs_and_rounding(Table& table) {
@@ -60,8 +71,8 @@ DEVSEL_INLINE void add_signs_and_rounding(Table& table) {
   table.add("round(self)", []<class T>(In<T> x) { return round(x); });
   table.add("round(self, decimals)",
             []<class T>(In<T> x, Int decimals) { return round(x, decimals); });
-  table.add<IntegerTypes>("floor|ceil|trunc|round(self)",
-                          []<class T>(In<T> x) { return x.clone(); });
+  table.add<BitTypes>("floor|ceil|trunc|fix|round|sign|sgn(self)",
+                      []<class T>(In<T> x) { return x.clone(); });
 
   table.add<ElementTypes>(Dispatch::by_input, "isnan(self)",
                           []<class T>(In<T> x) { return isnan(x); });
@@ -69,6 +80,10 @@ DEVSEL_INLINE void add_signs_and_rounding(Table& table) {
                           []<class T>(In<T> x) { return isinf(x); });
   table.add<ElementTypes>(Dispatch::by_input, "isfinite(self)",
                           []<class T>(In<T> x) { return isfinite(x); });
+  table.untyped("isposinf(self)", [](In<double> x) { return x == math::infinity<double>; });
+  table.untyped("isneginf(self)", [](In<double> x) { return x == -math::infinity<double>; });
+  table.untyped("signbit(self)",
+                [](In<double> x) { return (x < 0) | (reciprocal(x.detach()) < 0); });
   using Replacement = std::optional<double>;
   table.add<ElementTypes>(
       "nan_to_num(self, nan=None, posinf=None, neginf=None)",
@@ -80,7 +95,7 @@ DEVSEL_INLINE void add_signs_and_rounding(Table& table) {
 DEVSEL_INLINE void add_activations(Table& table) {
   table.add<NumberTypes>("relu(self)", []<class T>(In<T> x) { return relu(x); });
   table.add("relu6(self)", []<class T>(In<T> x) { return relu6(x); });
-  table.add("sigmoid(self)", []<class T>(In<T> x) { return sigmoid(x); });
+  table.add("sigmoid|special_expit(self)", []<class T>(In<T> x) { return sigmoid(x); });
   table.add("silu(self)", []<class T>(In<T> x) { return silu(x); });
   table.add("mish(self)", []<class T>(In<T> x) { return mish(x); });
   table.add("selu(self)", []<class T>(In<T> x) { return selu(x); });
@@ -93,10 +108,10 @@ DEVSEL_INLINE void add_activations(Table& table) {
   });
   table.add("elu(self, alpha=1, scale=1, input_scale=1)",
             []<class T>(In<T> x, double alpha, double scale, double input_scale) {
-              // input_scale applies only below zero, as it does for celu.
-              const auto y = input_scale == 1 ? elu(x, alpha) : celu(x, 1 / input_scale);
-              const auto bent = input_scale == 1 ? y : leaky_relu(y, alpha * input_scale);
-              return scale == 1 ? bent : bent * scale;
+              const Tensor<T> y =
+                  input_scale == 1 ? elu(x, alpha)
+                                   : where(x > 0, x, expm1(clamp_max(x, 0) * input_scale) * alpha);
+              return scale == 1 ? y : y * scale;
             });
   table.add("celu(self, alpha=1)", []<class T>(In<T> x, double alpha) { return celu(x, alpha); });
   table.add("leaky_relu(self, negative_slope=0.01)",
@@ -107,6 +122,10 @@ DEVSEL_INLINE void add_activations(Table& table) {
             []<class T>(In<T> x, double beta, double limit) { return softplus(x, {beta, limit}); });
   table.add("hardtanh(self, min_val=-1, max_val=1)",
             []<class T>(In<T> x, double low, double high) { return hardtanh(x, low, high); });
+  table.add<IntegerTypes>("hardtanh(self, min_val=-1, max_val=1)",
+                          []<class T>(In<T> x, Int low, Int high) {
+                            return clamp(x.template to<Int>(), low, high).template to<T>();
+                          });
   table.add("threshold(self, threshold, value)", []<class T>(In<T> x, double limit, double value) {
     return threshold(x, limit, value);
   });

@@ -1,24 +1,18 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <tuple>
-#include <utility>
 #include <vector>
 
-#include <devsel/core/option_checks.hpp>
+#include <devsel/graph/aten/embeddings.hpp>
 #include <devsel/graph/aten/indexing.hpp>
+#include <devsel/graph/aten/scatters.hpp>
+#include <devsel/graph/aten/searches.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
-#include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
-#include <devsel/ops/counting/counting.hpp>
-#include <devsel/ops/embedding_bag/embedding_bag.hpp>
+#include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
-#include <devsel/ops/indexing/scatter.hpp>
-#include <devsel/ops/reduction/extremes.hpp>
 #include <devsel/ops/shape/rearrange.hpp>
-#include <devsel/ops/sort/search.hpp>
 #include <devsel/ops/subscript/nonzero.hpp>
 #include <devsel/ops/subscript/subscript.hpp>
 
@@ -49,18 +43,15 @@ DEVSEL_INLINE std::vector<IndexItem> along(const Shape& shape, Int dim, In<Int> 
   return items;
 }
 
-/// How many values fall in each of `bins` equal parts of [low, high]. If those are equal, they
-/// stand for the values' own range.
-template <class T>
-Tensor<T> histogram(In<T> given, Int bins, double low, double high) {
-  check_at_least("histc", "bins", bins, 1);
-  const Tensor<double> x = given.detach().flatten().template to<double>();
-  if (low == high && x.numel() > 0) std::tie(low, high) = std::pair{min(x).item(), max(x).item()};
-  if (low == high) std::tie(low, high) = std::pair{low - 1, high + 1};
+/// Negative indices count from the end.
+DEVSEL_INLINE Tensor<Int> from_start(In<Int> index, Int size) {
+  return where(index < 0, index + size, index);
+}
 
-  const Tensor<Int> bin = clamp(((x - low) * bins / (high - low)).to<Int>(), 0, bins - 1);
-  const Tensor<bool> is_inside = (x >= low) & (x <= high);
-  return index_add(zeros<T>({bins}, x.device()), 0, bin, is_inside.to<T>());
+/// PyTorch treats a tensor with no dimensions as a vector here.
+template <class T>
+Tensor<T> with_a_dimension(In<T> x) {
+  return x.dim() == 0 ? x.unsqueeze(0) : x;
 }
 
 DEVSEL_INLINE void add_reads(Table& table) {
@@ -73,34 +64,29 @@ DEVSEL_INLINE void add_reads(Table& table) {
   table.add<StorableTypes>(
       "index_select(self, dim, index)",
       []<class T>(In<T> x, Int dim, In<Int> index) { return index_select(x, dim, index); });
-  table.add<StorableTypes>(
-      "gather(self, dim, index, sparse_grad==False)",
-      []<class T>(In<T> x, Int dim, In<Int> index) { return gather(x, dim, index); });
+  table.add<StorableTypes>("gather(self, dim, index, sparse_grad=False)",
+                           []<class T>(In<T> x, Int dim, In<Int> index, bool /*sparse*/) {
+                             // PyTorch does not check the shape of an empty index.
+                             return index.numel() == 0
+                                        ? x.flatten().slice(0, 0, 0).clone().view(index.shape())
+                                        : gather(x, dim, index);
+                           });
+  table.add<ElementTypes>("take(self, index)", []<class T>(In<T> x, In<Int> index) {
+    return index_select(x.flatten(), 0, from_start(index.flatten(), x.numel())).view(index.shape());
+  });
   table.add<ElementTypes>(
-      "take_along_dim(self, indices, dim)", []<class T>(In<T> x, In<Int> index, Int dim) {
-        const Shape shape =
-            broadcast_shape("take_along_dim", x.narrow(dim, 0, 1).shape(), index.shape());
-        Shape whole = shape;
-        whole[dim] = x.size(dim);
-        return gather(x.expand(whole), dim, index.expand(shape));
+      "take_along_dim(self, indices, dim=None)",
+      []<class T>(In<T> x, In<Int> index, std::optional<Int> dim) {
+        if (!dim) return gather(x.flatten(), 0, index.flatten());
+        const int d = existing_dim("take_along_dim", *dim, x.shape());
+        const Shape others = broadcast_shape(
+            "take_along_dim", x.shape().without(d),
+            index.shape().without(existing_dim("take_along_dim", d, index.shape())));
+        return gather(x.expand(others.with(d, x.size(d))), d,
+                      from_start(index, x.size(d)).expand(others.with(d, index.size(d))));
       });
   table.add<ElementTypes>("masked_select(self, mask)",
                           []<class T>(In<T> x, In<bool> mask) { return masked_select(x, mask); });
-
-  table.add("embedding(weight, indices, padding_idx=-1, scale_grad_by_freq==False, sparse==False)",
-            []<class T>(In<T> weight, In<Int> index, Int padding) {
-              return embedding(index, weight, padding < 0 ? std::nullopt : std::optional{padding});
-            });
-  table.add(
-      "embedding_bag|_embedding_bag|_embedding_bag_forward_only(weight, indices, offsets, "
-      "scale_grad_by_freq==False, mode=0, "
-      "sparse==False, per_sample_weights=None, include_last_offset==False, padding_idx=None)",
-      []<class T>(In<T> weight, In<Int> index, In<Int> offsets, const Value& mode, In<T> scales,
-                  std::optional<Int> padding) {
-        if (padding.value_or(-1) >= 0) throw Error("embedding_bag: padding_idx is not supported");
-        return embedding_bag(index, weight, offsets,
-                             {enumerator<BagMode>(mode, {"sum", "mean", "max"}), scales});
-      });
 }
 
 DEVSEL_INLINE void add_writes(Table& table) {
@@ -115,81 +101,42 @@ DEVSEL_INLINE void add_writes(Table& table) {
       []<class T>(In<T> x, IndexTensors indices, In<T> values, bool accumulate) {
         return index_put_(x, index_items(indices), values.to(x.device()), accumulate);
       }));
-  table.add<ElementTypes>("index_copy(self, dim, index, source)",
-                          []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
-                            return index_put(x, along(x.shape(), dim, index), source);
-                          });
+  table.add<ElementTypes>(
+      "index_copy(self, dim, index, source)",
+      []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
+        const Tensor<T> all = with_a_dimension(x);
+        return index_put(all, along(all.shape(), dim, index), source).view(x.shape());
+      });
   in_place(table.add<ElementTypes>("index_copy_(self, dim, index, source)",
                                    []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
-                                     return index_put_(x, along(x.shape(), dim, index), source);
+                                     const Tensor<T> all = with_a_dimension(x);
+                                     index_put_(all, along(all.shape(), dim, index), source);
+                                     return x;
                                    }));
   table.add<ElementTypes>("index_fill(self, dim, index, value)",
                           []<class T>(In<T> x, Int dim, In<Int> index, In<T> value) {
-                            return index_put(x, along(x.shape(), dim, index), value.to(x.device()));
+                            // By a mask, so that a repeated index adds to the value's gradient only
+                            // once.
+                            const Tensor<bool> mask =
+                                zeros<bool>(with_a_dimension(x).shape(), x.device());
+                            index_put_(mask, along(mask.shape(), dim, index), true);
+                            return where(mask.view(x.shape()), value, x);
                           });
-  table.add<NumberTypes>("index_add(self, dim, index, source, alpha=1)",
-                         []<class T>(In<T> x, Int dim, In<Int> index, In<T> source, T alpha) {
-                           return index_add(x, dim, index, source, alpha);
-                         });
+  table.add<ElementTypes>("index_add(self, dim, index, source, alpha=1)",
+                          []<class T>(In<T> x, Int dim, In<Int> index, In<T> source, T alpha) {
+                            return index_add(x, dim, index, source, alpha);
+                          });
   table.add<ElementTypes>("masked_scatter(self, mask, source)",
                           []<class T>(In<T> x, In<bool> mask, In<T> source) {
                             return masked_scatter(x, mask, source);
                           });
-
-  table.add<ElementTypes>("scatter(self, dim, index, src)",
-                          []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
-                            return scatter(x, dim, index, source);
-                          });
-  table.add<ElementTypes>("scatter(self, dim, index, value)",
-                          []<class T>(In<T> x, Int dim, In<Int> index, T value) {
-                            return scatter(x, dim, index, value);
-                          });
-  table.add<NumberTypes>("scatter_add(self, dim, index, src)",
-                         []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
-                           return scatter_add(x, dim, index, source);
-                         });
-  table.add<NumberTypes>("scatter_reduce(self, dim, index, src, reduce, include_self=True)",
-                         []<class T>(In<T> x, Int dim, In<Int> index, In<T> source,
-                                     const Value& how, bool include_self) {
-                           const auto reduction = enumerator<ScatterReduction>(
-                               how, {"sum", "prod", "mean", "amax", "amin"});
-                           return scatter_reduce(x, dim, index, source, reduction, {include_self});
-                         });
-}
-
-DEVSEL_INLINE void add_searches(Table& table) {
-  table.untyped("nonzero|argwhere(self)", [](In<bool> x) { return nonzero(x); });
-  table.untyped("where(condition)", [](In<bool> x) { return unbind(nonzero(x), 1); });
-  table.untyped("nonzero_numpy(self)", [](In<bool> x) { return unbind(nonzero(x), 1); });
-  table.untyped("one_hot(self, num_classes=-1)",
-                [](In<Int> index, Int classes) { return one_hot(index, classes); });
-  table.add<NumberTypes>("histc(self, bins=100, min=0, max=0)",
-                         []<class T>(In<T> x, Int bins, double low, double high) {
-                           return histogram(x, bins, low, high);
-                         });
-  table.untyped("bincount(self, weights==None, minlength=0)",
-                [](In<Int> x, Int length) { return bincount(x, length); });
-
-  const auto as_stated = [](const Tensor<Int>& places, bool is_narrow) {
-    return is_narrow ? AnyTensor{places.to<std::int32_t>()} : places;
-  };
-  using AsStated = decltype(as_stated);
-  table.add<NumberTypes>(
-      Dispatch::by_operands,
-      "searchsorted(sorted_sequence, self, out_int32=False, right=False, side==None, sorter==None)",
-      []<class T>(In<T> sorted, In<T> values, bool is_narrow, bool right) {
-        return AsStated{}(searchsorted(sorted, values.to(sorted.device()), {right}), is_narrow);
-      });
-  table.add<NumberTypes>(
-      Dispatch::by_operands, "bucketize(self, boundaries, out_int32=False, right=False)",
-      []<class T>(In<T> values, In<T> sorted, bool is_narrow, bool right) {
-        return AsStated{}(bucketize(values.to(sorted.device()), sorted, {right}), is_narrow);
-      });
 }
 
 DEVSEL_INLINE void add_indexing(Table& table) {
   add_reads(table);
   add_writes(table);
+  add_embeddings(table);
+  add_scatters(table);
   add_searches(table);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <devsel/graph/aten/losses.hpp>
-#include <devsel/ops/ctc/ctc.hpp>
 #include <devsel/ops/loss/binary.hpp>
 #include <devsel/ops/loss/cross_entropy.hpp>
 #include <devsel/ops/loss/margin.hpp>
@@ -52,19 +51,6 @@ DEVSEL_INLINE void add_classification_losses(Table& table) {
             []<class T>(In<T> x, In<T> target, Reduction reduction, bool log_target) {
               return kl_div(x, target, {reduction, log_target});
             });
-
-  table.add(
-      "ctc_loss(log_probs, targets, input_lengths, target_lengths, blank=0, reduction=1, "
-      "zero_infinity=False)",
-      []<class T>(In<T> x, In<Int> targets, const Value& frames, const Value& labels, Int blank,
-                  Reduction reduction, bool zero_infinity) {
-        const auto lengths = [](const Value& given) {
-          return given.get_if<AnyTensor>() != nullptr ? CtcLengths{read<Tensor<Int>>(given)}
-                                                      : CtcLengths{read<Ints>(given)};
-        };
-        return ctc_loss(x, targets, lengths(frames), lengths(labels),
-                        {blank, reduction, zero_infinity});
-      });
 }
 
 DEVSEL_INLINE void add_losses(Table& table) {

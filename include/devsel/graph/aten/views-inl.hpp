@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include <devsel/core/option_checks.hpp>
+#include <devsel/graph/aten/strides.hpp>
 #include <devsel/graph/aten/views.hpp>
 #include <devsel/ops/join/join.hpp>
 #include <devsel/ops/shape/rearrange.hpp>
@@ -22,16 +21,21 @@ DEVSEL_INLINE std::vector<AnyTensor> cut_at(Any x, const Ints& ends, Int dim) {
   return pieces;
 }
 
-/// The same values, with their dimensions in memory in the order that PyTorch's `example` has.
-DEVSEL_INLINE AnyTensor laid_out_like(Any x, const std::optional<Layout>& example) {
-  if (!example || example->offset != 0 || example->may_overlap() ||
-      example->span() != example->numel()) {
-    throw Error("as_strided is supported only for a tensor that fills its memory");
+/// The dimensions that are not moved keep their order.
+DEVSEL_INLINE AnyTensor moved(Any x, const Ints& from, const Ints& to) {
+  if (from.size() != to.size()) throw ShapeError("movedim: its lists differ in length");
+  if (x.dim() == 0) return x;
+
+  Ints order(static_cast<std::size_t>(x.dim()), -1);
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    order[static_cast<std::size_t>(existing_dim("movedim", to[i], x.shape()))] =
+        existing_dim("movedim", from[i], x.shape());
   }
-  Ints order(static_cast<std::size_t>(x.dim()));
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](Int d) { return example->strides[d]; });
-  return x.permute(order).contiguous();
+  for (Int d = 0; d < x.dim(); ++d) {
+    const auto vacancy = std::ranges::find(order, -1);
+    if (vacancy != order.end() && std::ranges::find(order, d) == order.end()) *vacancy = d;
+  }
+  return x.permute(order);
 }
 
 DEVSEL_INLINE void add_reshapes(Table& table) {
@@ -56,10 +60,16 @@ DEVSEL_INLINE void add_reshapes(Table& table) {
   table.view("squeeze(self)", [](Any x) { return x.squeeze(); });
   table.view("squeeze(self, dim)", [](Any x, const Shape& dims) { return x.squeeze(dims); });
   table.view("unsqueeze(self, dim)", [](Any x, Int dim) { return x.unsqueeze(dim); });
+  table.view("atleast_1d(self)", [](Any x) { return x.dim() < 1 ? x.unsqueeze(0) : x; });
+  table.view("atleast_2d(self)", [](Any x) { return x.dim() < 2 ? x.view({1, x.numel()}) : x; });
+  table.view("atleast_3d(self)", [](Any x) {
+    if (x.dim() < 2) return x.view({1, x.numel(), 1});
+    return x.dim() == 2 ? x.unsqueeze(2) : x;
+  });
   table.view("expand|broadcast_to(self, size, implicit=False)",
              [](Any x, const Shape& size, bool /*implicit*/) { return x.expand(size); });
   table.view("expand_as(self, other)", [](Any x, Any other) { return x.expand(other.shape()); });
-  table.view("alias|positive|resolve_conj|resolve_neg(self)", [](Any x) { return x; });
+  table.view("alias|lift_fresh|positive|resolve_conj|resolve_neg(self)", [](Any x) { return x; });
   table.view("detach(self)", [](Any x) { return x.detach(); });
 
   table.untyped("broadcast_tensors(tensors)", [](std::vector<AnyTensor> tensors) {
@@ -76,14 +86,14 @@ DEVSEL_INLINE void add_permutations(Table& table) {
              [](Any x, Int a, Int b) { return x.transpose(a, b); });
   table.view("swapaxes(self, axis0, axis1)", [](Any x, Int a, Int b) { return x.transpose(a, b); });
   table.view("t|matrix_H(self)", [](Any x) { return x.t(); });
-  table.view("mT|mH(self)", [](Any x) { return x.transpose(-2, -1); });
+  table.view("mT|mH(self)", [](Any x) { return x.dim() == 0 ? x : x.transpose(-2, -1); });
   table.view("numpy_T(self)", [](Any x) {
     Shape order;
     for (int d = x.dim() - 1; d >= 0; --d) order.push_back(d);
     return x.permute(order);
   });
-  table.view("movedim.int|moveaxis.int(self, source, destination)",
-             [](Any x, Int from, Int to) { return x.movedim(from, to); });
+  table.view("movedim|moveaxis(self, source, destination)",
+             [](Any x, const Ints& from, const Ints& to) { return moved(x, from, to); });
 }
 
 DEVSEL_INLINE void add_parts(Table& table) {
@@ -99,16 +109,6 @@ DEVSEL_INLINE void add_parts(Table& table) {
              [](Any x, Int offset, Int a, Int b) { return x.diagonal(offset, a, b); });
   table.view("unfold(self, dimension, size, step)",
              [](Any x, Int dim, Int size, Int step) { return x.unfold(dim, size, step); });
-  table.view("as_strided(self, size, stride, storage_offset=None)",
-             [](Any x, const Shape& size, const Shape& stride, std::optional<Int> offset,
-                const OpCall& call) {
-               const AnyTensor dense = laid_out_like(
-                   x, call.frame.graph.slots[call.node.arguments[0].slot.value_or(0)].example);
-               if (offset.value_or(0) > dense.numel())
-                 throw ShapeError("as_strided: the offset is outside the tensor");
-               check_at_least("as_strided", "storage_offset", offset.value_or(0), 0);
-               return dense.as_strided(size, stride, dense.storage_offset() + offset.value_or(0));
-             });
 
   constexpr auto viewing = [](Operator& op) { op.effect = Effect::view; };
   viewing(table.add<StorableTypes>("split|unsafe_split(self, split_size, dim=0)",
@@ -145,6 +145,7 @@ DEVSEL_INLINE void add_views(Table& table) {
   add_reshapes(table);
   add_permutations(table);
   add_parts(table);
+  add_strides(table);
 }
 
 }  // namespace devsel::detail::graph::aten

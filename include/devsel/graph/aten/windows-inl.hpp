@@ -7,16 +7,14 @@
 #include <string>
 #include <string_view>
 #include <tuple>
-#include <vector>
 
+#include <devsel/graph/aten/resampling.hpp>
 #include <devsel/graph/aten/windows.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
 #include <devsel/ops/convolution/transposed.hpp>
 #include <devsel/ops/convolution/unfold.hpp>
 #include <devsel/ops/pooling/average.hpp>
 #include <devsel/ops/pooling/maximum.hpp>
-#include <devsel/ops/resample/grid_sample.hpp>
-#include <devsel/ops/resample/interpolate.hpp>
 
 namespace devsel::detail::graph::aten {
 
@@ -121,7 +119,9 @@ void add_pools(Table& table) {
                   x, kernel,
                   {{}, pool_stride(stride, kernel), padding, ceil_mode, counts_padding, divisor});
             });
-  table.add(ranked<Size>("adaptive_avg_pool{0}d|_adaptive_avg_pool{0}d(self, output_size)"),
+  table.add(ranked<Size>(Size::rank == 1
+                             ? "adaptive_avg_pool1d(self, output_size)"
+                             : "adaptive_avg_pool{0}d|_adaptive_avg_pool{0}d(self, output_size)"),
             []<class T>(In<T> x, Size size) {
               return for_rank<Size>(&adaptive_avg_pool1d<T>, &adaptive_avg_pool2d<T>,
                                     &adaptive_avg_pool3d<T>)(x, size);
@@ -131,49 +131,6 @@ void add_pools(Table& table) {
               return for_rank<Size>(&adaptive_max_pool1d_with_indices<T>,
                                     &adaptive_max_pool2d_with_indices<T>,
                                     &adaptive_max_pool3d_with_indices<T>)(x, size);
-            });
-}
-
-template <Interpolation Mode, bool Antialias = false>
-void add_upsampling(Table& table, std::string_view names) {
-  const std::string signature =
-      fmt::format("{}(input, output_size, align_corners=False, scale_factors)", names);
-  table.add(signature, []<class T>(In<T> x, const Ints& size, bool align_corners,
-                                   const std::vector<double>& scales) {
-    InterpolateOptions options{
-        .mode = Mode, .align_corners = align_corners, .antialias = Antialias};
-    if (!size.empty()) options.size = size;
-    if (!scales.empty()) options.scale_factor = scales;
-    return interpolate(x, options);
-  });
-}
-
-DEVSEL_INLINE void add_resampling(Table& table) {
-  using enum Interpolation;
-  add_upsampling<nearest>(table, "upsample_nearest1d|upsample_nearest2d|upsample_nearest3d");
-  add_upsampling<nearest_exact>(
-      table, "_upsample_nearest_exact1d|_upsample_nearest_exact2d|_upsample_nearest_exact3d");
-  add_upsampling<Interpolation::linear>(table, "upsample_linear1d");
-  add_upsampling<bilinear>(table, "upsample_bilinear2d");
-  add_upsampling<trilinear>(table, "upsample_trilinear3d");
-  add_upsampling<bicubic>(table, "upsample_bicubic2d");
-  add_upsampling<bilinear, true>(table, "_upsample_bilinear2d_aa");
-  add_upsampling<bicubic, true>(table, "_upsample_bicubic2d_aa");
-
-  table.add(
-      "grid_sampler|grid_sampler_2d|grid_sampler_3d(input, grid, interpolation_mode, padding_mode, "
-      "align_corners)",
-      []<class T>(In<T> x, In<T> grid, const Value& mode, const Value& padding,
-                  bool align_corners) {
-        constexpr Interpolation modes[] = {bilinear, nearest, bicubic};
-        return grid_sample(
-            x, grid,
-            {modes[enumerator<int>(mode, {"bilinear", "nearest", "bicubic"})],
-             enumerator<GridPadding>(padding, {"zeros", "border", "reflection"}), align_corners});
-      });
-  table.add("affine_grid_generator(theta, size, align_corners)",
-            []<class T>(In<T> theta, const Shape& size, bool align_corners) {
-              return affine_grid(theta, size, {align_corners});
             });
 }
 
