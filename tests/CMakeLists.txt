@@ -45,7 +45,7 @@ if(DEVSEL_DLPACK_INCLUDE)
 endif()
 add_subdirectory(opinfo EXCLUDE_FROM_ALL)
 if(DEVSEL_BUILD_EXAMPLES)
-  list(APPEND folders training distributed bundle)
+  list(APPEND folders training distributed bundle exported)
 endif()
 
 foreach(folder IN LISTS folders)

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,7 +28,7 @@ double largest(const ds::AnyTensor& x) {
   return x.numel() == 0 ? 0 : ds::max(ds::abs(x.detach().to<double>())).item();
 }
 
-/// The worst error among some tensors, relative to a scale.
+/// The worst error among some tensors, relative to a scale. Integers must be equal.
 struct Worst {
   double error = 0;
   std::string name;
@@ -38,8 +41,10 @@ struct Worst {
     }
     const auto ours = actual.detach().cpu().to<double>();
     const auto theirs = expected.to<double>();
-    const double gap = largest(ds::where(ours == theirs, 0.0, ours - theirs));
-    const double relative = gap == 0 ? 0 : gap / scale;
+    const auto is_same = (ours == theirs) | (ds::isnan(ours) & ds::isnan(theirs));
+    const double gap = largest(ds::where(is_same, 0.0, ours - theirs));
+    const double relative =
+        gap == 0 ? 0 : gap / (ds::is_floating_point(expected.dtype()) ? scale : 1);
     if (std::isnan(relative) || relative > error)
       *this = {std::isnan(relative) ? INFINITY : relative, key};
   }
@@ -69,24 +74,34 @@ void compare_gradients(const ds::nn::Exported& model, const ds::Outputs& outputs
     const auto output = outputs[std::stoi(position)].to<double>();
     terms.push_back(ds::sum(output * seed.to<double>().to(output.device())));
   }
-  ds::sum(ds::stack(terms)).backward();
+  if (const auto total = ds::sum(ds::stack(terms)); total.requires_grad()) total.backward();
 
   double scale = 0;
-  for (const auto& [name, gradient] : expected) scale = std::max(scale, largest(gradient));
+  for (const auto& [name, gradient] : expected) scale = std::max(scale, largest_finite(gradient));
   ds::StateDict parameters;
   for (const auto& [name, parameter] : model.named_parameters()) parameters.set(name, parameter);
   for (const auto& [name, gradient] : expected) {
+    if (gradient.numel() == 0) continue;  // PyTorch saves all empty tensors as one.
     const ds::AnyTensor actual = parameters.at(name).grad();
-    worst.compare("the gradient of " + name,
-                  actual.defined() ? actual : ds::zeros_like(gradient.as<float>()), gradient,
-                  scale);
+    if (!actual.defined() && largest(gradient) == 0) continue;
+    if (!actual.defined()) throw ds::Error(name + " has no gradient");
+    worst.compare("the gradient of " + name, actual, gradient, scale);
   }
 }
 
-Worst check(const fs::path& program, ds::Device device) {
-  const ds::nn::Exported model = ds::load_exported(program, device);
-  const ds::StateDict reference =
+/// Its floats whose keys start with `spoilt` are made wrong by a thousandth.
+ds::StateDict load_reference(const fs::path& program, const std::string& spoilt) {
+  ds::StateDict reference =
       ds::io::load_safetensors(fs::path{program}.replace_extension(".safetensors"));
+  for (const auto& [key, tensor] : reference) {
+    if (!spoilt.empty() && key.starts_with(spoilt) && tensor.dtype() == ds::DType::float32)
+      tensor.as<float>().mul_(1.001);
+  }
+  return reference;
+}
+
+Worst check(const fs::path& program, const ds::StateDict& reference, ds::Device device) {
+  const ds::nn::Exported model = ds::load_exported(program, device);
 
   const ds::StateDict given = reference.subset("input.");
   std::vector<ds::AnyTensor> inputs;
@@ -108,16 +123,18 @@ Worst check(const fs::path& program, ds::Device device) {
   return worst;
 }
 
-/// Prints a line for the model, and returns whether it agrees.
-bool report(const fs::path& program, ds::Device device) {
+enum class Outcome : std::uint8_t { agrees, differs, fails };
+
+/// Prints a line for the model.
+Outcome report(const fs::path& program, const std::string& spoilt, ds::Device device) {
   fmt::print("{:28}", program.stem().string());
   try {
-    const auto [error, name] = check(program, device);
+    const auto [error, name] = check(program, load_reference(program, spoilt), device);
     fmt::print("{:.1e}{}\n", error, error <= tolerance ? "" : "  DIFFERS in " + name);
-    return error <= tolerance;
+    return error <= tolerance ? Outcome::agrees : Outcome::differs;
   } catch (const ds::Error& error) {
     fmt::print("FAILED: {}\n", error.what());
-    return false;
+    return Outcome::fails;
   }
 }
 
@@ -126,11 +143,14 @@ bool report(const fs::path& program, ds::Device device) {
 int main(int argc, char** argv) {
   std::string folder;
   std::string request = "auto";
+  std::string spoilt;
 
   example::Arguments arguments{
       "Compares exported models' outputs, gradients and buffers with PyTorch's."};
   arguments.positional("FOLDER", folder, "what export.py wrote");
   arguments.device(request);
+  arguments.option("--spoil PART", spoilt,
+                   "make each reference's output, grad or buffer wrong, to test this program");
 
   return arguments.run(argc, argv, [&] {
     const ds::Device device = ds::select_device(request);
@@ -139,11 +159,15 @@ int main(int argc, char** argv) {
       if (entry.path().extension() == ".pt2") programs.insert(entry.path());
     }
 
-    const auto agreeing =
-        std::ranges::count_if(programs, [&](const fs::path& each) { return report(each, device); });
-    fmt::print("{} of {} models agree on {}, within {} of the largest value\n", agreeing,
-               programs.size(), device, tolerance);
-    if (programs.empty() || agreeing != std::ssize(programs))
-      throw ds::Error("not every model agrees");
+    if (programs.empty()) throw ds::Error(folder + " has no .pt2 file");
+
+    std::map<Outcome, std::size_t> counts;
+    for (const fs::path& program : programs) ++counts[report(program, spoilt, device)];
+    fmt::print("{} of {} models agree on {}, within {} of the largest value\n",
+               counts[Outcome::agrees], programs.size(), device, tolerance);
+    if (counts[Outcome::agrees] != programs.size()) {
+      throw ds::Error(fmt::format("{} differ from PyTorch, and {} cannot run",
+                                  counts[Outcome::differs], counts[Outcome::fails]));
+    }
   });
 }

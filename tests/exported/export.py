@@ -15,10 +15,10 @@ from collections import Counter
 from pathlib import Path
 
 import torch
-import transformers
+from portable import make_portable
 from reference import run_eagerly
 from safetensors.torch import save_file
-from zoo import SETS
+from zoo import SETS, cases_in
 
 EXPORTED_BATCH, CHECKED_BATCH = 2, 3
 EXPORTED_LENGTH, CHECKED_LENGTH = 10, 13
@@ -43,8 +43,9 @@ def export_program(model, case, decompose, path):
 
     try:
         program = torch.export.export(model, args, kwargs, dynamic_shapes=shapes)
-        if decompose:
+        if decompose or case.decomposed:
             program = program.run_decompositions()
+        case.edit(program.graph)
         torch.export.save(program, path)
     except Exception as error:
         path.unlink(missing_ok=True)
@@ -69,19 +70,23 @@ def first_line(error):
     return f"{type(error).__name__}: {line[:200]}"
 
 
-def process(name, case, folder, decompose):
+def process(name, case, options):
     """Returns the outcome for one model, and a detail to print after it."""
-    program_path, reference_path = folder / f"{name}.pt2", folder / f"{name}.safetensors"
+    program_path = options.out_dir / f"{name}.pt2"
+    reference_path = program_path.with_suffix(".safetensors")
     if program_path.exists() and reference_path.exists():
         return "already there", ""
 
     start = time.monotonic()
     try:
-        write_files(case, program_path, reference_path, decompose)
+        write_files(case, program_path, reference_path, options.decompose)
     except NotExportable as error:
         return "not exportable", str(error)
     except Exception as error:
         return "broken", first_line(error)
+
+    if options.portable:
+        make_portable(program_path)
     return (
         "exported",
         f"{program_path.stat().st_size / 1e6:.1f} MB, {time.monotonic() - start:.0f} s",
@@ -93,10 +98,11 @@ def parse_arguments():
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("--set", choices=SETS, default="zoo")
     parser.add_argument("--decompose", action="store_true", help="call run_decompositions() first")
+    parser.add_argument("--portable", action="store_true", help="write files fit to commit")
     parser.add_argument("names", nargs="*", help="by default, every model in the set")
     options = parser.parse_intermixed_args()
 
-    known = SETS[options.set]
+    known = cases_in(options.set)
     if unknown := [name for name in options.names if name not in known]:
         parser.error(f"unknown model {', '.join(unknown)}; the set has {', '.join(known)}")
     return options
@@ -109,12 +115,11 @@ def main():
     torch.set_num_threads(1)
     warnings.simplefilter("ignore")
     logging.disable(logging.ERROR)
-    transformers.logging.disable_progress_bar()
 
-    cases = SETS[options.set]
+    cases = cases_in(options.set)
     counts = Counter()
     for name in options.names or cases:
-        outcome, detail = process(name, cases[name], options.out_dir, options.decompose)
+        outcome, detail = process(name, cases[name], options)
         counts[outcome] += 1
         print(f"{name:24} {outcome:15} {detail}".rstrip(), flush=True)
 

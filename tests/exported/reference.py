@@ -2,7 +2,7 @@
 
 input.I      The graph's user inputs, in order.
 output.I     Its flattened tensor outputs, in order.
-seed.I       A random tensor with the shape of each floating-point output.
+seed.I       A random tensor with the shape of each output that has a gradient.
 grad.NAME    The gradient of the sum over I of sum(output.I * seed.I), for each parameter that
              gets one. A tied parameter appears once, under its first name in the state dict.
 buffer.NAME  The new value of each buffer that the call changed.
@@ -21,7 +21,9 @@ def snapshot(tensor):
 
 
 def seeds_and_gradients(model, outputs):
-    seeds = {i: torch.randn_like(y) for i, y in enumerate(outputs) if y.is_floating_point()}
+    seeds = {i: torch.randn_like(y) for i, y in enumerate(outputs) if y.requires_grad}
+    if not seeds:
+        return {}
     sum((outputs[i] * seed).sum() for i, seed in seeds.items()).backward()
 
     record = {f"seed.{i}": snapshot(seed) for i, seed in seeds.items()}

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import timm
-import transformers
 from torch import nn
 
 from .inputs import VOCABULARY, floats
@@ -35,10 +33,13 @@ class Case:
     dynamic_length: bool = False  # Whether the second dimension of every input is dynamic too.
     training: bool = False
     pretrained: bool = False
+    randomised: bool = True  # Whether the weights that `build` gives are replaced.
+    decomposed: bool = False
+    edit: Callable = lambda graph: None  # Changes the exported graph before it is saved.
 
     def create(self):
         model = self.build()
-        if not self.pretrained:
+        if self.randomised and not self.pretrained:
             randomise(model)
             calibrate_batch_norms(model, self.inputs(8, 10))
         return model.train(self.training)
@@ -46,6 +47,8 @@ class Case:
 
 def from_transformers(class_name, inputs, sizes, *, dynamic_length=False, **settings):
     def build():
+        import transformers
+
         model_class = getattr(transformers, class_name)
         config = model_class.config_class(**(sizes | settings))
         config.use_cache = False
@@ -55,4 +58,9 @@ def from_transformers(class_name, inputs, sizes, *, dynamic_length=False, **sett
 
 
 def from_timm(name, size=64, **settings):
-    return Case(lambda: timm.create_model(name, num_classes=10, **settings), floats(3, size, size))
+    def build():
+        import timm
+
+        return timm.create_model(name, num_classes=10, **settings)
+
+    return Case(build, floats(3, size, size))

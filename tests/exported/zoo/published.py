@@ -25,6 +25,8 @@ def resnet18():
     return timm.create_model("resnet18.a1_in1k", pretrained=True)
 
 
+transformers.logging.disable_progress_bar()
+
 CASES = {
     "resnet18": Case(resnet18, floats(3, 224, 224), pretrained=True),
     "resnet50": checkpoint("ResNetForImageClassification", "microsoft/resnet-50", pixels(224)),

@@ -9,9 +9,11 @@
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/distance/distance.hpp>
 #include <devsel/ops/distance/norm.hpp>
+#include <devsel/ops/join/join.hpp>
 #include <devsel/ops/math/unary.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
 #include <devsel/ops/softmax/softmax.hpp>
+#include <devsel/ops/special/exponential.hpp>
 
 namespace devsel::detail::graph::aten {
 
@@ -27,6 +29,16 @@ DEVSEL_INLINE void add_norms(Table& table) {
   table.add(
       "logsumexp|special_logsumexp(self, dim, keepdim=False)",
       []<class T>(In<T> x, const Dims& dims, bool keepdim) { return logsumexp(x, dims, keepdim); });
+
+  // Each pass doubles the length of the run that an element sums.
+  table.add("logcumsumexp(self, dim)", []<class T>(In<T> x, Int dim) {
+    Tensor<T> sums = x.clone();
+    for (Int step = 1; x.dim() > 0 && step < x.size(dim); step *= 2) {
+      const Tensor<T> longer = logaddexp(sums.slice(dim, 0, -step), sums.slice(dim, step));
+      sums = cat({sums.slice(dim, 0, step), longer}, dim);
+    }
+    return sums;
+  });
 
   constexpr auto vector_norm = []<class T>(In<T> x, std::optional<double> p, const Dims& dims,
                                            bool keepdim) {
@@ -51,6 +63,8 @@ DEVSEL_INLINE void add_norms(Table& table) {
   table.add(
       "cdist|_cdist_forward(x1, x2, p=2, compute_mode=None)",
       []<class T>(In<T> a, In<T> b, double p, const Value& /*method*/) { return cdist(a, b, p); });
+  table.add("dist(self, other, p=2)",
+            []<class T>(In<T> a, In<T> b, double p) { return norm(a - b, p); });
   table.add("pdist|_pdist_forward(self, p=2)",
             []<class T>(In<T> x, double p) { return pdist(x, p); });
   table.add("cosine_similarity(x1, x2, dim=1, eps=1e-8)",
