@@ -108,6 +108,7 @@ Worst check(const fs::path& program, const ds::StateDict& reference, ds::Device 
   while (inputs.size() < given.size())
     inputs.push_back(given.at(std::to_string(inputs.size())).to(device));
 
+  ds::manual_seed(0);
   std::optional<ds::NoGrad> no_grad;
   if (reference.subset("grad.").empty()) no_grad.emplace();
   const ds::Outputs outputs = model(inputs);

@@ -98,6 +98,8 @@ LEFT_OUT = {
     "F-one_hot": lambda x, num_classes: num_classes < 0,
     "masked_select": lambda x, mask: torch.is_tensor(x) and x.shape != (x * mask).shape,
     "unique_consecutive": lambda x, dim=None, **kwargs: dim is not None and dim < 0,
+    # Near 10,000, PyTorch's float32 gradient is 3e-4 from its float64 one.
+    "logcumsumexp": lambda x, dim: (x > 1000).any(),
     # PyTorch's decompositions of these differ from the ops.
     "index_fill": lambda x, dim, index, value: (
         torch.is_tensor(value) and index.unique().numel() < index.numel()

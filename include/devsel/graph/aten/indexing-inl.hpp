@@ -57,7 +57,7 @@ Tensor<T> with_a_dimension(In<T> x) {
 DEVSEL_INLINE void add_reads(Table& table) {
   table.add<StorableTypes>(
       "index|_unsafe_index(self, indices)", []<class T>(In<T> x, IndexTensors indices) {
-        const Tensor<T> selected = index(x, index_items(indices));
+        Tensor<T> selected = index(x, index_items(indices));
         handle_of(selected)->is_indexed_copy = false;  // Python's model may update it.
         return selected;
       });
@@ -123,8 +123,8 @@ DEVSEL_INLINE void add_writes(Table& table) {
                             return where(mask.view(x.shape()), value, x);
                           });
   table.add<ElementTypes>("index_add(self, dim, index, source, alpha=1)",
-                          []<class T>(In<T> x, Int dim, In<Int> index, In<T> source, T alpha) {
-                            return index_add(x, dim, index, source, alpha);
+                          []<class T>(In<T> x, Int dim, In<Int> index, In<T> source, In<T> alpha) {
+                            return index_add(x, dim, index, source, alpha.item());
                           });
   table.add<ElementTypes>("masked_scatter(self, mask, source)",
                           []<class T>(In<T> x, In<bool> mask, In<T> source) {

@@ -22,7 +22,7 @@ namespace devsel::detail::graph::aten {
 
 template <class T>
 Tensor<T> plus_product(In<T> x, In<T> product, T beta, T alpha) {
-  const Tensor<T> term = alpha == 1 ? product : product * alpha;
+  Tensor<T> term = alpha == 1 ? product : product * alpha;
   if (beta == 0) return term;
   return term + (beta == 1 ? x : x * beta);
 }

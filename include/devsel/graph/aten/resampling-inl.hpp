@@ -33,7 +33,7 @@ void add_upsampling(Table& table, std::string_view names) {
               }
 
               // Some overloads take both the scales and the size that follows from them.
-              const Tensor<T> y = interpolate(x, options);
+              Tensor<T> y = interpolate(x, options);
               if (!size.empty() && y.shape().without(0).without(0) != Shape{size})
                 throw ShapeError("interpolate: the scales do not give the size");
               return y;
