@@ -18,7 +18,8 @@ from includes import component_graph, component_of, read_headers
 UPPER_LAYERS = r"ops/(?!common)[^/]+|nn|optim|data|io|bench|cluster"
 MIRRORED_TESTS = r"tests/(core|runtime|backend|autograd|tensor|ops|nn|optim|data|io|bench|cluster)/"
 OWN_PROGRAMS = (
-    r"examples|benchmarks|tests/(api|builds|bundle|distributed|linking|scenarios|stress|training)"
+    r"examples|benchmarks"
+    r"|tests/(api|builds|bundle|distributed|exported|linking|scenarios|stress|training)"
 )
 
 

@@ -10,10 +10,6 @@
 
 #include "arguments.hpp"
 
-namespace devsel::detail::graph {
-const Operators& built_in_operators();
-}  // namespace devsel::detail::graph
-
 namespace ds = devsel;
 namespace fs = std::filesystem;
 namespace graph = ds::detail::graph;

@@ -14,8 +14,8 @@
 
 namespace devsel::detail::graph {
 
-/// Any op accepts these, since they cannot change a value. The graph states each result's dtype
-/// and layout, and the device is the model's.
+/// Any of PyTorch's ops accepts these, since they cannot change a value. The graph states each
+/// result's dtype and layout, and the device is the model's.
 DEVSEL_INLINE bool is_hint(std::string_view name) {
   constexpr std::string_view hints[] = {"dtype",         "layout",       "device",
                                         "memory_format", "pin_memory",   "non_blocking",
@@ -34,6 +34,7 @@ DEVSEL_INLINE bool is_constant(const Argument& argument, const Value& allowed) {
 
 /// Puts the arguments in the order of the op's parameters, or returns why they do not fit.
 DEVSEL_INLINE std::optional<std::string> arrange(const Operator& op, const NamedArguments& given,
+                                                 bool takes_hints,
                                                  std::vector<Argument>& arranged) {
   std::vector<std::optional<Argument>> places(op.parameters.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -48,7 +49,7 @@ DEVSEL_INLINE std::optional<std::string> arrange(const Operator& op, const Named
     } else if (fixed != op.fixed.end()) {
       if (!is_constant(argument, fixed->fallback.value_or(Value{})))
         return fmt::format("its argument {} must be left at the default", name);
-    } else if (!is_hint(name)) {
+    } else if (!takes_hints || !is_hint(name)) {
       return fmt::format("its argument {} is not supported",
                          name.empty() ? std::to_string(i) : name);
     }
@@ -97,15 +98,16 @@ DEVSEL_INLINE std::optional<std::string> out_of_place(std::string target) {
 
 DEVSEL_INLINE std::optional<std::string> bind_op(const Graph& graph, Node& node,
                                                  const NamedArguments& arguments) {
+  const bool is_aten = node.target.starts_with("aten.");
   auto candidates = operators_for(node.target);
   const std::optional<std::string> pure =
-      candidates.empty() ? out_of_place(node.target) : std::nullopt;
+      is_aten && candidates.empty() ? out_of_place(node.target) : std::nullopt;
   if (pure) candidates = operators_for(*pure);
 
   std::optional<std::string> misfit;
   std::optional<DType> missing_dtype;
   for (const std::shared_ptr<const Operator>& op : candidates) {
-    if (auto reason = arrange(*op, arguments, node.arguments)) {
+    if (auto reason = arrange(*op, arguments, is_aten, node.arguments)) {
       misfit = std::move(reason);
       continue;
     }

@@ -23,6 +23,9 @@ DEVSEL_SINGLETON inline Operators& registered_operators() {
   return operators;
 }
 
+/// The rows of the tables in aten/, by name.
+const Operators& built_in_operators();
+
 /// The ops that may serve for a target such as "aten.add.Tensor", in the order in which to try
 /// them.
 std::vector<std::shared_ptr<const Operator>> operators_for(std::string_view target);

@@ -91,7 +91,8 @@ DEVSEL_INLINE void place_weights(const io::InputFile& file, const Program& progr
     const Weight& weight = program.weights[position];
     const bool is_parameter = weight.kind == Weight::Kind::parameter;
     AnyTensor& tensor = made[{identity_of(layout), is_parameter}];
-    if (!tensor.defined()) {
+    // PyTorch gives all empty tensors one file.
+    if (!tensor.defined() || tensor.numel() == 0) {
       tensor =
           io::stored_view(file, weight.name, storage, layout.shape, layout.strides, layout.offset);
       if (may_copy && tensor.numel() <= storage.numel()) tensor = tensor.contiguous();
