@@ -1,4 +1,5 @@
-// Exported models against the ports of the same architectures in examples/pretrained.
+// Exported models against the ports of the same architectures in examples/pretrained. Each pair
+// shares its weights, since where those lie in memory moves a small model's time by up to a tenth.
 
 #include <cstdint>
 #include <string>
@@ -29,13 +30,15 @@ void compare_exported(Arena& arena) {
   const ds::NoGrad no_grad;
 
   const auto resnet = ds::load_exported(folder.path / "resnet18.pt2");
-  const auto resnet_port = example::resnet::ResNet18{}.eval();
+  auto resnet_port = example::resnet::ResNet18{}.eval();
+  resnet_port.load_state_dict(resnet.state_dict(), /*strict=*/true, /*assign=*/true);
   const auto image = ds::randn({1, 3, 224, 224});
   compare_with_port(
       arena, "exported resnet18 1", [&] { resnet(image); }, [&] { resnet_port(image); });
 
   const auto bert = ds::load_exported(folder.path / "minilm.pt2");
-  const auto bert_port = example::bert::Bert{example::bert::mini_lm_l6}.eval();
+  auto bert_port = example::bert::Bert{example::bert::mini_lm_l6}.eval();
+  bert_port.load_state_dict(bert.state_dict(), /*strict=*/false, /*assign=*/true);
   for (const ds::Shape& shape : {ds::Shape{1, 16}, ds::Shape{32, 64}}) {
     const auto ids = ds::randint(example::bert::mini_lm_l6.vocab_size, shape);
     const auto mask = ds::ones<std::int64_t>(shape);

@@ -16,8 +16,10 @@ enum class Subnormals : std::uint8_t {
 /// function that is not inlined, as `vectorized` does.
 class SubnormalScope {
  public:
-  explicit SubnormalScope(Subnormals wanted)
-      : outer_{mode()}, inner_{wanted == Subnormals::flush ? outer_ | flush : outer_ & ~flush} {
+  explicit SubnormalScope(Subnormals wanted) {
+    if (wanted == Subnormals::keep && surely_keeps()) return;
+    outer_ = mode();
+    inner_ = wanted == Subnormals::flush ? outer_ | flush : outer_ & ~flush;
     if (inner_ != outer_) set_mode(inner_);
   }
 
@@ -37,6 +39,18 @@ class SubnormalScope {
   static constexpr Bits flush = (1U << 15) | (1U << 6);  // MXCSR's bits FTZ and DAZ.
 #endif
 
+  /// On x86, reading the mode takes a tenth of a small op's time, and adding two subnormals does
+  /// not.
+  static bool surely_keeps() {
+#ifdef __x86_64__
+    float least = 0x1p-149F;
+    asm volatile("addss %0, %0" : "+x"(least));
+    return __builtin_bit_cast(std::uint32_t, least) != 0;
+#else
+    return false;
+#endif
+  }
+
   static Bits mode() {
     Bits bits = 0;  // NOLINT(misc-const-correctness)
 #ifdef __x86_64__
@@ -55,8 +69,8 @@ class SubnormalScope {
 #endif
   }
 
-  Bits outer_;
-  Bits inner_;
+  Bits outer_ = 0;
+  Bits inner_ = 0;
 };
 
 }  // namespace devsel::detail::cpu
