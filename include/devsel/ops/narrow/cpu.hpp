@@ -28,20 +28,25 @@ void store_totals(const NarrowProduct<W, float>& product, const float* totals, s
   }
 }
 
-/// `dot(top, sample, totals)` takes one group of the weights' rows with one row of x.
+/// `dot(group, sample, totals)` takes one group of the weights' rows with one row of x.
 template <class W, class Dot>
 void for_each_dot(const NarrowProduct<W, float>& product, Dot dot) {
+  const std::int64_t groups = divide_up(product.weights.rows, dot_group);
   const auto multiply_groups = [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t top = begin * dot_group; top < end * dot_group; top += dot_group) {
+    const std::int64_t rows = product.weights.rows;
+    for (std::int64_t group = begin; group < end; ++group) {
       for (std::int64_t sample = 0; sample < product.count; ++sample) {
         float totals[dot_group];
-        dot(top, sample, totals);
-        store_totals(product, totals, 1, sample, top, dot_group);
+        dot(group, sample, totals);
+        const float* total = totals;
+        for (std::int64_t row = group; row < rows; row += groups) {
+          product.out[(sample * rows) + row] =
+              *total++ + (product.bias != nullptr ? product.bias[row] : 0);
+        }
       }
     }
   };
-  parallel_for(divide_up(product.weights.rows, dot_group),
-               grain_for(dot_group * product.weights.columns), multiply_groups);
+  parallel_for(groups, grain_for(dot_group * product.weights.columns), multiply_groups);
 }
 
 /// `widen(top, room)` prepares a tile of the weights' rows in `room_size` Wides, and
@@ -73,8 +78,8 @@ void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
 
 template <class L, HalfPrecision W>
 void multiply_few(const NarrowProduct<W, float>& product) {
-  for_each_dot(product, [&](std::int64_t top, std::int64_t sample, float* totals) {
-    L::template call<&dot_half_rows<L, W>>(product.weights, top,
+  for_each_dot(product, [&](std::int64_t group, std::int64_t sample, float* totals) {
+    L::template call<&dot_half_rows<L, W>>(product.weights, group,
                                            product.x + (sample * product.weights.columns), totals);
   });
 }
@@ -91,10 +96,10 @@ void multiply_few(const NarrowProduct<std::uint8_t, float>& product) {
                       scales.data() + (sample * blocks));
   }
 
-  for_each_dot(product, [&](std::int64_t top, std::int64_t sample, float* totals) {
+  for_each_dot(product, [&](std::int64_t group, std::int64_t sample, float* totals) {
     const RoundedRow x{pairs.data() + (sample * blocks * pairs_per_block),
                        scales.data() + (sample * blocks)};
-    L::template call<&dot_quantized_rows<L>>(product.weights, top, x, totals);
+    L::template call<&dot_quantized_rows<L>>(product.weights, group, x, totals);
   });
 }
 

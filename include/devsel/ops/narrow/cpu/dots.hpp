@@ -3,7 +3,6 @@
 // Products with few rows of x, which read the weights once and in order, and widen them in
 // registers.
 
-#include <cstddef>
 #include <cstdint>
 
 #include <devsel/backend/cpu/simd/shuffle.hpp>
@@ -14,43 +13,25 @@ namespace devsel::detail::cpu {
 /// The rows of the weights that share each load of x.
 inline constexpr int dot_group = 4;
 
-/// Asks for a group's weights while an earlier group is multiplied. The rows are too short for the
-/// processor to follow them by itself.
-class ReadAhead {
- public:
-  DEVSEL_ALWAYS_INLINE explicit ReadAhead(const void* group)
-      : next_{reinterpret_cast<std::uintptr_t>(group) + distance} {}
+/// The rows of a group come from different parts of the weights, so that each part is one long
+/// stream, which the processor reads ahead. Neighbouring rows are too short for that, and are a
+/// third slower even with explicit prefetches. Past the last row, that one is repeated.
+DEVSEL_ALWAYS_INLINE std::int64_t row_of_group(std::int64_t rows, std::int64_t group, int member) {
+  return smaller(group + (member * divide_up(rows, dot_group)), rows - 1);
+}
 
-  template <std::size_t Bytes>
-  DEVSEL_ALWAYS_INLINE void advance() {
-    DEVSEL_UNROLL
-    for (std::size_t done = 0; done < Bytes; done += 64) {
-      __builtin_prefetch(
-          reinterpret_cast<const void*>(next_ + done));  // NOLINT(performance-no-int-to-ptr)
-    }
-    next_ += Bytes;
-  }
-
- private:
-  static constexpr std::uintptr_t distance = 4096;
-  std::uintptr_t next_;  ///< An integer, since it passes the end of the weights.
-};
-
-/// Sets `totals` to the dot products of x with the group of rows from `top`. Past the last row,
-/// that one is repeated.
+/// Sets `totals` to the dot products of x with a group of rows.
 template <class L, class W>
-DEVSEL_ALWAYS_INLINE void dot_half_rows(const NarrowMatrix<W>& weights, const std::int64_t& top,
+DEVSEL_ALWAYS_INLINE void dot_half_rows(const NarrowMatrix<W>& weights, const std::int64_t& group,
                                         const float* const& x, float* const& totals) {
   const W* rows[dot_group];
   typename L::Floats sums[dot_group] = {};
   DEVSEL_UNROLL
-  for (int i = 0; i < dot_group; ++i) rows[i] = weights.row(smaller(top + i, weights.rows - 1));
+  for (int i = 0; i < dot_group; ++i) rows[i] = weights.row(row_of_group(weights.rows, group, i));
 
-  ReadAhead ahead{rows[0]};
   std::int64_t column = 0;
   for (const std::int64_t whole = round_down(weights.columns, L::lanes); column < whole;
        column += L::lanes) {
-    ahead.advance<dot_group * L::lanes * sizeof(W)>();
     typename L::Floats factor;
     L::F::load(factor, x + column);
     DEVSEL_UNROLL
@@ -75,7 +56,7 @@ struct RoundedRow {
 
 template <class L>
 DEVSEL_ALWAYS_INLINE void dot_quantized_rows(const NarrowMatrix<std::uint8_t>& weights,
-                                             const std::int64_t& top, const RoundedRow& x,
+                                             const std::int64_t& group, const RoundedRow& x,
                                              float* const& totals) {
   constexpr int vectors = pairs_per_block / L::lanes;
   const std::int64_t blocks = weights.blocks();
@@ -84,11 +65,10 @@ DEVSEL_ALWAYS_INLINE void dot_quantized_rows(const NarrowMatrix<std::uint8_t>& w
   typename L::Floats sums[dot_group] = {};
   DEVSEL_UNROLL
   for (int i = 0; i < dot_group; ++i) {
-    scales[i] = weights.scales(smaller(top + i, weights.rows - 1));
-    values[i] = weights.values(smaller(top + i, weights.rows - 1));
+    scales[i] = weights.scales(row_of_group(weights.rows, group, i));
+    values[i] = weights.values(row_of_group(weights.rows, group, i));
   }
 
-  ReadAhead ahead{scales[0]};
   for (std::int64_t first = 0; first < blocks; first += L::lanes) {
     // A row's last vector of scales runs on into its values, in lanes that are not used.
     float both[dot_group][L::lanes];
@@ -102,7 +82,6 @@ DEVSEL_ALWAYS_INLINE void dot_quantized_rows(const NarrowMatrix<std::uint8_t>& w
     }
 
     for (std::int64_t block = first; block < smaller(blocks, first + L::lanes); ++block) {
-      ahead.advance<dot_group * quantized_block_bytes>();
       typename L::Ints factors[vectors];
       DEVSEL_UNROLL
       for (int v = 0; v < vectors; ++v)
