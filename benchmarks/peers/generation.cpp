@@ -20,18 +20,22 @@ namespace llama = example::llama;
 constexpr std::int64_t prompt_length = 128;
 constexpr int new_tokens = 32;
 
-/// How fast generation reads the weights, as a share of how fast a sum reads as many bytes.
+/// How fast generation reads the weights, as a share of how fast a float matrix of as many bytes
+/// is read by its product with a vector. That is the quickest way to read memory that we have
+/// found.
 void compare_with_memory(const Arena& arena, const ds::nn::ModuleBase& model,
                          const Work& generate) {
   std::size_t bytes = 0;
   for (const ds::AnyTensor& weights : model.buffers()) bytes += weights.nbytes();
-  const auto data = ds::ones({bytes / sizeof(float)});
+  constexpr std::size_t columns = 4096;
+  const auto matrix = ds::ones({bytes / sizeof(float) / columns, columns});
+  const auto vector = ds::ones({columns});
   const auto read = [&] {
-    for (int token = 0; token < new_tokens; ++token) ds::sum(data);
+    for (int token = 0; token < new_tokens; ++token) ds::matmul(matrix, vector);
   };
 
   const Comparison result = compare(
-      {in_this_process("devsel", generate), in_this_process("sum", read)}, arena.schedule())[0];
+      {in_this_process("devsel", generate), in_this_process("reading", read)}, arena.schedule())[0];
   fmt::print("  share of the memory's {:.1f} GB/s: {}\n",
              new_tokens * static_cast<double>(bytes) / result.peer_seconds / 1e9,
              Arena::ratio(result.speedup));

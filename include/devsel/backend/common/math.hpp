@@ -9,6 +9,7 @@
 #include <devsel/backend/common/host_math.hpp>
 #include <devsel/backend/common/host_sqrt.hpp>
 #include <devsel/core/config.hpp>
+#include <devsel/core/half.hpp>
 
 #ifdef __CUDA_ARCH__
 #define DEVSEL_LIBM(name) ::name
@@ -49,6 +50,11 @@ DEVSEL_HOST_DEVICE T limited(T x, T low, T high) {
 /// x * gate, for a gate that falls faster than x grows: so infinity times 0 is 0.
 template <class T>
 DEVSEL_HOST_DEVICE T gated(T x, T gate) {
+#ifndef __CUDA_ARCH__
+  // GCC would merge a condition with those that computed the gate, which slows gelu by half.
+  if constexpr (std::is_same_v<T, float>)
+    return float_bits::value(float_bits::choose(gate == 0, 0, float_bits::of(x * gate)));
+#endif
   return select(gate == 0, T{0}, x * gate);
 }
 

@@ -58,4 +58,27 @@ TEST_CASE("attention over several tiles agrees with the textbook formula") {
   }
 }
 
+TEST_CASE("the backward pass shares one long head among the threads") {
+  manual_seed(3);
+  const std::vector inputs{randn<double>({300, 2}), randn<double>({2100, 2}),
+                           randn<double>({2100, 2}), randn<double>({2100})};
+  for (const Doubles& x : inputs) x.requires_grad_();
+  const auto gradients_on = [&](int count) {
+    const ThreadCount threads{count};
+    const AttentionOptions options{.attn_mask = inputs[3], .scale = 0.5};
+    return autograd::grad(
+        {sum(square(scaled_dot_product_attention(inputs[0], inputs[1], inputs[2], options)))},
+        inputs);
+  };
+
+  const auto expected = autograd::grad(
+      {sum(square(textbook(inputs[0], inputs[1], inputs[2], inputs[3], 0)))}, inputs);
+  const auto alone = gradients_on(1);
+  const auto shared = gradients_on(2);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    check_close(shared[i], expected[i]);
+    CHECK(equal(shared[i], alone[i]));
+  }
+}
+
 }  // namespace devsel::test::fused_attention_test

@@ -30,6 +30,13 @@ struct AttendGradient {
 
 namespace cpu {
 
+/// The tiles of queries and of keys whose numbers leave these remainders when divided by `ways`.
+struct TileShare {
+  std::int64_t ways;
+  std::int64_t queries;
+  std::int64_t keys;
+};
+
 template <class T>
 class HeadGradient {
  public:
@@ -39,18 +46,21 @@ class HeadGradient {
         widest_{larger(all.first.query.columns, all.first.value.columns)},
         room_{(2 * area_) + ((2 * tile_keys) * widest_)} {}
 
-  void add(const HeadPlace& place) {
+  void add(const HeadPlace& place, TileShare share) {
     const Head<T> head = all_.first.at(place);
     const std::int64_t width = head.value.columns;
 
-    for (std::int64_t top = 0; top < head.query.rows; top += head.tile_height()) {
+    const std::int64_t height = head.tile_height();
+    for (std::int64_t top = share.queries * height; top < head.query.rows;
+         top += share.ways * height) {
       const Block<T> queries = head.scaled_queries(top, term() + (tile_keys * widest_));
       const std::int64_t row = (place.offsets[HeadPlace::head] * head.query.rows) + top;
       const Block<T> grad{all_.grad + (row * width), queries.rows, width, width, 1};
       find_means(grad, all_.out + (row * width));
 
       const std::int64_t keys = head.keys_before(top + queries.rows);
-      for (std::int64_t left = 0; left < keys; left += tile_keys) {
+      for (std::int64_t left = share.keys * tile_keys; left < keys;
+           left += share.ways * tile_keys) {
         add_tile(
             head, place,
             {queries, grad, all_.scales + (2 * row), top, left, smaller(tile_keys, keys - left)});
@@ -152,24 +162,36 @@ class HeadGradient {
 
 }  // namespace cpu
 
+/// Where there are few heads, each is shared out in several ways. In one round, the shares have
+/// different queries and different keys, and so add to different places. Their number depends on
+/// the shape alone, so that the result does not depend on the threads.
 template <class T>
 void run_on_cpu(const AttendGradient<T>& all) {
+  constexpr std::int64_t enough_shares = 8;
+  constexpr std::int64_t keys_per_share = 1024;
+  const bool has_one_bias =
+      all.bias_grad != nullptr && all.bias_grad_strides[0] == 0 && all.bias_grad_strides[1] == 0;
+  const std::int64_t wanted = has_one_bias ? 1 : enough_shares / larger(all.apart.count, 1);
+  const std::int64_t ways = larger(smaller(wanted, all.first.key.rows / keys_per_share), 1);
   const std::int64_t work = 16 * all.first.query.rows * all.first.key.rows * all.together.count;
-  cpu::parallel_for(all.apart.count, cpu::grain_for(work),
-                    [&](std::int64_t begin, std::int64_t end) {
-                      cpu::HeadGradient<T> gradient{all};
-                      for (std::int64_t i = begin; i < end; ++i) {
-                        for (std::int64_t j = 0; j < all.together.count; ++j) {
-                          cpu::HeadPlace place;
-                          cpu::HeadPlace step;
-                          all.apart.locate(i, place.offsets);
-                          all.together.locate(j, step.offsets);
-                          for (int operand = 0; operand < cpu::HeadPlace::count; ++operand)
-                            place.offsets[operand] += step.offsets[operand];
-                          gradient.add(place);
-                        }
-                      }
-                    });
+
+  for (std::int64_t round = 0; round < ways; ++round) {
+    const auto add_shares = [&](std::int64_t begin, std::int64_t end) {
+      cpu::HeadGradient<T> gradient{all};
+      for (std::int64_t i = begin; i < end; ++i) {
+        for (std::int64_t j = 0; j < all.together.count; ++j) {
+          cpu::HeadPlace place;
+          cpu::HeadPlace step;
+          all.apart.locate(i / ways, place.offsets);
+          all.together.locate(j, step.offsets);
+          for (int operand = 0; operand < cpu::HeadPlace::count; ++operand)
+            place.offsets[operand] += step.offsets[operand];
+          gradient.add(place, {ways, i % ways, (i + round) % ways});
+        }
+      }
+    };
+    cpu::parallel_for(all.apart.count * ways, cpu::grain_for(work / ways / ways), add_shares);
+  }
 }
 
 }  // namespace devsel::detail
