@@ -28,7 +28,8 @@ def missing(self, x):
     x = torch.ops.cases.absent(torch.ops.cases.absent(x))
     with torch.no_grad():
         x = torch.ops.cases.unknown(x)
-    x = nn.functional.embedding_bag(torch.zeros(1, 2, dtype=torch.int64), x, sparse=True)
+    bags = torch.zeros(1, 2, dtype=torch.int64)
+    x = nn.functional.embedding_bag(bags, x, scale_grad_by_freq=True)
     with torch.autocast("cpu", torch.bfloat16):
         y = x @ x.t()
     return y, x.half().exp(), x.to(torch.int8), x.to(torch.complex64)
