@@ -3,7 +3,6 @@
 // Llama (Touvron et al., 2023), with the member names of Hugging Face's LlamaForCausalLM. It takes
 // one sequence at a time. W is the type of its matrices.
 
-#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -171,7 +170,8 @@ struct Llama : nn::Module<Llama<W>> {
     cache.layers.resize(layers.size());
 
     Tensor x = embed_tokens(ids);
-    for (std::size_t i = 0; i < layers.size(); ++i) x = layers[i](x, positions, cache.layers[i]);
+    auto next = cache.layers.begin();
+    for (const Layer<W>& layer : layers) x = layer(x, positions, *next++);
     cache.length += ids.numel();
     return lm_head(norm(x[-1]));
   }

@@ -125,12 +125,17 @@ DEVSEL_INSTANTIATE_FOR_NUMBERS(sign);
 DEVSEL_INSTANTIATE_FOR_FLOATS(floor);
 DEVSEL_INSTANTIATE_FOR_FLOATS(ceil);
 DEVSEL_INSTANTIATE_FOR_FLOATS(trunc);
-DEVSEL_INSTANTIATE_FOR_FLOATS(round);
 DEVSEL_INSTANTIATE_FOR_NUMBERS(relu);
 DEVSEL_INSTANTIATE_FOR_NUMBERS(relu_);
 DEVSEL_INSTANTIATE_FOR_FLOATS(sigmoid);
 DEVSEL_INSTANTIATE_FOR_FLOATS(silu);
 DEVSEL_INSTANTIATE_FOR_FLOATS(detail::exact_gelu);
+
+// ops/rounding overloads this name, so the macro could not tell which is meant.
+#ifdef DEVSEL_COMPILED
+template Tensor<float> round(const Tensor<float>&);
+template Tensor<double> round(const Tensor<double>&);
+#endif
 
 }  // namespace devsel
 

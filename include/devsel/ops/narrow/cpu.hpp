@@ -55,7 +55,7 @@ template <class Wide, class W, class Widen, class Multiply>
 void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
                    std::int64_t panel_bytes, std::int64_t room_size, Widen widen,
                    Multiply multiply) {
-  constexpr std::int64_t cached_bytes = 384 * 1024;
+  constexpr std::int64_t cached_bytes = 384 << 10;
   const std::int64_t panels = divide_up(product.count, width);
   const std::int64_t at_once = even_part_size(panels, larger(cached_bytes / panel_bytes, 1), 1);
 

@@ -39,7 +39,7 @@ DEVSEL_ALWAYS_INLINE void widen_blocks(const NarrowMatrix<std::uint8_t>& weights
     for (std::int64_t block = 0, blocks = weights.blocks(); block < blocks; ++block) {
       out[block].scales[i] = scales[block];
       DEVSEL_UNROLL
-      for (int pair = 0; pair < pairs_per_block; pair += L::lanes) {
+      for (std::int64_t pair = 0; pair < pairs_per_block; pair += L::lanes) {
         typename L::Ints wide;
         L::widen(wide, values + (block * quantized_block) + (2 * pair));
         L::I::store(out[block].pairs[i] + pair, wide);
