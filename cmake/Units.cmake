@@ -17,6 +17,25 @@ function(devsel_unit_name header result)
   set(${result} ${name} PARENT_SCOPE)
 endfunction()
 
+# Each unit parses the shared headers again, which is much of the time of a build from scratch.
+option(DEVSEL_FEW_UNITS "Build sooner from scratch, for larger programs and slower rebuilds" OFF)
+mark_as_advanced(DEVSEL_FEW_UNITS)
+
+# Replaces the caller's `names` with `count` runs of them.
+macro(devsel_merge_units count)
+  list(LENGTH names total)
+  set(position 0)
+  set(parts)
+  foreach(name IN LISTS names)
+    math(EXPR part "${position} * ${count} / ${total}")
+    math(EXPR position "${position} + 1")
+    list(APPEND parts part_${part})
+    list(APPEND headers_of_part_${part} ${headers_of_${name}})
+  endforeach()
+  list(REMOVE_DUPLICATES parts)
+  set(names ${parts})
+endmacro()
+
 # Sets `result` to units that hold, between them, the headers that match `pattern`.
 function(devsel_write_units pattern extension result)
   set(root ${devsel_include_dir}/devsel)
@@ -29,6 +48,10 @@ function(devsel_write_units pattern extension result)
     list(APPEND headers_of_${name} ${header})
   endforeach()
   list(REMOVE_DUPLICATES names)
+
+  if(DEVSEL_FEW_UNITS)
+    devsel_merge_units(4)
+  endif()
 
   set(units)
   foreach(name IN LISTS names)

@@ -53,7 +53,7 @@ foreach(folder IN LISTS mirrored)
   endif()
 
   # One unit for each program is quickest from scratch, and one for each folder after an edit.
-  if(CMAKE_UNITY_BUILD)
+  if(CMAKE_UNITY_BUILD OR DEVSEL_FEW_UNITS)
     list(APPEND ${kind}_files ${files})
   else()
     devsel_add_test_folder(archive ${folder})
@@ -69,7 +69,7 @@ foreach(folder IN LISTS mirrored)
   endif()
 endforeach()
 
-if(CMAKE_UNITY_BUILD)
+if(CMAKE_UNITY_BUILD OR DEVSEL_FEW_UNITS)
   set(host_archives tests_on_cpu)
   set(device_archives tests_on_devices)
   devsel_add_test_archive(${host_archives} ${host_files})

@@ -40,6 +40,7 @@
 #include <devsel/ops/map/map.hpp>
 #include <devsel/ops/math/power.hpp>
 #include <devsel/ops/math/unary.hpp>
+#include <devsel/ops/matmul/autocast.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/matmul/named_products.hpp>
 #include <devsel/ops/narrow/narrow.hpp>

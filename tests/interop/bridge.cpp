@@ -29,7 +29,7 @@ const char* error_of(Step step) {
 template <class Make>
 const char* give_as(const char* dtype, Managed** out, Make make) {
   return error_of([&] {
-    ds::detail::StorableTypes::for_each([&]<class T>() {
+    ds::detail::ElementTypes::for_each([&]<class T>() {
       if (to_string(ds::dtype_of<T>) == dtype) *out = ds::to_dlpack(make.template operator()<T>());
     });
   });

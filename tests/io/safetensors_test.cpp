@@ -57,7 +57,7 @@ TEST_CASE("a random state comes back from safetensors bit for bit", "[io]") {
     StateDict state;
     io::Metadata metadata;
     for (auto left = random() % 6; left > 0; --left) {
-      const auto dtype = static_cast<DType>(random() % detail::StorableTypes::size);
+      const auto dtype = static_cast<DType>(random() % detail::ElementTypes::size);
       state.set(random_text(random), random_bits(random, dtype).to(device()));
       metadata[random_text(random)] = random_text(random);
     }

@@ -89,7 +89,7 @@ Outcome set_tensor(Value* value, void* memory, std::int64_t count, const std::in
   return outcome_of([&] {
     const ds::Shape sizes = std::vector(layout + 1, layout + 1 + dim);
     const ds::Shape strides = std::vector(layout + 1 + dim, layout + 1 + dim + dim);
-    ds::detail::StorableTypes::for_each([&]<class T>() {
+    ds::detail::ElementTypes::for_each([&]<class T>() {
       if (to_string(ds::dtype_of<T>) != value->text) return;
       const auto whole = ds::borrow(static_cast<T*>(memory), {count});
       value->tensor = whole.as_strided(sizes, strides, layout[0]).detach();

@@ -170,7 +170,7 @@ void check_together_as_alone(const Options& options) {
     // Parameter 1 misses the first step, so its count differs from the others'.
     for (std::size_t i = 0; i < alone.size(); ++i) {
       if (step == 0 && i == 1) continue;
-      detail::visit_dtype<detail::FloatTypes>(alone[i].dtype(), [&]<class T>() {
+      detail::visit_dtype<detail::ComputeFloats>(alone[i].dtype(), [&]<class T>() {
         const Tensor<T> grad = randn<T>(alone[i].shape()).to(device());
         alone[i].as<T>().backward(grad);
         together[i].as<T>().backward(grad);

@@ -25,6 +25,8 @@ std::vector<double> values_of(const AnyTensor& tensor) {
 
 Tolerance Tolerance::of(DType dtype) {
   if (dtype == DType::float32) return {1.3e-6, 1e-5};
+  if (dtype == DType::float16) return {1e-3, 1e-5};
+  if (dtype == DType::bfloat16) return {1.6e-2, 1e-5};
   return dtype == DType::float64 ? Tolerance{1e-10, 1e-10} : Tolerance{};
 }
 

@@ -10,7 +10,9 @@ namespace op_inputs {
 
 template <class T>
 T element_from(double value) {
-  if constexpr (std::floating_point<T>) {
+  if constexpr (HalfPrecision<T>) {
+    return static_cast<float>(BFloat16{value});
+  } else if constexpr (std::floating_point<T>) {
     return static_cast<T>(value);
   } else if constexpr (std::same_as<T, bool>) {
     return std::fmod(std::floor(value), 2) != 0;

@@ -33,7 +33,11 @@ std::string json_of(const AnyInputs& inputs) {
   return fmt::format("{{{}}}", fmt::join(fields, ", "));
 }
 
-DType reference_dtype(DType dtype) { return dtype == DType::float32 ? DType::float64 : dtype; }
+/// The dtype whose question serves `dtype` too. PyTorch answers it in double, if it is for floats.
+DType reference_dtype(DType dtype) {
+  if (dtype == DType::float16) return DType::bfloat16;
+  return dtype == DType::float32 ? DType::float64 : dtype;
+}
 
 }  // namespace op_reference
 
@@ -60,7 +64,8 @@ void OpReference::check(const std::string& key, const AnyTensor& actual, DType d
   if (!contains(key)) FAIL("there is no such answer; run tests/support/update_references.py");
   const Answer& answer = answers_.at(key);
 
-  const bool follows_input = dtype == DType::float32 && actual.dtype() == dtype;
+  const bool is_narrower = is_floating_point(dtype) && dtype != DType::float64;
+  const bool follows_input = is_narrower && actual.dtype() == dtype;
   if (follows_input) {
     CHECK(answer.dtype.starts_with("float"));
   } else {
@@ -69,8 +74,8 @@ void OpReference::check(const std::string& key, const AnyTensor& actual, DType d
   REQUIRE(fmt::format("({})", fmt::join(actual.shape(), ",")) == answer.shape);
 
   const std::vector<double> values = values_of(actual);
-  const Tolerance tolerance = Tolerance::of(
-      dtype == DType::float32 && is_floating_point(actual.dtype()) ? dtype : actual.dtype());
+  const Tolerance tolerance =
+      Tolerance::of(is_narrower && is_floating_point(actual.dtype()) ? dtype : actual.dtype());
   const std::size_t count = std::min(values.size(), op_reference::sample_count);
   std::vector<double> samples(count);
   for (std::size_t i = 0; i < count; ++i) samples[i] = values[i * values.size() / count];

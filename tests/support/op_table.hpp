@@ -6,6 +6,8 @@
 // - its gradients against finite differences, in double;
 // - on the device under test, with each layout of its inputs, against the CPU.
 //
+// Half precision is compared with PyTorch in double, on inputs that both such types hold exactly.
+//
 // After changing a row, run update_references.py to ask PyTorch again.
 
 #include <cstdint>
@@ -21,7 +23,8 @@ namespace devsel::test {
 
 using AllTypes = detail::ElementTypes;
 using Floats = detail::FloatTypes;
-using Numbers = detail::TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t>;
+using Integers = detail::TypeList<std::int32_t, std::int64_t, std::uint8_t, std::int8_t>;
+using Numbers = detail::Concat<Floats, Integers>;
 using Bools = detail::TypeList<bool>;
 
 /// An input whose values are spread over (low, high) in a scrambled order. Floats are all different

@@ -70,7 +70,8 @@ HELPERS = {helper.__name__: helper for helper in (optimised, layer_output, weigh
 
 def make_tensor(description):
     values = torch.tensor(description["values"], dtype=torch.float64)
-    tensor = values.to(getattr(torch, description["dtype"])).reshape(description["shape"])
+    dtype = "float64" if description["dtype"] == "bfloat16" else description["dtype"]
+    tensor = values.to(getattr(torch, dtype)).reshape(description["shape"])
     return tensor.requires_grad_(description["grad"])
 
 

@@ -61,10 +61,9 @@ DEVSEL_INLINE void set_requires_grad(const Handle& tensor, bool required) {
     if (required) return;
     throw Error("requires_grad_: only a leaf can be frozen; use detach() on a computed tensor");
   }
-  if (required && !is_differentiable(tensor->dtype)) {
-    fail<Error>(
-        "requires_grad_: only floating-point tensors of 32 or 64 bits have gradients, not {}",
-        tensor->dtype);
+  if (required && !is_floating_point(tensor->dtype)) {
+    fail<Error>("requires_grad_: only floating-point tensors  have gradients, not {}",
+                tensor->dtype);
   }
   if (required && tensor->layout.may_overlap()) {
     throw Error(

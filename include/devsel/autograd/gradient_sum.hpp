@@ -25,7 +25,7 @@ inline void accumulate(Handle& total, Handle term, bool in_place) {
   }
 
   Handle sum = in_place ? total : allocate("add", total->shape(), total->dtype, total->device());
-  visit_dtype<FloatTypes>(total->dtype, [&]<class T>() {
+  visit_dtype<ComputeFloats>(compute_dtype(total->dtype), [&]<class T>() {
     map_into("add", *sum, Add{}, Input<T>{total.get()}, Input<T>{term.get()});
   });
   sum->storage->bump_version();

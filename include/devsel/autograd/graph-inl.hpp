@@ -68,7 +68,7 @@ DEVSEL_INLINE Edge edge_to(const Handle& tensor) {
 
 DEVSEL_NOINLINE DEVSEL_INLINE Handle view_of(const Handle& tensor, const Layout& layout) {
   Handle view = alias(*tensor, layout);
-  if (!grad_enabled || !is_differentiable(tensor->dtype)) return view;
+  if (!grad_enabled || !is_floating_point(tensor->dtype)) return view;
 
   view->base = tensor->base ? tensor->base : tensor;
   if (requires_grad(tensor) && is_recorded(tensor))

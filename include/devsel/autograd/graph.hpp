@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <devsel/autograd/autocast_mode.hpp>
 #include <devsel/autograd/grad_mode.hpp>
 #include <devsel/autograd/rule.hpp>
 #include <devsel/autograd/view_geometry.hpp>
@@ -46,6 +47,7 @@ struct Node {
   std::int64_t depth = 1;  ///< Greater than that of every node it leads to.
   int outputs = 1;
   bool is_joint = false;  ///< Whether the first branch's rule serves all the branches.
+  const AutocastMode* autocast = autocast_mode;
   Retained retained;
 
   Node(const char* name, std::vector<Branch> inputs);

@@ -27,6 +27,14 @@ DEVSEL_INLINE void check_writable(const char* op, const Handle& target) {
   }
 }
 
+DEVSEL_INLINE void check_unchanged(const TensorState& saved, std::uint64_t version) {
+  if (saved.storage->version() == version) return;
+  fail<ChangedInPlace>(
+      "a saved tensor of shape {} has been changed in place; change a clone() of it, or call "
+      "backward first",
+      saved.shape());
+}
+
 DEVSEL_INLINE bool share_memory(const TensorState& a, const TensorState& b) {
   const auto start = [](const TensorState& x) {
     return reinterpret_cast<std::uintptr_t>(x.data());

@@ -8,6 +8,9 @@ namespace devsel::detail {
 /// Throws unless `target` may be changed in place.
 void check_writable(const char* op, const Handle& target);
 
+/// Throws unless a tensor that was saved for backward is still at `version`.
+void check_unchanged(const TensorState& saved, std::uint64_t version);
+
 /// Whether the address ranges that the two tensors span overlap.
 bool share_memory(const TensorState& a, const TensorState& b);
 

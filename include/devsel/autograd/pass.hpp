@@ -64,6 +64,7 @@ class BackwardPass {
   }
 
   void follow(Node& node) {
+    const AutocastScope as_in_forward{node.autocast};
     results_.resize(node.branches.size());
     bool has_run = false;
     for (std::size_t i = 0; i < results_.size(); ++i) {

@@ -39,6 +39,7 @@ class GpuScores {
   /// `norms` has the points' squared lengths, or is undefined.
   Candidates candidates(const Tensor<T>& x, const Tensor<T>& norms = {}) const {
     const auto [points, squares] = from_origin(x, norms);
+    const AutocastScope exempt{nullptr};
     const Tensor<T> scores = linear(points, weights_, biases_);
     const auto [least, best] = min(scores, 1);
 
@@ -58,6 +59,7 @@ class GpuScores {
   Estimates distances(const Tensor<T>& x, const Tensor<T>& norms) const {
     const auto [points, squares] = from_origin(x, norms);
     const Tensor<T> sizes = biases_.unsqueeze(1) + squares;
+    const AutocastScope exempt{nullptr};
     const Tensor<T> result = linear(weights_, points) + sizes;
 
     // The error is at most g (|c| + |x|)^2, and so at most 2 g sizes. Multiplying by 4 first makes

@@ -102,6 +102,7 @@ std::unique_ptr<Points<T>> make_points(const char* op, const Tensor<T>& x, std::
 namespace cluster {
 
 template <FloatingPoint T>
+  requires detail::NotNarrow<T>
 KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options) {
   using namespace detail::cluster;
   constexpr const char* op = "kmeans";
@@ -149,7 +150,7 @@ Tensor<std::int64_t> KMeans<T>::predict(const Tensor<T>& x) const {
   return make_points(op, x, host.size(0))->nearest(host);
 }
 
-DEVSEL_INSTANTIATE_FOR_FLOATS(kmeans);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(kmeans);
 
 #ifdef DEVSEL_COMPILED
 template struct KMeans<float>;

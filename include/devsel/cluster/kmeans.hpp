@@ -33,6 +33,7 @@ struct KMeans {
 
 /// Groups the rows of `x`, on its device, as scikit-learn's KMeans does. It has no gradient.
 template <FloatingPoint T>
+  requires detail::NotNarrow<T>
 KMeans<T> kmeans(const Tensor<T>& x, const KMeansOptions& options = {});
 
 }  // namespace devsel::cluster

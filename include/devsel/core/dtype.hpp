@@ -22,58 +22,82 @@ enum class DType : std::uint8_t {
   uint8,
   boolean,
   float16,
-  bfloat16
+  bfloat16,
+  int8
 };
 
 namespace detail {
 
-using ElementTypes = TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
-using FloatTypes = TypeList<float, double>;
+/// The types that kernels are compiled for.
+using ComputeTypes = TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t, bool>;
+using ComputeFloats = TypeList<float, double>;
+
 using HalfTypes = TypeList<Half, BFloat16>;
+using FloatTypes = Concat<ComputeFloats, HalfTypes>;
 
 /// Listed in the same order as DType's enumerators.
-using StorableTypes = Concat<ElementTypes, HalfTypes>;
+using ElementTypes = Concat<ComputeTypes, HalfTypes, TypeList<std::int8_t>>;
+
+/// A type with no kernels of its own. Its values are widened as they are read, and narrowed as they
+/// are written.
+template <class T>
+concept Narrow = HalfPrecision<T> || std::same_as<T, std::int8_t>;
 
 }  // namespace detail
 
 /// A type that a tensor can hold.
 template <class T>
-concept Storable = detail::StorableTypes::contains<T>;
+concept Storable = detail::ElementTypes::contains<T>;
 
-/// A type that ops compute with. The comment on the definition is for users: compilers quote that
-/// line in the error when an op is given a half-precision tensor.
+/// A type that ops compute with, as every storable one is.
 template <class T>
-concept Element = Storable<T> && !HalfPrecision<T>;  // Halves are for storage: use .to<float>().
+concept Element = Storable<T>;
 
 /// An element type with arithmetic: all but bool.
 template <class T>
 concept Number = Element<T> && !std::same_as<T, bool>;
 
-/// A float type that ops compute with, and that has gradients. Ops and layers use this instead of
-/// std::floating_point, so that adding a type to FloatTypes enables all of them for it.
+/// An element type that has gradients.
 template <class T>
 concept FloatingPoint = detail::FloatTypes::contains<T>;
 
-/// The type in which arithmetic on a T is done: float for Half and BFloat16, and otherwise T.
+/// The type in which arithmetic on a T is done: float for Half and BFloat16, int32 for int8, and
+/// otherwise T.
 template <class T>
-using compute_t = std::conditional_t<HalfPrecision<T>, float, T>;
+using compute_t = std::conditional_t<HalfPrecision<T>, float,
+                                     std::conditional_t<detail::Narrow<T>, std::int32_t, T>>;
 
 template <Storable T>
-inline constexpr DType dtype_of = static_cast<DType>(detail::StorableTypes::index_of<T>());
+inline constexpr DType dtype_of = static_cast<DType>(detail::ElementTypes::index_of<T>());
 
 /// PyTorch's name, without "torch.".
 constexpr std::string_view to_string(DType dtype) {
-  constexpr std::string_view names[] = {"float32", "float64", "int32",   "int64",
-                                        "uint8",   "bool",    "float16", "bfloat16"};
+  constexpr std::string_view names[] = {"float32", "float64", "int32",    "int64", "uint8",
+                                        "bool",    "float16", "bfloat16", "int8"};
   return names[static_cast<std::size_t>(dtype)];
 }
 
 constexpr std::size_t element_size(DType dtype) {
-  constexpr std::size_t sizes[] = {4, 8, 4, 8, 1, 1, 2, 2};
+  constexpr std::size_t sizes[] = {4, 8, 4, 8, 1, 1, 2, 2, 1};
   return sizes[static_cast<std::size_t>(dtype)];
 }
 
+constexpr bool is_floating_point(DType dtype) {
+  using enum DType;
+  return dtype == float32 || dtype == float64 || dtype == float16 || dtype == bfloat16;
+}
+
 namespace detail {
+
+DEVSEL_HOST_DEVICE constexpr bool is_narrow(DType dtype) { return dtype >= DType::float16; }
+
+constexpr bool is_half_precision(DType dtype) { return is_narrow(dtype) && dtype != DType::int8; }
+
+/// compute_t, for a type that is known only at run time.
+constexpr DType compute_dtype(DType dtype) {
+  if (!is_narrow(dtype)) return dtype;
+  return dtype == DType::int8 ? DType::int32 : DType::float32;
+}
 
 /// The widest type of T's kind: double for floats, and int64 for everything else.
 template <class T>
@@ -83,14 +107,8 @@ using Wide = std::conditional_t<FloatingPoint<T>, double, std::int64_t>;
 template <class T>
 using SumOf = std::conditional_t<FloatingPoint<T>, T, std::int64_t>;
 
-constexpr bool is_differentiable(DType dtype) {
-  bool found = false;
-  FloatTypes::for_each([&]<class T>() { found = found || dtype == dtype_of<T>; });
-  return found;
-}
-
 /// Calls `visitor.operator()<T>()` for the T among `Types` that `dtype` stands for.
-template <class Types = StorableTypes, class Visitor>
+template <class Types = ElementTypes, class Visitor>
 void visit_dtype(DType dtype, Visitor&& visitor) {
   bool found = false;
   Types::for_each([&]<class T>() {
@@ -102,9 +120,5 @@ void visit_dtype(DType dtype, Visitor&& visitor) {
 }
 
 }  // namespace detail
-
-constexpr bool is_floating_point(DType dtype) {
-  return detail::is_differentiable(dtype) || dtype == DType::float16 || dtype == DType::bfloat16;
-}
 
 }  // namespace devsel

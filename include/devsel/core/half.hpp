@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <devsel/core/config.hpp>
@@ -44,6 +45,11 @@ class Half {
   DEVSEL_HOST_DEVICE Half(T x) : bits_{narrowed(static_cast<float>(x))} {}
 
   DEVSEL_HOST_DEVICE operator float() const {
+#ifdef __CUDA_ARCH__
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits_));
+    return value;
+#else
     namespace wide = detail::float_bits;
     const std::uint32_t magnitude = bits_ & 0x7FFFU;
 
@@ -52,6 +58,7 @@ class Half {
     const std::uint32_t large = normal | (magnitude < infinity ? 0 : wide::infinity);
     return wide::value(((bits_ & 0x8000U) << 16) |
                        wide::choose(magnitude < least_normal, wide::of(subnormal), large));
+#endif
   }
 
  private:
@@ -65,6 +72,11 @@ class Half {
   static constexpr float subnormal_base = 0.5F;
 
   DEVSEL_HOST_DEVICE static std::uint16_t narrowed(float x) {
+#ifdef __CUDA_ARCH__
+    std::uint16_t bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+#else
     namespace wide = detail::float_bits;
     const std::uint32_t magnitude = wide::of(x) & ~wide::sign;
 
@@ -77,6 +89,7 @@ class Half {
     bits = wide::choose(is_subnormal, subnormal, bits);
     bits = wide::choose(magnitude > wide::infinity, quiet_nan, bits);
     return static_cast<std::uint16_t>(((wide::of(x) & wide::sign) >> 16) | bits);
+#endif
   }
 
   std::uint16_t bits_;
@@ -108,8 +121,49 @@ class BFloat16 {
   std::uint16_t bits_;
 };
 
-/// A type that tensors store, move and convert, but do not compute with.
+/// One of the two 16-bit float types.
 template <class T>
 concept HalfPrecision = std::same_as<T, Half> || std::same_as<T, BFloat16>;
 
+namespace detail {
+
+/// The limits of a 16-bit float type with `Digits` significant bits.
+template <HalfPrecision T, int Digits>
+struct HalfLimits : std::numeric_limits<float> {
+  static constexpr int digits = Digits;
+  static constexpr int digits10 = (Digits - 1) * 3 / 10;
+  static constexpr int max_digits10 = 2 + (Digits * 3 / 10);
+  static constexpr int max_exponent = 1 << (15 - Digits);
+  static constexpr int min_exponent = 3 - max_exponent;
+  static constexpr int max_exponent10 = max_exponent * 3 / 10;
+  static constexpr int min_exponent10 = (min_exponent - 1) * 3 / 10;
+  static constexpr bool is_iec559 = std::same_as<T, Half>;
+
+  static constexpr T denorm_min() { return with_bits(1); }
+  static constexpr T min() { return with_bits(octave); }
+  static constexpr T epsilon() { return with_bits((max_exponent - Digits) * octave); }
+  static constexpr T round_error() { return with_bits((max_exponent - 2) * octave); }
+  static constexpr T max() { return with_bits(beyond - 1); }
+  static constexpr T lowest() { return with_bits(0x8000 | (beyond - 1)); }
+  static constexpr T infinity() { return with_bits(beyond); }
+  // NOLINTBEGIN(readability-identifier-naming)
+  static constexpr T quiet_NaN() { return with_bits(beyond | (octave / 2)); }
+  static constexpr T signaling_NaN() { return with_bits(beyond | 1); }
+  // NOLINTEND(readability-identifier-naming)
+
+ private:
+  static constexpr int octave = 1 << (Digits - 1);  ///< The lowest bit of the exponent.
+  static constexpr int beyond = 0x8000 - octave;
+
+  static constexpr T with_bits(int bits) {
+    return __builtin_bit_cast(T, static_cast<std::uint16_t>(bits));
+  }
+};
+
+}  // namespace detail
 }  // namespace devsel
+
+template <>
+struct std::numeric_limits<devsel::Half> : devsel::detail::HalfLimits<devsel::Half, 11> {};
+template <>
+struct std::numeric_limits<devsel::BFloat16> : devsel::detail::HalfLimits<devsel::BFloat16, 8> {};

@@ -32,12 +32,13 @@ inline MPI_Datatype datatype_of(DType dtype) {
     case DType::float64: return MPI_DOUBLE;
     case DType::int32: return MPI_INT32_T;
     case DType::int64: return MPI_INT64_T;
+    case DType::int8: return MPI_INT8_T;
     case DType::uint8:
     case DType::boolean: return MPI_UINT8_T;
     case DType::float16:
     case DType::bfloat16: break;
   }
-  return MPI_UINT16_T;  // Half-precision values are only copied, never reduced.
+  return MPI_UINT16_T;  // Half-precision values are copied as they are, and reduced in float.
 }
 
 /// Waits until a message's values have arrived from their GPUs, and calls `send(data, count, type)`
@@ -74,14 +75,17 @@ inline void reduce_all(const char* op, const std::vector<AnyTensor>& tensors, Re
   if (reduction == ReduceOp::min) combine = MPI_MIN;
   if (reduction == ReduceOp::max) combine = MPI_MAX;
 
-  exchange_in_buckets(op, tensors, bucket_bytes, {}, [&](const AnyTensor& message) {
+  exchange_in_buckets(op, tensors, bucket_bytes, {}, [&](const AnyTensor& stored) {
+    const AnyTensor message{widened(op, handle_of(stored))};
     in_pieces(message, [&](void* data, int count, MPI_Datatype type) {
       check("MPI_Allreduce", MPI_Allreduce(MPI_IN_PLACE, data, count, type, combine, world()));
     });
-    if (reduction != ReduceOp::avg) return;
-    visit_dtype<FloatTypes>(message.dtype(), [&]<class T>() {
-      message.as<T>().div_(static_cast<T>(distributed::get_world_size()));
-    });
+    if (reduction == ReduceOp::avg) {
+      visit_dtype<ComputeFloats>(message.dtype(), [&]<class T>() {
+        message.as<T>().div_(static_cast<T>(distributed::get_world_size()));
+      });
+    }
+    if (message.dtype() != stored.dtype()) round_into(op, *handle_of(stored), *handle_of(message));
   });
 }
 
@@ -103,10 +107,7 @@ inline void broadcast(const AnyTensor& tensor, int src = 0) {
 /// Gives every rank the elementwise sum, mean, minimum or maximum of the ranks' tensors.
 inline void all_reduce(const AnyTensor& tensor, ReduceOp op = ReduceOp::sum) {
   if (tensor.dtype() == DType::boolean && op == ReduceOp::sum) op = ReduceOp::max;
-  if (tensor.dtype() == DType::float16 || tensor.dtype() == DType::bfloat16) {
-    detail::fail<Error>("all_reduce: {} has no arithmetic; convert with .to<float>()",
-                        tensor.dtype());
-  }
+
   if (op == ReduceOp::avg && !is_floating_point(tensor.dtype())) {
     detail::fail<Error>("all_reduce: avg needs floats, not {}; convert with .to<T>()",
                         tensor.dtype());

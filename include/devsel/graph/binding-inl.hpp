@@ -70,7 +70,7 @@ DEVSEL_INLINE std::optional<std::string> arrange(const Operator& op, const Named
   return std::nullopt;
 }
 
-DEVSEL_INLINE DType compute_dtype(const Graph& graph, const Node& node, Dispatch dispatch) {
+DEVSEL_INLINE DType dispatched_dtype(const Graph& graph, const Node& node, Dispatch dispatch) {
   switch (dispatch) {
     case Dispatch::by_result: {
       const std::optional<SlotIndex> first =
@@ -111,8 +111,10 @@ DEVSEL_INLINE std::optional<std::string> bind_op(const Graph& graph, Node& node,
       misfit = std::move(reason);
       continue;
     }
-    const DType dtype = compute_dtype(graph, node, op->dispatch);
+    const DType dtype = dispatched_dtype(graph, node, op->dispatch);
     node.kernel = op->kernels.at(static_cast<std::size_t>(dtype));
+    node.widens = !node.kernel && is_narrow(dtype) && op->effect == Effect::pure;
+    if (node.widens) node.kernel = op->kernels.at(static_cast<std::size_t>(compute_dtype(dtype)));
     if (!node.kernel) {
       missing_dtype = dtype;
       continue;

@@ -11,8 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/core/instantiate.hpp>
 #include <devsel/graph/exported.hpp>
 #include <devsel/graph/interpreter.hpp>
+#include <devsel/graph/passes/narrow_weights.hpp>
 #include <devsel/graph/pt2/package.hpp>
 
 namespace devsel {
@@ -104,6 +106,7 @@ DEVSEL_INLINE void Exported::members(Members& members) {
     } else {
       members.buffer(weight.name, weights_[i], {.persistent = weight.kind == buffer});
     }
+    if (weight.narrowed) members.converted(weight.name, *weight.narrowed);
   }
 }
 
@@ -117,6 +120,9 @@ DEVSEL_INLINE std::string Exported::extra_repr() const {
   for (const AnyTensor& parameter : parameters()) numbers += parameter.numel();
   std::size_t ops = 0;
   for (const auto& [target, count] : op_counts()) ops += count;
+  const auto narrowed = std::ranges::count_if(
+      program_->weights, [](const auto& weight) { return weight.narrowed.has_value(); });
+  if (narrowed > 0) text += fmt::format("{} narrow matrices, ", narrowed);
   return text + fmt::format("{} parameters and {} ops, for {}", numbers, ops,
                             program_->training_node ? "training" : "evaluation");
 }
@@ -140,6 +146,34 @@ DEVSEL_INLINE nn::Exported load_exported(const std::filesystem::path& path, Devi
   std::vector<AnyTensor> weights = package.read_weights(*program, detail::resolve(device));
   return {std::move(program), std::move(weights)};
 }
+
+namespace detail::graph {
+
+template <class Stored>
+nn::Exported load_narrowed(const std::filesystem::path& path, Device device) {
+  const pt2::Package package{"load_exported", path};
+  auto program = std::make_shared<Program>(package.read_program());
+
+  const std::vector<Use> uses = uses_of_slots(program->graph);
+  std::vector<AnyTensor> weights =
+      package.read_weights(*program, resolve(device), [&](const auto& positions, auto& tensors) {
+        narrow_if_matrix<Stored>(*program, uses, positions, tensors);
+      });
+  if (std::ranges::none_of(program->weights,
+                           [](const Weight& weight) { return weight.narrowed.has_value(); })) {
+    fail<Error>(
+        "load_exported: {} has no weight that only linear layers and embeddings read, so none can "
+        "be narrowed; if it was saved after run_decompositions(), leave that out",
+        path.string());
+  }
+  return {std::move(program), std::move(weights)};
+}
+
+DEVSEL_INSTANTIATE(load_narrowed<Half>);
+DEVSEL_INSTANTIATE(load_narrowed<BFloat16>);
+DEVSEL_INSTANTIATE(load_narrowed<std::uint8_t>);
+
+}  // namespace detail::graph
 
 DEVSEL_INLINE std::vector<AnyTensor> load_example_inputs(const std::filesystem::path& path,
                                                          Device device) {

@@ -13,6 +13,7 @@
 
 #include <devsel/graph/outputs.hpp>
 #include <devsel/nn/module/module.hpp>
+#include <devsel/ops/narrow/narrow.hpp>
 
 namespace devsel {
 namespace detail::graph {
@@ -63,9 +64,23 @@ class Exported : public Module<Exported> {
 
 }  // namespace nn
 
+namespace detail::graph {
+
+template <class Stored>
+nn::Exported load_narrowed(const std::filesystem::path& path, Device device);
+
+}  // namespace detail::graph
+
 /// Loads what `torch.export.save` wrote. If the model uses anything that cannot be run, the error
 /// lists it all.
 nn::Exported load_exported(const std::filesystem::path& path, Device device = get_default_device());
+
+/// The same, with the matrices of its linear layers and embeddings narrowed to W, and frozen.
+template <NarrowType W>
+nn::Exported load_exported(const std::filesystem::path& path,
+                           Device device = get_default_device()) {
+  return detail::graph::load_narrowed<detail::StoredAs<W>>(path, device);
+}
 
 /// The inputs with which the model was exported.
 std::vector<AnyTensor> load_example_inputs(const std::filesystem::path& path,

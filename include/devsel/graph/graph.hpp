@@ -65,7 +65,8 @@ struct Node {
   std::vector<SlotIndex> last_uses = {};  ///< The slots that are released after it.
 
   std::optional<bool> grad_mode = {};  ///< Set inside a no_grad or enable_grad block.
-  bool detaches = false;               ///< Whether its results must have no history.
+  bool widens = false;    ///< Whether its kernel is for the type that its narrow one computes in.
+  bool detaches = false;  ///< Whether its results must have no history.
   Update update = Update::none;
   Aliasing aliasing = Aliasing::either;
   bool draws_dropout_mask = false;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <devsel/autograd/grad_mode.hpp>
+#include <devsel/autograd/widening.hpp>
 #include <devsel/graph/interpreter.hpp>
 
 namespace devsel::detail::graph {
@@ -22,6 +23,38 @@ DEVSEL_INLINE bool share_storage(const AnyTensor& a, const Value& b) {
   return tensor != nullptr && handle_of(a)->storage == handle_of(*tensor)->storage;
 }
 
+/// Runs a kernel for float or int32 on narrow tensors, and narrows its results.
+DEVSEL_INLINE void run_widened(OpCall& call) {
+  Frame& frame = call.frame;
+  Widening widening;
+
+  std::vector<std::pair<SlotIndex, Value>> originals;
+  for (const Argument& argument : call.node.arguments) {
+    const auto* tensor = frame[argument].get_if<AnyTensor>();
+    if (!argument.slot || tensor == nullptr || !is_half_precision(tensor->dtype())) continue;
+    const AnyTensor wide{widening.widen(handle_of(*tensor))};
+    originals.emplace_back(*argument.slot, std::exchange(frame.values[*argument.slot], wide));
+  }
+  call.node.kernel(call);
+  for (auto& [slot, value] : originals) frame.values[slot] = std::move(value);
+
+  frame.results.resize(call.node.results.size());
+  for (std::size_t i = 0; i < frame.results.size(); ++i) {
+    const auto* result = frame.results[i].get_if<AnyTensor>();
+    const std::optional<SlotIndex>& slot = call.node.results[i];
+    if (result == nullptr) continue;
+
+    const DType dtype = slot ? frame.graph.slots[*slot].dtype : result->dtype();
+    const bool rounds = result->dtype() == DType::float32 && compute_dtype(dtype) == DType::float32;
+    frame.results[i] =
+        rounds ? AnyTensor{widening.narrow(handle_of(*result), dtype)} : cast(*result, dtype);
+  }
+}
+
+DEVSEL_INLINE void run_kernel(OpCall& call) {
+  call.node.widens ? run_widened(call) : call.node.kernel(call);
+}
+
 /// Runs the node's op out of place, and copies its result into its first argument.
 DEVSEL_INLINE void overwrite_first_argument(OpCall& call) {
   Value& place = call.frame.values[call.node.arguments.front().slot.value_or(0)];
@@ -29,7 +62,7 @@ DEVSEL_INLINE void overwrite_first_argument(OpCall& call) {
 
   // The op may save its argument for backward.
   if (is_grad_enabled() && is_floating_point(target.dtype())) place = target.clone();
-  call.node.kernel(call);
+  run_kernel(call);
   place = target;
 
   call.frame.results.resize(1);
@@ -87,7 +120,7 @@ DEVSEL_INLINE void run_node(Frame& frame, const Node& node) {
   if (node.update == Update::overwrites) {
     overwrite_first_argument(call);
   } else {
-    node.kernel(call);
+    run_kernel(call);
   }
 
   frame.results.resize(node.results.size());

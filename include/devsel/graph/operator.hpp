@@ -56,7 +56,7 @@ struct Operator {
   std::size_t result_count = SIZE_MAX;  ///< PyTorch's op may have more, which are rarely used.
 
   /// One for each dtype that it takes. An untyped op has only the first.
-  std::array<Kernel, StorableTypes::size> kernels;
+  std::array<Kernel, ElementTypes::size> kernels;
 };
 
 }  // namespace devsel::detail::graph

@@ -9,6 +9,7 @@
 
 #include <devsel/graph/graph.hpp>
 #include <devsel/graph/signature.hpp>
+#include <devsel/nn/module/members.hpp>
 
 namespace devsel::detail::graph {
 
@@ -19,6 +20,7 @@ struct Weight {
   std::string name;
   Kind kind;
   SlotIndex slot;
+  std::optional<nn::Converter> narrowed = {};  ///< Set if it is held in a narrow form.
 };
 
 /// Everything about a model but its tensors' values. It never changes, so threads may share it.

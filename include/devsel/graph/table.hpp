@@ -37,6 +37,7 @@ using AsNumber = const Tensor<std::conditional_t<std::same_as<T, bool>, Int, T>>
 
 using NumberTypes = TypeList<float, double, std::int32_t, std::int64_t, std::uint8_t>;
 using IntegerTypes = TypeList<std::int32_t, std::int64_t, std::uint8_t>;
+using ProductTypes = Concat<NumberTypes, HalfTypes>;
 using BitTypes = Concat<IntegerTypes, TypeList<bool>>;
 
 template <class T>
@@ -115,17 +116,18 @@ inline DType result_dtype(const OpCall& call) {
 
 class Table {
  public:
-  /// These take a lambda that is a template of the element type.
-  template <class Types = FloatTypes, class Lambda>
+  /// These take a lambda that is a template of the element type. A narrow type that is not listed
+  /// is widened, unless the op works in place or gives views.
+  template <class Types = ComputeFloats, class Lambda>
   Operator& add(std::string_view signature, Lambda lambda) {
     return add<Types>(Dispatch::by_result, signature, lambda);
   }
 
-  template <class Types = FloatTypes, class Lambda>
+  template <class Types = ComputeFloats, class Lambda>
   Operator& add(Dispatch dispatch, std::string_view signature, Lambda /*lambda*/) {
     Operator& op = start(signature, dispatch, Effect::pure);
     [&]<class... Ts>(TypeList<Ts...>) {
-      (set<Adapter<&Lambda::template operator()<Ts>>>(op, StorableTypes::index_of<Ts>()), ...);
+      (set<Adapter<&Lambda::template operator()<Ts>>>(op, ElementTypes::index_of<Ts>()), ...);
     }(Types{});
     return op;
   }

@@ -70,6 +70,7 @@ class Segment {
     const GradMode recording{true};
     const GeneratorScope same_numbers{generator_};
     const DefaultDevice same_device{device_};
+    const AutocastScope same_precision{autocast_};
 
     std::vector<Rule> rules;
     const auto keep = [&](Rule& rule) { rules.push_back(std::exchange(rule, Rule{})); };
@@ -87,6 +88,7 @@ class Segment {
   Replay replay_;
   Generator generator_;
   Device device_;
+  const AutocastMode* autocast_ = autocast_mode;
   std::size_t count_ = 0;
   std::vector<Rule> rules_;
 };

@@ -54,7 +54,7 @@ DEVSEL_INLINE void Adam::update(const std::vector<ParameterState*>& states,
 
   for (const detail::UpdateBatch& batch : detail::gather_batches(states)) {
     const auto steps = static_cast<double>(batch.step());
-    detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
+    detail::visit_dtype<detail::ComputeFloats>(batch.dtype(), [&]<class T>() {
       batch.update<detail::AdamRule, T>(
           method(), moments_for(group),
           {.step_size = static_cast<T>(rate / (1 - math::pow(beta1, steps))),

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <devsel/backend/cuda/kernels/map.cuh>
 #include <devsel/backend/cuda/kernels/tensor_list.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/optim/kernel.hpp>

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include <devsel/backend/common/map.hpp>
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
 #include <devsel/backend/common/tensor_list.hpp>
@@ -165,7 +166,20 @@ DEVSEL_HOST_DEVICE void update_element(const typename Method::template Of<T>& ru
   }
 }
 
-using OptimizerKernels = FunctorOps<Update, SgdRule, SgdMomentumRule, AdamRule, RmsPropRule<1>,
-                                    RmsPropRule<2>, RmsPropRule<3>>;
+/// A float master weight if its half-precision parameter is still its rounding, and otherwise the
+/// parameter.
+struct FollowParameter {
+  bool is_bfloat16;
+
+  template <std::same_as<float> T>
+  DEVSEL_HOST_DEVICE T operator()(T master, T parameter) const {
+    const T rounded = math::select<T>(is_bfloat16, BFloat16{master}, Half{master});
+    return math::select(rounded == parameter, master, parameter);
+  }
+};
+
+using OptimizerKernels = Concat<FunctorOps<Map, FollowParameter>,
+                                FunctorOps<Update, SgdRule, SgdMomentumRule, AdamRule,
+                                           RmsPropRule<1>, RmsPropRule<2>, RmsPropRule<3>>>;
 
 }  // namespace devsel::detail

@@ -10,6 +10,7 @@
 
 #include <devsel/autograd/backward.hpp>
 #include <devsel/core/option_checks.hpp>
+#include <devsel/optim/master_weights.hpp>
 #include <devsel/optim/optimizer.hpp>
 #include <devsel/optim/saved_state.hpp>
 #include <devsel/tensor/loading.hpp>
@@ -36,19 +37,38 @@ DEVSEL_INLINE void Optimizer::step() {
   for (const ParamGroup& group : groups_) {
     const MomentNames moments = moments_for(group);
     active.clear();
-    for (const ParameterState* end = next + group.params().size(); next != end; ++next) {
-      if (handle_of(next->parameter)->grad == nullptr) continue;
-      for (const char* name : moments) next->ensure_moment(name);
-      active.push_back(next);
+    ParameterState* const first = next;
+    for (const AnyTensor& parameter : group.params()) {
+      ParameterState& state = *next++;
+      const detail::Handle& grad = handle_of(parameter)->grad;
+      if (grad == nullptr) continue;
+
+      if (detail::is_half_precision(parameter.dtype())) {
+        detail::follow_parameter(state.parameter, parameter);
+        handle_of(state.parameter)->grad = detail::widened(method(), grad);
+      }
+      for (const char* name : moments) state.ensure_moment(name);
+      active.push_back(&state);
     }
 
     for (ParameterState* state : active) ++state->steps;
     if (!active.empty()) update(active, group);
+
+    for (const ParameterState* state : active) {
+      const detail::Handle& parameter =
+          handle_of(group.params()[static_cast<std::size_t>(state - first)]);
+      if (!detail::is_half_precision(parameter->dtype)) continue;
+      detail::round_into(method(), *parameter, *handle_of(state->parameter));
+      handle_of(state->parameter)->grad = nullptr;
+    }
   }
 }
 
 DEVSEL_INLINE void Optimizer::zero_grad(bool set_to_none) {
-  for (const auto& state : states_) detail::clear_grad(*handle_of(state.parameter), set_to_none);
+  for (const ParamGroup& group : groups_) {
+    for (const AnyTensor& parameter : group.params())
+      detail::clear_grad(*handle_of(parameter), set_to_none);
+  }
 }
 
 DEVSEL_INLINE void Optimizer::set_lr(double lr) {
@@ -139,10 +159,15 @@ DEVSEL_INLINE StateDict Optimizer::state_with(const std::vector<ParamGroup>& gro
     }
 
     const MomentNames moments = moments_for(groups[g]);
-    for (const std::size_t end = position + groups[g].params().size(); position < end; ++position) {
+    for (const AnyTensor& parameter : groups[g].params()) {
       detail::put_number(state, state_key(position, "step"), states_[position].steps);
+      if (detail::is_half_precision(parameter.dtype())) {
+        detail::follow_parameter(states_[position].parameter, parameter);
+        state.set(state_key(position, "master"), states_[position].parameter);
+      }
       for (const char* name : moments)
         state.set(state_key(position, name), states_[position].ensure_moment(name));
+      ++position;
     }
   }
   return state;
@@ -164,14 +189,20 @@ DEVSEL_INLINE void Optimizer::check_group(const char* op, const ParamGroup& grou
 DEVSEL_INLINE void Optimizer::append_group(const std::vector<AnyTensor>& parameters,
                                            ParamGroup group) {
   std::set<const detail::TensorState*> earlier;
-  for (const ParameterState& state : states_) earlier.insert(handle_of(state.parameter).get());
+  detail::HalfParameters halves;
+  for (const ParamGroup& old : groups_) {
+    for (const AnyTensor& parameter : old.params()) {
+      earlier.insert(handle_of(parameter).get());
+      halves.add(method(), parameter);
+    }
+  }
 
   std::set<const detail::TensorState*> seen;
   for (const AnyTensor& parameter : parameters) {
     const std::size_t position = group.params_.size();
-    if (!parameter.is_leaf() || !detail::is_differentiable(parameter.dtype())) {
+    if (!parameter.is_leaf() || !is_floating_point(parameter.dtype())) {
       detail::fail<Error>(
-          "{}: parameter {} is not a floating-point leaf of 32 or 64 bits; if it came from "
+          "{}: parameter {} is not a floating-point leaf ; if it came from "
           ".to(device), call requires_grad_() after that",
           method_, position);
     }
@@ -179,13 +210,17 @@ DEVSEL_INLINE void Optimizer::append_group(const std::vector<AnyTensor>& paramet
       detail::fail<Error>("{}: parameter {} of the new group is in an earlier group too", method_,
                           position);
     }
-    if (seen.insert(handle_of(parameter).get()).second) group.params_.push_back(parameter);
+    if (!seen.insert(handle_of(parameter).get()).second) continue;
+    halves.add(method(), parameter);
+    group.params_.push_back(parameter);
   }
 
-  states_.reserve(states_.size() + group.params_.size());
-  for (const AnyTensor& parameter : groups_.emplace_back(std::move(group)).params_) {
-    states_.push_back({parameter});
-  }
+  // The masters are made first, so that running out of memory changes nothing.
+  std::vector<ParameterState> added;
+  for (const AnyTensor& parameter : group.params_) added.push_back({detail::master_for(parameter)});
+  states_.reserve(states_.size() + added.size());
+  groups_.push_back(std::move(group));
+  for (ParameterState& state : added) states_.push_back(std::move(state));
 }
 
 }  // namespace devsel::optim

@@ -44,7 +44,8 @@ class Optimizer {
   /// The state holds "method", as text; each option, such as "lr", with "param_groups.G." before it
   /// in every group but the first; "initial_lr" likewise, once a scheduler has set it; the "size"
   /// of each added group; and for the parameter at each position N, "state.N.step" and its moments,
-  /// such as "state.N.exp_avg". The moments share memory with the optimiser.
+  /// such as "state.N.exp_avg", and "state.N.master" if it is of half precision. The moments share
+  /// memory with the optimiser.
   StateDict state_dict();
 
   /// Loads the options and the moments of an optimiser of the same method, over parameters of the

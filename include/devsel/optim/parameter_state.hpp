@@ -12,7 +12,7 @@ namespace devsel::optim {
 
 /// A parameter, and what an optimiser remembers about it.
 struct ParameterState {
-  AnyTensor parameter;
+  AnyTensor parameter;     ///< For one of half precision, its float master, with a float gradient.
   std::int64_t steps = 0;  ///< How many it has taken.
   std::vector<std::pair<std::string, AnyTensor>> moments = {};
 

@@ -51,7 +51,7 @@ DEVSEL_INLINE void RMSprop::update(const std::vector<ParameterState*>& states,
   constexpr auto capacity =
       decltype(detail::Update<detail::RmsPropRule<3>, float>::tensors)::capacity;
   for (const detail::UpdateBatch& batch : detail::gather_batches(states, capacity)) {
-    detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
+    detail::visit_dtype<detail::ComputeFloats>(batch.dtype(), [&]<class T>() {
       const detail::RmsPropSettings<T> settings{
           static_cast<T>(group["lr"]),       static_cast<T>(1 - group["alpha"]),
           static_cast<T>(group["eps"]),      static_cast<T>(group["weight_decay"]),

@@ -45,7 +45,7 @@ DEVSEL_INLINE void SGD::update(const std::vector<ParameterState*>& states,
                                const ParamGroup& group) {
   const MomentNames moments = moments_for(group);
   for (const detail::UpdateBatch& batch : detail::gather_batches(states)) {
-    detail::visit_dtype<detail::FloatTypes>(batch.dtype(), [&]<class T>() {
+    detail::visit_dtype<detail::ComputeFloats>(batch.dtype(), [&]<class T>() {
       const auto rate = static_cast<T>(group["lr"]);
       const auto decay = static_cast<T>(group["weight_decay"]);
       if (moments.empty())

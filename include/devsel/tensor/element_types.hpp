@@ -37,6 +37,14 @@ struct MeanTypeCheck {
   static_assert(passes, "devsel: mean needs floats; use .to<float>() first");
 };
 
+template <class T>
+struct NarrowTypeCheck {
+  static constexpr bool passes = !Narrow<T>;
+  static_assert(passes,
+                "devsel: this takes no Half, BFloat16 or int8; use float or int32, and convert "
+                "with .to<T>()");
+};
+
 template <class... Ts>
 concept SameType = SameTypeCheck<Ts...>::passes;
 
@@ -45,6 +53,9 @@ concept IndexType = IndexTypeCheck<T>::passes;
 
 template <class T>
 concept MaskType = MaskTypeCheck<T>::passes;
+
+template <class T>
+concept NotNarrow = NarrowTypeCheck<T>::passes;
 
 template <class T>
 concept HasMean = MeanTypeCheck<T>::passes;

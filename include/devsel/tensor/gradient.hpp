@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 
+#include <devsel/autograd/in_place.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
@@ -15,24 +16,17 @@ class Saved {
   DEVSEL_NOINLINE explicit Saved(const Tensor<T>& tensor) {
     if (!tensor.defined()) return;
     tensor_ = tensor.detach();
-    version_ = current_version();
+    version_ = handle_of(tensor_)->storage->version();
   }
 
   const Tensor<T>& operator*() const {
-    if (tensor_.defined() && current_version() != version_) {
-      detail::fail<detail::ChangedInPlace>(
-          "a saved tensor of shape {} has been changed in place; change a clone() of it, or call "
-          "backward first",
-          tensor_.shape());
-    }
+    if (tensor_.defined()) detail::check_unchanged(*handle_of(tensor_), version_);
     return tensor_;
   }
 
   const Tensor<T>* operator->() const { return &**this; }
 
  private:
-  std::uint64_t current_version() const { return handle_of(tensor_)->storage->version(); }
-
   Tensor<T> tensor_;
   std::uint64_t version_ = 0;
 };

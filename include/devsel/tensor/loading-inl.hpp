@@ -102,12 +102,11 @@ DEVSEL_INLINE IncompatibleKeys check_loadable(const StateDict& own, const StateD
 DEVSEL_INLINE AnyTensor with_dtype(const AnyTensor& tensor, DType dtype) {
   if (tensor.dtype() == dtype) return tensor;
 
-  using Types = Concat<FloatTypes, HalfTypes>;
   Tensor<float> floats;
   AnyTensor result;
-  visit_dtype<Types>(tensor.dtype(),
-                     [&]<class T>() { floats = tensor.as<T>().template to<float>(); });
-  visit_dtype<Types>(dtype, [&]<class T>() { result = floats.to<T>(); });
+  visit_dtype<FloatTypes>(tensor.dtype(),
+                          [&]<class T>() { floats = tensor.as<T>().template to<float>(); });
+  visit_dtype<FloatTypes>(dtype, [&]<class T>() { result = floats.to<T>(); });
   return result;
 }
 

@@ -11,7 +11,11 @@
 namespace devsel::detail {
 
 template <class T>
-concept Arithmetic = std::is_arithmetic_v<T>;
+concept Arithmetic = std::is_arithmetic_v<T> || HalfPrecision<T>;
+
+/// A scalar that an integer may not be able to hold.
+template <class T>
+concept Fractional = std::floating_point<T> || HalfPrecision<T>;
 
 template <std::integral T, std::integral Value>
 constexpr bool fits_in(Value value) {
@@ -23,7 +27,7 @@ constexpr bool fits_in(Value value) {
 /// wrap the value.
 template <class T, class Value>
 T scalar_as([[maybe_unused]] const char* op, const Value& value) {
-  static_assert(!std::integral<T> || !std::floating_point<Value>,
+  static_assert(!std::integral<T> || !Fractional<Value>,
                 "devsel: an integer tensor cannot hold a fractional value");
   if constexpr (std::integral<T> && std::integral<Value>) {
     if (!fits_in<T>(value)) {

@@ -65,10 +65,6 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     if constexpr (std::same_as<U, T>) {
       return *this;
     } else {
-      if (HalfPrecision<U> && detail::is_recorded(handle_of(*this))) {
-        detail::fail<Error>("to: the tensor requires grad, but {} has none; detach() it first",
-                            dtype_of<U>);
-      }
       detail::Handle result = detail::converted<U, T>("to", this->state());
       if constexpr (FloatingPoint<U> && FloatingPoint<T>) {
         const auto back = [](const detail::Handle& grad) {

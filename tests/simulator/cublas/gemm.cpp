@@ -55,7 +55,8 @@ float round_to_tf32(float value) {
   return std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x1000) & ~0x1FFFU);
 }
 
-template <class T>
+/// The operands are In and the result Out. T is the type of the scalars.
+template <class T, class In = T, class Out = T>
 struct Gemm {
   Matrix a, b, c;
   Index batches;
@@ -72,6 +73,14 @@ struct Gemm {
     for (Index batch = 0; batch < batches; ++batch) store(memory, batch, product(memory, batch));
   }
 
+  template <class Stored>
+  static T read(Accessor& memory, Address address) {
+    Stored value;
+    std::memcpy(static_cast<void*>(&value), memory.touch<Access::read>(address, sizeof value),
+                sizeof value);
+    return static_cast<T>(value);
+  }
+
   /// op(X), dense and column-major.
   std::vector<T> load(Accessor& memory, const Matrix& matrix, Index batch) const {
     const bool uses_tf32 = (handle.math_mode & 0xF) == CUBLAS_TF32_TENSOR_OP_MATH;
@@ -82,9 +91,8 @@ struct Gemm {
         const Index at =
             matrix.transposed() ? row * matrix.rows + column : column * matrix.rows + row;
         T& value = dense[static_cast<std::size_t>(at)];
-        const Address address = matrix.element<T>(batch, row, column);
-        std::memcpy(&value, memory.touch<Access::read>(address, sizeof(T)), sizeof(T));
-        if constexpr (sizeof(T) == 4) value = uses_tf32 ? round_to_tf32(value) : value;
+        value = read<In>(memory, matrix.element<In>(batch, row, column));
+        if constexpr (sizeof(In) == 4) value = uses_tf32 ? round_to_tf32(value) : value;
       }
     }
     return dense;
@@ -112,30 +120,31 @@ struct Gemm {
     for (Index column = 0; column < c.columns; ++column) {
       for (Index row = 0; row < c.rows; ++row) {
         // With beta at 0, C is not read, so it may hold NaNs or nothing at all.
-        const Address address = c.element<T>(batch, row, column);
-        T value = 0;
-        if (beta != 0) {
-          std::memcpy(&value, memory.touch<Access::read>(address, sizeof(T)), sizeof(T));
-        }
-
-        value = static_cast<T>(alpha * *sum++ + static_cast<double>(beta) * value);
-        std::memcpy(memory.touch<Access::write>(address, sizeof(T)), &value, sizeof(T));
+        const Address address = c.element<Out>(batch, row, column);
+        const double old = beta != 0 ? read<Out>(memory, address) : 0;
+        const Out value = static_cast<T>(alpha * *sum++ + static_cast<double>(beta) * old);
+        std::memcpy(memory.touch<Access::write>(address, sizeof value), &value, sizeof value);
       }
     }
   }
 };
 
-template <class T>
+template <class T, class In, class Out>
 cublasStatus_t gemm(const char* name, cublasHandle_t handle, cublasOperation_t op_a,
-                    cublasOperation_t op_b, Index m, Index n, Index k, const T* alpha, const T* a,
-                    Index lda, Index stride_a, const T* b, Index ldb, Index stride_b, const T* beta,
-                    T* c, Index ldc, Index stride_c, Index batches) {
+                    cublasOperation_t op_b, Index m, Index n, Index k, const T* alpha, const In* a,
+                    Index lda, Index stride_a, const In* b, Index ldb, Index stride_b,
+                    const T* beta, Out* c, Index ldc, Index stride_c, Index batches) {
   return cublas_call(name, handle, [&] {
     const Matrix left = {a, op_a, m, k, lda, stride_a};
     const Matrix right = {b, op_b, k, n, ldb, stride_b};
     const Matrix result = {c, CUBLAS_OP_N, m, n, ldc, stride_c};
     require_valid(left.is_valid() && right.is_valid() && result.is_valid());
     require_valid(batches >= 0 && alpha != nullptr && beta != nullptr);
+    // Without this flag the real library may round partial sums to the result's type.
+    if (sizeof(Out) == 2 &&
+        (handle->math_mode & CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == 0) {
+      diagnose(name, " may sum in half precision, as the math mode allows it");
+    }
     if (m == 0 || n == 0 || batches == 0) return;
 
     // The real library's failure here is its kernel launch's, and says nothing of the cause.
@@ -143,14 +152,39 @@ cublasStatus_t gemm(const char* name, cublasHandle_t handle, cublasOperation_t o
     require(handle->device == current_device() && handle->device == stream.id.device);
 
     ++machine().counters.gemms;
-    machine().counters.gemm_bytes += batches * (m * k + k * n + m * n) * Index{sizeof(T)};
+    machine().counters.gemm_bytes +=
+        batches * ((m * k + k * n) * Index{sizeof(In)} + m * n * Index{sizeof(Out)});
     machine().counters.kernel_streams.insert(stream.id);
     scheduler().enqueue(stream, name,
-                        Gemm<T>{left, right, result, batches, *alpha, *beta, *handle});
+                        Gemm<T, In, Out>{left, right, result, batches, *alpha, *beta, *handle});
   });
 }
 
 }  // namespace
+
+// Of the manual's table of types, only the rows for 16-bit operands that are summed in float.
+cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n, int k,
+    const void* alpha, const void* a, cudaDataType a_type, int lda, long long stride_a,
+    const void* b, cudaDataType b_type, int ldb, long long stride_b, const void* beta, void* c,
+    cudaDataType c_type, int ldc, long long stride_c, int batches, cublasComputeType_t compute_type,
+    cublasGemmAlgo_t algorithm) {
+  const char* const name = __func__;
+  const auto multiply = [&]<class In>(const In* left) {
+    const auto into = [&](auto* out) {
+      return gemm(name, handle, op_a, op_b, m, n, k, static_cast<const float*>(alpha), left, lda,
+                  stride_a, static_cast<const In*>(b), ldb, stride_b,
+                  static_cast<const float*>(beta), out, ldc, stride_c, batches);
+    };
+    return c_type == CUDA_R_32F ? into(static_cast<float*>(c)) : into(static_cast<In*>(c));
+  };
+
+  const bool is_listed = a_type == b_type && (c_type == a_type || c_type == CUDA_R_32F) &&
+                         compute_type == CUBLAS_COMPUTE_32F && algorithm == CUBLAS_GEMM_DEFAULT;
+  if (is_listed && a_type == CUDA_R_16F) return multiply(static_cast<const __half*>(a));
+  if (is_listed && a_type == CUDA_R_16BF) return multiply(static_cast<const __nv_bfloat16*>(a));
+  return cublas_call(name, handle, [] { throw CublasError{CUBLAS_STATUS_NOT_SUPPORTED}; });
+}
 
 // The eight entry points differ only in their name, their element type and their index type.
 #define DEVSEL_DEFINE_GEMM(name, suffix, T, Int)                                                  \

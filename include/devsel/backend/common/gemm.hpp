@@ -28,4 +28,20 @@ struct Gemm {
   T* out;         ///< Contiguous and uninitialised.
 };
 
+/// The same for operands of half precision, summed in float. A device that has no kernel for the
+/// case declines it, and writes nothing that matters.
+struct HalfGemm {
+  DType operands;
+  DType result;  ///< Of the bias too. It is that of the operands, or float32.
+  std::int64_t batch;
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;  ///< No size is zero.
+  Matrices<std::uint16_t> a;
+  Matrices<std::uint16_t> b;
+  const void* bias;
+  void* out;
+  bool* is_done;  ///< On the host.
+};
+
 }  // namespace devsel::detail

@@ -13,6 +13,7 @@ namespace devsel::detail {
 struct MapInput {
   const void* data = nullptr;
   std::uint64_t scalar_bytes = 0;
+  DType dtype = {};  ///< Of `data`. It matters only if it is narrow.
 
   template <class T>
   DEVSEL_HOST_DEVICE T scalar() const {
@@ -26,6 +27,7 @@ struct MapInput {
 template <std::size_t Arity>
 struct MapOperands {
   void* out;
+  DType out_dtype;
   MapInput inputs[Arity];
   Walk<1 + Arity> walk;  ///< Operand 0 is `out`, and the inputs follow.
 };
@@ -43,7 +45,9 @@ template <class Functor, class T>
 using CallOperator = decltype(&Functor::template operator()<T>);
 
 /// out = functor(inputs...), element by element. The functor has one `operator()`, a template on
-/// T, which map_into takes from its last input. `out` may be exactly one of the inputs.
+/// T, which map_into takes from its last input. `out` may be exactly one of the inputs. Where the
+/// functor has a float or an int32, the operand may be of a narrow type that widens to it. That is
+/// chosen at run time, so narrow types add no kernels.
 template <class Functor, Element T>
   requires requires { typename CallOperator<Functor, T>; }
 struct Map {

@@ -31,7 +31,7 @@ ClampBound<T> bound(In<T> limit) {
 }
 
 DEVSEL_INLINE void add_numbers(Table& table) {
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "add(self, other, alpha=1)",
       []<class T>(In<T> a, In<T> b, const Value& alpha) { return a + scaled(b, alpha); });
   table.add<NumberTypes>(
@@ -40,7 +40,7 @@ DEVSEL_INLINE void add_numbers(Table& table) {
   table.add<NumberTypes>(
       "rsub(self, other, alpha=1)",
       []<class T>(In<T> a, In<T> b, const Value& alpha) { return b - scaled(a, alpha); });
-  table.add<ElementTypes>("mul|multiply(self, other)",
+  table.add<ComputeTypes>("mul|multiply(self, other)",
                           []<class T>(In<T> a, In<T> b) { return a * b; });
   table.add("div|divide|true_divide(self, other, rounding_mode==None)",
             []<class T>(In<T> a, In<T> b) { return a / b; });
@@ -89,19 +89,20 @@ DEVSEL_INLINE void add_numbers(Table& table) {
 
 DEVSEL_INLINE void add_comparisons(Table& table) {
   constexpr Dispatch by_operands = Dispatch::by_operands;
-  table.add<ElementTypes>(by_operands, "eq(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a == b; });
-  table.add<ElementTypes>(by_operands, "ne|not_equal(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a != b; });
-  table.add<ElementTypes>(by_operands, "lt|less(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a < b; });
-  table.add<ElementTypes>(by_operands, "le|less_equal(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a <= b; });
-  table.add<ElementTypes>(by_operands, "gt|greater(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a > b; });
-  table.add<ElementTypes>(by_operands, "ge|greater_equal(self, other)",
-                          []<class T>(In<T> a, In<T> b) { return a >= b; });
-  table.add<ElementTypes>(
+  using Compared = Concat<ComputeTypes, HalfTypes>;  // A number is rounded before it is compared.
+  table.add<Compared>(by_operands, "eq(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a == b; });
+  table.add<Compared>(by_operands, "ne|not_equal(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a != b; });
+  table.add<Compared>(by_operands, "lt|less(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a < b; });
+  table.add<Compared>(by_operands, "le|less_equal(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a <= b; });
+  table.add<Compared>(by_operands, "gt|greater(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a > b; });
+  table.add<Compared>(by_operands, "ge|greater_equal(self, other)",
+                      []<class T>(In<T> a, In<T> b) { return a >= b; });
+  table.add<ComputeTypes>(
       by_operands, "isclose(self, other, rtol=1e-5, atol=1e-8, equal_nan=False)",
       []<class T>(In<T> a, In<T> b, double rtol, double atol, bool equal_nan) {
         using Real = std::conditional_t<FloatingPoint<T>, T, double>;
@@ -110,23 +111,23 @@ DEVSEL_INLINE void add_comparisons(Table& table) {
 }
 
 DEVSEL_INLINE void add_choices(Table& table) {
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "where(condition, self, other)",
       []<class T>(In<bool> condition, In<T> a, In<T> b) { return where(condition, a, b); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "masked_fill(self, mask, value)",
       []<class T>(In<T> x, In<bool> mask, In<T> value) { return where(mask, value, x); });
-  table.add<ElementTypes>("maximum|max(self, other)",
+  table.add<ComputeTypes>("maximum|max(self, other)",
                           []<class T>(In<T> a, In<T> b) { return maximum(a, b); });
-  table.add<ElementTypes>("minimum|min(self, other)",
+  table.add<ComputeTypes>("minimum|min(self, other)",
                           []<class T>(In<T> a, In<T> b) { return minimum(a, b); });
-  table.add<ElementTypes>("fmax(self, other)", []<class T>(In<T> a, In<T> b) {
+  table.add<ComputeTypes>("fmax(self, other)", []<class T>(In<T> a, In<T> b) {
     return where((a >= b) | isnan(b), a, b);
   });
-  table.add<ElementTypes>("fmin(self, other)", []<class T>(In<T> a, In<T> b) {
+  table.add<ComputeTypes>("fmin(self, other)", []<class T>(In<T> a, In<T> b) {
     return where((a <= b) | isnan(b), a, b);
   });
-  table.add<ElementTypes>("clamp|clip|clamp_min|clamp_max(self, min=None, max=None)",
+  table.add<ComputeTypes>("clamp|clip|clamp_min|clamp_max(self, min=None, max=None)",
                           []<class T>(AsNumber<T> x, AsNumber<T> low, AsNumber<T> high) {
                             return clamp(x, bound(low), bound(high)).template to<T>();
                           });

@@ -51,30 +51,30 @@ DEVSEL_INLINE void add_conversions(Table& table) {
 }
 
 DEVSEL_INLINE void add_joins(Table& table) {
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "cat|concat|concatenate(tensors, dim=0)",
       []<class T>(const Tensors<T>& tensors, Int dim) { return cat_skipping_empty(tensors, dim); });
-  table.add<StorableTypes>(
-      "stack(tensors, dim=0)",
-      []<class T>(const Tensors<T>& tensors, Int dim) { return stack(tensors, dim); });
-  table.add<ElementTypes>("hstack(tensors)", []<class T>(Tensors<T> tensors) {
+  table.add<ElementTypes>("stack(tensors, dim=0)", []<class T>(const Tensors<T>& tensors, Int dim) {
+    return stack(tensors, dim);
+  });
+  table.add<ComputeTypes>("hstack(tensors)", []<class T>(Tensors<T> tensors) {
     for (Tensor<T>& x : tensors) x = x.dim() == 0 ? x.unsqueeze(0) : x;
     return cat_skipping_empty(tensors, !tensors.empty() && tensors.front().dim() > 1 ? 1 : 0);
   });
-  table.add<ElementTypes>("vstack|row_stack(tensors)", []<class T>(Tensors<T> tensors) {
+  table.add<ComputeTypes>("vstack|row_stack(tensors)", []<class T>(Tensors<T> tensors) {
     for (Tensor<T>& x : tensors) x = x.dim() < 2 ? x.reshape({1, x.numel()}) : x;
     return cat(tensors, 0);
   });
-  table.add<ElementTypes>("column_stack(tensors)", []<class T>(Tensors<T> tensors) {
+  table.add<ComputeTypes>("column_stack(tensors)", []<class T>(Tensors<T> tensors) {
     for (Tensor<T>& x : tensors) x = x.dim() < 2 ? x.reshape({x.numel(), 1}) : x;
     return cat(tensors, 1);
   });
 
   table.untyped("repeat(self, repeats)",
                 [](Any x, const Shape& repeats) { return x.repeat(repeats); });
-  table.add<ElementTypes>("tile(self, dims)",
+  table.add<ComputeTypes>("tile(self, dims)",
                           []<class T>(In<T> x, const Shape& repeats) { return tile(x, repeats); });
-  table.add<ElementTypes>("repeat_interleave(self, repeats, dim=None, output_size=None)",
+  table.add<ComputeTypes>("repeat_interleave(self, repeats, dim=None, output_size=None)",
                           []<class T>(In<T> x, const Value& repeats, std::optional<Integer> dim,
                                       const Value& /*known_size*/) {
                             if (repeats.get_if<AnyTensor>() == nullptr)
@@ -86,7 +86,7 @@ DEVSEL_INLINE void add_joins(Table& table) {
       []<class T>(In<Int> repeats, const Value& /*known_size*/) {
         return repeat_interleave(arange(repeats.numel(), repeats.device()), repeats).to<T>();
       });
-  table.add<ElementTypes>("meshgrid(tensors, indexing='ij')",
+  table.add<ComputeTypes>("meshgrid(tensors, indexing='ij')",
                           []<class T>(const Tensors<T>& vectors, const Value& indexing) {
                             return meshgrid(vectors, enumerator<Indexing>(indexing, {"ij", "xy"}));
                           });

@@ -45,11 +45,12 @@ Tensor<T> bags(In<T> weight, Tensor<Int> index, Tensor<Int> offsets, const Value
 
 // Gradients are always dense, with the values that sparse ones would have.
 DEVSEL_INLINE void add_embeddings(Table& table) {
-  table.add("embedding(weight, indices, padding_idx=-1, scale_grad_by_freq=False, sparse=False)",
-            []<class T>(In<T> weight, In<Int> index, Int padding, bool is_scaled, bool /*sparse*/) {
-              return embedding(index, is_scaled ? scaled_by_frequency(weight, index) : weight,
-                               padding < 0 ? std::nullopt : std::optional{padding});
-            });
+  table.add<FloatTypes>(
+      "embedding(weight, indices, padding_idx=-1, scale_grad_by_freq=False, sparse=False)",
+      []<class T>(In<T> weight, In<Int> index, Int padding, bool is_scaled, bool /*sparse*/) {
+        return embedding(index, is_scaled ? scaled_by_frequency(weight, index) : weight,
+                         padding < 0 ? std::nullopt : std::optional{padding});
+      });
   table.add<BitTypes>(
       "embedding(weight, indices, padding_idx=-1, scale_grad_by_freq=False, sparse=False)",
       []<class T>(In<T> weight, In<Int> index, Int /*padding*/, bool /*is_scaled*/,

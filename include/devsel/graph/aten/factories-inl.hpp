@@ -35,35 +35,35 @@ DEVSEL_INLINE void add_constants(Table& table) {
   using Size = const Shape&;
 
   // `empty` gives zeros, so that a file cannot read what the program's memory held before.
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "zeros|empty|new_zeros|new_empty(self=None, size)",
       []<class T>(Any /*like*/, Size size, Device device) { return zeros<T>(size, device); });
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "empty_strided|new_empty_strided|empty_permuted(self=None, size, stride=None, "
       "physical_layout=None)",
       []<class T>(Any /*like*/, Size size, const Value& /*strides*/, const Value& /*order*/,
                   Device device) { return zeros<T>(size, device); });
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "ones|new_ones(self=None, size)",
       []<class T>(Any /*like*/, Size size, Device device) { return ones<T>(size, device); });
-  table.add<StorableTypes>("full|new_full(self=None, size, fill_value)",
-                           []<class T>(Any /*like*/, Size size, In<T> value, Device device) {
-                             return filled(size, value, device);
-                           });
-  table.add<StorableTypes>(
+  table.add<ElementTypes>("full|new_full(self=None, size, fill_value)",
+                          []<class T>(Any /*like*/, Size size, In<T> value, Device device) {
+                            return filled(size, value, device);
+                          });
+  table.add<ElementTypes>(
       "scalar_tensor|prims.scalar_tensor.default(s)",
       []<class T>(In<T> value, Device device) { return filled({}, value, device); });
 
-  table.add<StorableTypes>("zeros_like|empty_like|zero(self)", []<class T>(Any x, Device device) {
+  table.add<ElementTypes>("zeros_like|empty_like|zero(self)", []<class T>(Any x, Device device) {
     return zeros<T>(x.shape(), device);
   });
-  table.add<StorableTypes>(
-      "ones_like(self)", []<class T>(Any x, Device device) { return ones<T>(x.shape(), device); });
+  table.add<ElementTypes>("ones_like(self)",
+                          []<class T>(Any x, Device device) { return ones<T>(x.shape(), device); });
   constexpr auto full_like = []<class T>(Any x, In<T> value, Device device) {
     return filled(x.shape(), value, device);
   };
-  table.add<StorableTypes>("full_like(self, fill_value)", full_like);
-  table.add<StorableTypes>("fill(self, value)", full_like);
+  table.add<ElementTypes>("full_like(self, fill_value)", full_like);
+  table.add<ElementTypes>("fill(self, value)", full_like);
 
   table.add<NumberTypes>(
       "arange(start=0, end, step=1)",
@@ -74,7 +74,7 @@ DEVSEL_INLINE void add_constants(Table& table) {
             []<class T>(double start, double end, Int steps, Device device) {
               return linspace<T>(start, end, steps, device);
             });
-  table.add<ElementTypes>("eye(n, m=None)",
+  table.add<ComputeTypes>("eye(n, m=None)",
                           []<class T>(Int rows, std::optional<Int> columns, Device device) {
                             return eye<T>(rows, columns.value_or(rows), device);
                           });

@@ -74,11 +74,11 @@ DEVSEL_INLINE void add_signs_and_rounding(Table& table) {
   table.add<BitTypes>("floor|ceil|trunc|fix|round|sign|sgn(self)",
                       []<class T>(In<T> x) { return x.clone(); });
 
-  table.add<ElementTypes>(Dispatch::by_input, "isnan(self)",
+  table.add<ComputeTypes>(Dispatch::by_input, "isnan(self)",
                           []<class T>(In<T> x) { return isnan(x); });
-  table.add<ElementTypes>(Dispatch::by_input, "isinf(self)",
+  table.add<ComputeTypes>(Dispatch::by_input, "isinf(self)",
                           []<class T>(In<T> x) { return isinf(x); });
-  table.add<ElementTypes>(Dispatch::by_input, "isfinite(self)",
+  table.add<ComputeTypes>(Dispatch::by_input, "isfinite(self)",
                           []<class T>(In<T> x) { return isfinite(x); });
   table.untyped("isposinf(self)", [](In<double> x) { return x == math::infinity<double>; });
   table.untyped("isneginf(self)", [](In<double> x) { return x == -math::infinity<double>; });

@@ -55,26 +55,26 @@ Tensor<T> with_a_dimension(In<T> x) {
 }
 
 DEVSEL_INLINE void add_reads(Table& table) {
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "index|_unsafe_index(self, indices)", []<class T>(In<T> x, IndexTensors indices) {
         Tensor<T> selected = index(x, index_items(indices));
         handle_of(selected)->is_indexed_copy = false;  // Python's model may update it.
         return selected;
       });
-  table.add<StorableTypes>(
+  table.add<ElementTypes>(
       "index_select(self, dim, index)",
       []<class T>(In<T> x, Int dim, In<Int> index) { return index_select(x, dim, index); });
-  table.add<StorableTypes>("gather(self, dim, index, sparse_grad=False)",
-                           []<class T>(In<T> x, Int dim, In<Int> index, bool /*sparse*/) {
-                             // PyTorch does not check the shape of an empty index.
-                             return index.numel() == 0
-                                        ? x.flatten().slice(0, 0, 0).clone().view(index.shape())
-                                        : gather(x, dim, index);
-                           });
-  table.add<ElementTypes>("take(self, index)", []<class T>(In<T> x, In<Int> index) {
+  table.add<ElementTypes>("gather(self, dim, index, sparse_grad=False)",
+                          []<class T>(In<T> x, Int dim, In<Int> index, bool /*sparse*/) {
+                            // PyTorch does not check the shape of an empty index.
+                            return index.numel() == 0
+                                       ? x.flatten().slice(0, 0, 0).clone().view(index.shape())
+                                       : gather(x, dim, index);
+                          });
+  table.add<ComputeTypes>("take(self, index)", []<class T>(In<T> x, In<Int> index) {
     return index_select(x.flatten(), 0, from_start(index.flatten(), x.numel())).view(index.shape());
   });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "take_along_dim(self, indices, dim=None)",
       []<class T>(In<T> x, In<Int> index, std::optional<Int> dim) {
         if (!dim) return gather(x.flatten(), 0, index.flatten());
@@ -85,13 +85,13 @@ DEVSEL_INLINE void add_reads(Table& table) {
         return gather(x.expand(others.with(d, x.size(d))), d,
                       from_start(index, x.size(d)).expand(others.with(d, index.size(d))));
       });
-  table.add<ElementTypes>("masked_select(self, mask)",
+  table.add<ComputeTypes>("masked_select(self, mask)",
                           []<class T>(In<T> x, In<bool> mask) { return masked_select(x, mask); });
 }
 
 DEVSEL_INLINE void add_writes(Table& table) {
   constexpr auto in_place = [](Operator& op) { op.effect = Effect::in_place; };
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "index_put|_unsafe_index_put(self, indices, values, accumulate=False)",
       []<class T>(In<T> x, IndexTensors indices, In<T> values, bool accumulate) {
         return index_put(x, index_items(indices), values.to(x.device()), accumulate);
@@ -101,7 +101,7 @@ DEVSEL_INLINE void add_writes(Table& table) {
       []<class T>(In<T> x, IndexTensors indices, In<T> values, bool accumulate) {
         return index_put_(x, index_items(indices), values.to(x.device()), accumulate);
       }));
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "index_copy(self, dim, index, source)",
       []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
         const Tensor<T> all = with_a_dimension(x);
@@ -113,7 +113,7 @@ DEVSEL_INLINE void add_writes(Table& table) {
                                      index_put_(all, along(all.shape(), dim, index), source);
                                      return x;
                                    }));
-  table.add<ElementTypes>("index_fill(self, dim, index, value)",
+  table.add<ComputeTypes>("index_fill(self, dim, index, value)",
                           []<class T>(In<T> x, Int dim, In<Int> index, In<T> value) {
                             // By a mask, so that a repeated index adds to the value's gradient only
                             // once.
@@ -122,11 +122,11 @@ DEVSEL_INLINE void add_writes(Table& table) {
                             index_put_(mask, along(mask.shape(), dim, index), true);
                             return where(mask.view(x.shape()), value, x);
                           });
-  table.add<ElementTypes>("index_add(self, dim, index, source, alpha=1)",
+  table.add<ComputeTypes>("index_add(self, dim, index, source, alpha=1)",
                           []<class T>(In<T> x, Int dim, In<Int> index, In<T> source, In<T> alpha) {
                             return index_add(x, dim, index, source, alpha.item());
                           });
-  table.add<ElementTypes>("masked_scatter(self, mask, source)",
+  table.add<ComputeTypes>("masked_scatter(self, mask, source)",
                           []<class T>(In<T> x, In<bool> mask, In<T> source) {
                             return masked_scatter(x, mask, source);
                           });

@@ -73,9 +73,9 @@ DEVSEL_INLINE void add_order_statistics(Table& table) {
     const T least = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
     return max(masked_fill(x, x > middle, least));
   });
-  table.add<ElementTypes>("cummax(self, dim)",
+  table.add<ComputeTypes>("cummax(self, dim)",
                           []<class T>(In<T> x, Int dim) { return running_best(x, dim, true); });
-  table.add<ElementTypes>("cummin(self, dim)",
+  table.add<ComputeTypes>("cummin(self, dim)",
                           []<class T>(In<T> x, Int dim) { return running_best(x, dim, false); });
 }
 
@@ -83,39 +83,39 @@ DEVSEL_INLINE void add_orders(Table& table) {
   add_order_statistics(table);
 
   constexpr Dispatch by_input = Dispatch::by_input;
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "amax(self, dim=[], keepdim=False)",
       []<class T>(In<T> x, const Dims& dims, bool keepdim) { return amax(x, dims, keepdim); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "amin(self, dim=[], keepdim=False)",
       []<class T>(In<T> x, const Dims& dims, bool keepdim) { return amin(x, dims, keepdim); });
-  table.add<ElementTypes>("aminmax(self, dim=None, keepdim=False)",
+  table.add<ComputeTypes>("aminmax(self, dim=None, keepdim=False)",
                           []<class T>(In<T> x, const Dims& dims, bool keepdim) {
                             return std::vector{amin(x, dims, keepdim), amax(x, dims, keepdim)};
                           });
-  table.add<ElementTypes>("max(self)", []<class T>(In<T> x) { return max(x); });
-  table.add<ElementTypes>("min(self)", []<class T>(In<T> x) { return min(x); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>("max(self)", []<class T>(In<T> x) { return max(x); });
+  table.add<ComputeTypes>("min(self)", []<class T>(In<T> x) { return min(x); });
+  table.add<ComputeTypes>(
       by_input, "max(self, dim, keepdim=False)",
       []<class T>(In<T> x, Integer dim, bool keepdim) { return max(x, dim, keepdim); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       by_input, "min(self, dim, keepdim=False)",
       []<class T>(In<T> x, Integer dim, bool keepdim) { return min(x, dim, keepdim); });
 
   using Along = std::optional<Integer>;
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       by_input, "argmax(self, dim=None, keepdim=False)",
       []<class T>(In<T> x, Along dim, bool keepdim) { return argmax(x, dim, keepdim); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       by_input, "argmin(self, dim=None, keepdim=False)",
       []<class T>(In<T> x, Along dim, bool keepdim) { return argmin(x, dim, keepdim); });
 
   // Ours are always stable and sorted, which is right whatever was asked.
-  table.add<ElementTypes>(by_input, "sort(self, stable=None, dim=-1, descending=False)",
+  table.add<ComputeTypes>(by_input, "sort(self, stable=None, dim=-1, descending=False)",
                           []<class T>(In<T> x, const Value& /*stable*/, Int dim, bool descending) {
                             return sort(x, dim, descending);
                           });
-  table.add<ElementTypes>(by_input, "argsort(self, stable=None, dim=-1, descending=False)",
+  table.add<ComputeTypes>(by_input, "argsort(self, stable=None, dim=-1, descending=False)",
                           []<class T>(In<T> x, const Value& /*stable*/, Int dim, bool descending) {
                             return argsort(x, dim, descending);
                           });

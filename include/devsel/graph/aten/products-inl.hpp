@@ -21,7 +21,7 @@
 namespace devsel::detail::graph::aten {
 
 template <class T>
-Tensor<T> plus_product(In<T> x, In<T> product, T beta, T alpha) {
+Tensor<T> plus_product(In<T> x, In<T> product, compute_t<T> beta, compute_t<T> alpha) {
   Tensor<T> term = alpha == 1 ? product : product * alpha;
   if (beta == 0) return term;
   return term + (beta == 1 ? x : x * beta);
@@ -78,23 +78,24 @@ Tensor<T> contracted(In<T> a, In<T> b, const Ints& of_a, const Ints& of_b) {
 
 DEVSEL_INLINE void add_products(Table& table) {
   constexpr auto product = []<class T>(In<T> a, In<T> b) { return matmul(a, b); };
-  table.add<NumberTypes>("matmul|linalg_matmul(self, other)", product);
-  table.add<NumberTypes>("mm|bmm(self, mat2)", product);
+  table.add<ProductTypes>("matmul|linalg_matmul(self, other)", product);
+  table.add<ProductTypes>("mm|bmm(self, mat2)", product);
   table.add<NumberTypes>("mv(self, vec)", product);
   table.add<NumberTypes>("dot(self, tensor)", product);
-  table.add<ElementTypes>("outer|ger(self, vec2)",
+  table.add<ComputeTypes>("outer|ger(self, vec2)",
                           []<class T>(In<T> a, In<T> b) { return a.unsqueeze(1) * b; });
-  table.add("linear(input, weight, bias=None)",
-            []<class T>(In<T> x, In<T> weight, In<T> bias) { return linear(x, weight, bias); });
+  table.add<FloatTypes>(
+      "linear(input, weight, bias=None)",
+      []<class T>(In<T> x, In<T> weight, In<T> bias) { return linear(x, weight, bias); });
 
-  table.add<NumberTypes>("addmm(self, mat1, mat2, beta=1, alpha=1)",
-                         []<class T>(In<T> x, In<T> a, In<T> b, T beta, T alpha) {
-                           if constexpr (FloatingPoint<T>) {
-                             if (beta == 1 && alpha == 1 && x.shape() == Shape{b.size(1)})
-                               return linear(a, b.t(), x);
-                           }
-                           return plus_product(x, mm(a, b), beta, alpha);
-                         });
+  table.add<ProductTypes>(
+      "addmm(self, mat1, mat2, beta=1, alpha=1)",
+      []<class T>(In<T> x, In<T> a, In<T> b, compute_t<T> beta, compute_t<T> alpha) {
+        if constexpr (FloatingPoint<T>) {
+          if (beta == 1 && alpha == 1 && x.shape() == Shape{b.size(1)}) return linear(a, b.t(), x);
+        }
+        return plus_product(x, mm(a, b), beta, alpha);
+      });
   constexpr auto added = []<class T>(In<T> x, In<T> a, In<T> b, T beta, T alpha) {
     return plus_product(x, matmul(a, b), beta, alpha);
   };
@@ -130,7 +131,7 @@ DEVSEL_INLINE void add_products(Table& table) {
       []<class T>(const std::string& equation, const std::vector<Tensor<T>>& operands,
                   const Value& /*order*/) { return einsum(equation, operands); });
 
-  table.add(
+  table.add<FloatTypes>(
       "scaled_dot_product_attention(query, key, value, attn_mask=None, dropout_p=0, "
       "is_causal=False, scale=None, enable_gqa=False)",
       []<class T>(In<T> query, In<T> key, In<T> value, Any mask, double dropout_p, bool is_causal,

@@ -14,12 +14,13 @@
 namespace devsel::detail::graph::aten {
 
 DEVSEL_INLINE void add_random(Table& table) {
-  table.add("rand(size)",
-            []<class T>(const Shape& size, Device device) { return rand<T>(size, device); });
+  table.add<FloatTypes>("rand(size)", []<class T>(const Shape& size, Device device) {
+    return rand<T>(size, device);
+  });
   table.add("randn(size)",
             []<class T>(const Shape& size, Device device) { return randn<T>(size, device); });
-  table.add("rand_like(self)",
-            []<class T>(Any x, Device device) { return rand<T>(x.shape(), device); });
+  table.add<FloatTypes>("rand_like(self)",
+                        []<class T>(Any x, Device device) { return rand<T>(x.shape(), device); });
   table.add("randn_like(self)",
             []<class T>(Any x, Device device) { return randn<T>(x.shape(), device); });
   table.add<NumberTypes>("randint(low=0, high, size)",
@@ -53,7 +54,7 @@ DEVSEL_INLINE void add_random(Table& table) {
             });
   table.add("bernoulli.default(self, generator==None)",
             []<class T>(In<T> p) { return bernoulli(p.detach()); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "bernoulli.p|bernoulli.float|bernoulli.Tensor(self, p=0.5, generator==None)",
       []<class T>(Any x, In<double> p) {
         return bernoulli(p.detach().to(x.device()).expand(x.shape())).to<T>();

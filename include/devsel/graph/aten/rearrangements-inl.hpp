@@ -12,7 +12,7 @@ namespace devsel::detail::graph::aten {
 
 DEVSEL_INLINE void add_padding(Table& table) {
   using Amounts = const std::vector<Integer>&;
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "pad|constant_pad_nd(self, pad, mode='constant', value=None)",
       []<class T>(In<T> x, Amounts amounts, const Value& mode, std::optional<T> value) {
         const auto kind =
@@ -30,34 +30,34 @@ DEVSEL_INLINE void add_padding(Table& table) {
 DEVSEL_INLINE void add_rearrangements(Table& table) {
   add_padding(table);
 
-  table.add<ElementTypes>("flip(self, dims)", []<class T>(In<T> x, const Ints& dims) {
+  table.add<ComputeTypes>("flip(self, dims)", []<class T>(In<T> x, const Ints& dims) {
     return dims.empty() ? x.clone() : flip(x, dims);
   });
-  table.add<ElementTypes>("fliplr(self)", []<class T>(In<T> x) { return flip(x, 1); });
-  table.add<ElementTypes>("flipud(self)", []<class T>(In<T> x) { return flip(x, 0); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>("fliplr(self)", []<class T>(In<T> x) { return flip(x, 1); });
+  table.add<ComputeTypes>("flipud(self)", []<class T>(In<T> x) { return flip(x, 0); });
+  table.add<ComputeTypes>(
       "rot90(self, k=1, dims=None)", []<class T>(In<T> x, Int turns, const Value& plane) {
         const Ints dims = plane.is_none() ? Ints{0, 1} : read<Ints>(plane);
         if (dims.size() != 2) throw ShapeError("rot90: it takes two dimensions");
         if (turns % 2 == 0) return turns % 4 == 0 ? x.clone() : flip(x, dims);
         return flip(x, dims[(turns & 3) == 1 ? 1 : 0]).transpose(dims[0], dims[1]);
       });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "roll(self, shifts, dims=[])",
       []<class T>(In<T> x, const Dims& shifts, const Dims& dims) { return roll(x, shifts, dims); });
-  table.add<ElementTypes>("tril(self, diagonal=0)",
+  table.add<ComputeTypes>("tril(self, diagonal=0)",
                           []<class T>(In<T> x, Int offset) { return tril(x, offset); });
-  table.add<ElementTypes>("triu(self, diagonal=0)",
+  table.add<ComputeTypes>("triu(self, diagonal=0)",
                           []<class T>(In<T> x, Int offset) { return triu(x, offset); });
-  table.add<ElementTypes>("diag(self, diagonal=0)",
+  table.add<ComputeTypes>("diag(self, diagonal=0)",
                           []<class T>(In<T> x, Int offset) { return diag(x, offset); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "diag_embed(self, offset=0, dim1=-2, dim2=-1)",
       []<class T>(In<T> x, Int offset, Int a, Int b) { return diag_embed(x, offset, a, b); });
 
-  table.add<ElementTypes>("pixel_shuffle(self, upscale_factor)",
+  table.add<ComputeTypes>("pixel_shuffle(self, upscale_factor)",
                           []<class T>(In<T> x, Int factor) { return pixel_shuffle(x, factor); });
-  table.add<ElementTypes>("pixel_unshuffle(self, downscale_factor)",
+  table.add<ComputeTypes>("pixel_unshuffle(self, downscale_factor)",
                           []<class T>(In<T> x, Int factor) { return pixel_unshuffle(x, factor); });
   table.untyped("channel_shuffle(self, groups)", [](Any x, Int groups) {
     return x.unflatten(1, {groups, -1}).transpose(1, 2).clone().view(x.shape());
@@ -69,11 +69,11 @@ DEVSEL_INLINE void add_rearrangements(Table& table) {
                   result.diagonal(offset, a, b).copy_(cast(source, x.dtype()));
                   return result;
                 });
-  table.add<ElementTypes>("select_scatter(self, src, dim, index)",
+  table.add<ComputeTypes>("select_scatter(self, src, dim, index)",
                           []<class T>(In<T> x, In<T> source, Int dim, Int index) {
                             return select_scatter(x, source, dim, index);
                           });
-  table.add<ElementTypes>("slice_scatter(self, src, dim=0, start=None, end=None, step=1)",
+  table.add<ComputeTypes>("slice_scatter(self, src, dim=0, start=None, end=None, step=1)",
                           []<class T>(In<T> x, In<T> source, Int dim, std::optional<Int> start,
                                       std::optional<Integer> end, Int step) {
                             return slice_scatter(x, source, dim, start.value_or(0), end, step);

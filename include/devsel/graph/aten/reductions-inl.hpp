@@ -77,11 +77,11 @@ DEVSEL_INLINE void add_sums(Table& table) {
   using Over = const Dims&;
 
   // Integers are added in int64, and then wrap to the result's type as PyTorch's would have.
-  table.add<ElementTypes>("sum(self, dim=None, keepdim=False)",
+  table.add<ComputeTypes>("sum(self, dim=None, keepdim=False)",
                           []<class T>(In<T> x, Over dims, bool keepdim) {
                             return sum(x, dims, keepdim).template to<T>();
                           });
-  table.add<ElementTypes>("prod(self, dim=None, keepdim=False)",
+  table.add<ComputeTypes>("prod(self, dim=None, keepdim=False)",
                           []<class T>(In<T> x, Over dims, bool keepdim) {
                             return prod(x, dims, keepdim).template to<T>();
                           });
@@ -117,7 +117,7 @@ DEVSEL_INLINE void add_sums(Table& table) {
                 });
   table.untyped("count_nonzero(self, dim=None)",
                 [](In<bool> x, Over dims) { return count_nonzero(x, dims); });
-  table.add<ElementTypes>("diff(self, n=1, dim=-1, prepend=None, append=None)",
+  table.add<ComputeTypes>("diff(self, n=1, dim=-1, prepend=None, append=None)",
                           []<class T>(In<T> x, Int order, Int dim, In<T> before, In<T> after) {
                             return differences(x, order, dim, before, after);
                           });

@@ -19,8 +19,8 @@ DEVSEL_INLINE void add_scatters(Table& table) {
   constexpr auto replace = []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
     return scatter(x, dim, index, source_for(index, source));
   };
-  table.add<ElementTypes>("scatter(self, dim, index, src)", replace);
-  table.add<ElementTypes>("scatter(self, dim, index, value)", replace);
+  table.add<ComputeTypes>("scatter(self, dim, index, src)", replace);
+  table.add<ComputeTypes>("scatter(self, dim, index, value)", replace);
 
   constexpr auto combine = []<class T>(AsNumber<T> x, Int dim, In<Int> index, AsNumber<T> source,
                                        const Value& how) {
@@ -28,14 +28,14 @@ DEVSEL_INLINE void add_scatters(Table& table) {
                           enumerator<ScatterReduction>(how, {"add", "multiply"}))
         .template to<T>();
   };
-  table.add<ElementTypes>("scatter(self, dim, index, src, reduce)", combine);
-  table.add<ElementTypes>("scatter(self, dim, index, value, reduce)", combine);
+  table.add<ComputeTypes>("scatter(self, dim, index, src, reduce)", combine);
+  table.add<ComputeTypes>("scatter(self, dim, index, value, reduce)", combine);
 
-  table.add<ElementTypes>("scatter_add(self, dim, index, src)",
+  table.add<ComputeTypes>("scatter_add(self, dim, index, src)",
                           []<class T>(In<T> x, Int dim, In<Int> index, In<T> source) {
                             return scatter_add(x, dim, index, source);
                           });
-  table.add<ElementTypes>("scatter_reduce(self, dim, index, src, reduce, include_self=True)",
+  table.add<ComputeTypes>("scatter_reduce(self, dim, index, src, reduce, include_self=True)",
                           []<class T>(AsNumber<T> x, Int dim, In<Int> index, AsNumber<T> source,
                                       const Value& how, bool include_self) {
                             return scatter_reduce(x, dim, index, source, reduction_named(how),

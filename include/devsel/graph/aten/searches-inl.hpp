@@ -45,11 +45,11 @@ std::vector<AnyTensor> listed(const Unique<T>& found) {
 DEVSEL_INLINE void add_unique(Table& table) {
   // Ours are always sorted. The graph leaves unused the results that it did not ask for.
   using Flag = const Value&;
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "_unique2|unique_dim(self, dim=None, sorted=True, return_inverse=False, return_counts=False)",
       []<class T>(In<T> x, std::optional<Int> dim, Flag /*sorted*/, Flag /*inverse*/,
                   Flag /*counts*/) { return listed(unique(x, {dim})); });
-  table.add<ElementTypes>(
+  table.add<ComputeTypes>(
       "unique_consecutive(self, return_inverse=False, return_counts=False, dim=None)",
       []<class T>(In<T> x, Flag /*inverse*/, Flag /*counts*/, std::optional<Int> dim) {
         return listed(unique_consecutive(x, {dim}));

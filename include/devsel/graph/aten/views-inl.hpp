@@ -111,20 +111,20 @@ DEVSEL_INLINE void add_parts(Table& table) {
              [](Any x, Int dim, Int size, Int step) { return x.unfold(dim, size, step); });
 
   constexpr auto viewing = [](Operator& op) { op.effect = Effect::view; };
-  viewing(table.add<StorableTypes>("split|unsafe_split(self, split_size, dim=0)",
-                                   []<class T>(In<T> x, const Value& size, Int dim) {
-                                     return size.get_if<Value::List>() != nullptr
-                                                ? split(x, read<Ints>(size), dim)
-                                                : split(x, read<Int>(size), dim);
-                                   }));
-  viewing(table.add<StorableTypes>(
+  viewing(table.add<ElementTypes>("split|unsafe_split(self, split_size, dim=0)",
+                                  []<class T>(In<T> x, const Value& size, Int dim) {
+                                    return size.get_if<Value::List>() != nullptr
+                                               ? split(x, read<Ints>(size), dim)
+                                               : split(x, read<Int>(size), dim);
+                                  }));
+  viewing(table.add<ElementTypes>(
       "split_with_sizes(self, split_sizes, dim=0)",
       []<class T>(In<T> x, const Ints& sizes, Int dim) { return split(x, sizes, dim); }));
-  viewing(table.add<StorableTypes>(
+  viewing(table.add<ElementTypes>(
       "chunk|unsafe_chunk(self, chunks, dim=0)",
       []<class T>(In<T> x, Int chunks, Int dim) { return chunk(x, chunks, dim); }));
-  viewing(table.add<StorableTypes>("unbind(self, dim=0)",
-                                   []<class T>(In<T> x, Int dim) { return unbind(x, dim); }));
+  viewing(table.add<ElementTypes>("unbind(self, dim=0)",
+                                  []<class T>(In<T> x, Int dim) { return unbind(x, dim); }));
 
   table.view("tensor_split(self, indices, dim=0)", [](Any x, Ints ends, Int dim) {
     ends.push_back(x.size(dim));

@@ -46,17 +46,17 @@ struct TensorRecord {
 
   explicit TensorRecord(const Json& record) {
     using enum DType;
-    constexpr std::pair<int, DType> known[] = {{1, uint8},    {4, int32},    {5, int64},
-                                               {6, float16},  {7, float32},  {8, float64},
-                                               {12, boolean}, {13, bfloat16}};
+    constexpr std::pair<int, DType> known[] = {{1, uint8},   {2, int8},     {4, int32},
+                                               {5, int64},   {6, float16},  {7, float32},
+                                               {8, float64}, {12, boolean}, {13, bfloat16}};
     constexpr int strided = 7;
 
     const std::int64_t code = record["dtype"].integer();
     const auto* found = std::ranges::find(known, code, &std::pair<int, DType>::first);
     if (found != std::end(known)) {
       dtype = found->second;
-    } else if (code == 2 || code == 3) {
-      obstacle = "a tensor of int8 or int16, which devsel lacks; use int32";
+    } else if (code == 3) {
+      obstacle = "a tensor of int16, which devsel lacks; use int32";
     } else {
       obstacle = code >= 9 && code <= 11
                      ? "a complex tensor, which devsel lacks"

@@ -194,10 +194,7 @@ DEVSEL_INLINE void GraphReader::read_node(const Json& json) {
     return read_block(json, 1, inputs[0]["arg"]["as_bool"].flag());
   }
   if (target == "higher_order.wrap_with_autocast" && inputs.size() > 4) {
-    // The block has no line of its own.
-    const Json::Items& inside = inputs[4]["arg"]["as_graph"]["graph"]["nodes"].items();
-    if (inputs[2]["arg"]["as_bool"].flag() && !inside.empty())
-      problems_.add("it turns autocast on; export it without", source_of(inside.front()));
+    // The graph states the dtype that autocast gave each result, and ops follow that.
     return read_block(json, 4, grad_mode_);
   }
 

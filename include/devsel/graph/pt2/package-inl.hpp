@@ -100,14 +100,14 @@ DEVSEL_INLINE void place_weights(const io::InputFile& file, const Program& progr
         file.reject("the elements of the parameter {} share memory; clone() it before the export",
                     io::excerpt(weight.name));
       }
-      if (is_parameter && is_differentiable(tensor.dtype())) tensor.requires_grad_(requires_grad);
+      if (is_parameter && is_floating_point(tensor.dtype())) tensor.requires_grad_(requires_grad);
     }
     tensors[position] = tensor;
   }
 }
 
-DEVSEL_INLINE std::vector<AnyTensor> Package::read_weights(const Program& program,
-                                                           Device device) const {
+DEVSEL_INLINE std::vector<AnyTensor> Package::read_weights(const Program& program, Device device,
+                                                           const AfterReading& after) const {
   const Json weights = json("data/weights/model_weights_config.json");
   const Json constants = json("data/constants/model_constants_config.json");
   std::map<std::string_view, std::pair<const char*, const Json*>> records;
@@ -143,6 +143,11 @@ DEVSEL_INLINE std::vector<AnyTensor> Package::read_weights(const Program& progra
   for (const auto& [file, stored] : files) {
     const AnyTensor storage = io::read_storage(archive_, entry(file.first), file.second, device);
     place_weights(file_, program, storage, stored, tensors);
+    if (!after) continue;
+
+    std::vector<std::size_t> positions;
+    for (const StoredWeight& each : stored) positions.push_back(each.position);
+    after(positions, tensors);
   }
   return tensors;
 }

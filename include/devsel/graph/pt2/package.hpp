@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,13 @@ class Package {
 
   Program read_program() const;
 
+  /// Takes the positions of the weights that have just been read, and may replace their tensors.
+  using AfterReading =
+      std::function<void(const std::vector<std::size_t>&, std::vector<AnyTensor>&)>;
+
   /// A tensor for each of the program's weights. Tied names get the same tensor.
-  std::vector<AnyTensor> read_weights(const Program& program, Device device) const;
+  std::vector<AnyTensor> read_weights(const Program& program, Device device,
+                                      const AfterReading& after = {}) const;
 
   std::vector<AnyTensor> read_example_inputs(const Program& program, Device device) const;
 

@@ -22,7 +22,7 @@ class Problems {
   /// For an op that cannot be run, with advice that suits it.
   void add_op(const std::string& target, const std::string& reason, const std::string& source) {
     add(target + ": " + reason, source);
-    advice_.insert(advice_for(target, reason));
+    advice_.insert(advice_for(target));
   }
 
   void throw_if_any(const io::InputFile& file) const {
@@ -39,8 +39,7 @@ class Problems {
   }
 
  private:
-  static std::string_view advice_for(std::string_view target, std::string_view reason) {
-    if (reason.ends_with("float16")) return "For float16 or bfloat16, export model.float().";
+  static std::string_view advice_for(std::string_view target) {
     if (target.starts_with("higher_order.auto_functionalized"))
       return "For a custom op that changes its arguments, leave out run_decompositions().";
     if (target.starts_with("higher_order."))

@@ -58,7 +58,7 @@ void widen_in_place(std::byte* data, std::size_t count) {
   while (count-- > 0) {
     Stored stored{};
     std::memcpy(&stored, data + (count * sizeof(Stored)), sizeof(Stored));
-    const T wide = stored;  // NOLINT(bugprone-signed-char-misuse): it is a number.
+    const T wide = stored;
     std::memcpy(data + (count * sizeof(T)), &wide, sizeof(T));
   }
 }
@@ -71,7 +71,6 @@ inline void convert_in_place(std::byte* data, std::size_t count, ElementFormat f
   }
   if (!format.is_narrow()) return;
 
-  if (format.size == 1) return widen_in_place<std::int8_t, std::int32_t>(data, count);
   if (format.size == 4) return widen_in_place<std::uint32_t, std::int64_t>(data, count);
   if (format.is_signed) return widen_in_place<std::int16_t, std::int32_t>(data, count);
   widen_in_place<std::uint16_t, std::int32_t>(data, count);

@@ -65,6 +65,7 @@ Tensor<T> read_values(const Table& table, const Columns& columns, const Options&
 namespace io {
 
 template <Number T>
+  requires detail::NotNarrow<T>
 CsvTable<T> load_csv(const std::filesystem::path& path, const CsvOptions& options) {
   namespace csv = detail::io::csv;
   csv::check_options(options);
@@ -79,7 +80,8 @@ CsvTable<T> load_csv(const std::filesystem::path& path, const CsvOptions& option
   return {csv::read_values<T>(table, columns, options, source), std::move(names)};
 }
 
-DEVSEL_INSTANTIATE_FOR_NUMBERS(load_csv);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(load_csv);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_INTEGERS(load_csv);
 
 }  // namespace io
 }  // namespace devsel

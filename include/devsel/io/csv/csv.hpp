@@ -19,6 +19,7 @@ struct CsvTable {
 /// Reads the numbers in a CSV or TSV file. An ambiguous file throws a FormatError, which names the
 /// option that resolves the ambiguity.
 template <Number T>
+  requires detail::NotNarrow<T>
 CsvTable<T> load_csv(const std::filesystem::path& path, const CsvOptions& options = {});
 
 }  // namespace devsel::io

@@ -38,8 +38,8 @@ concept Managed = std::same_as<T, DLManagedTensorVersioned> || std::same_as<T, D
 
 inline DLDataType describe(DType dtype) {
   // In DType's order.
-  constexpr DLDataTypeCode codes[] = {kDLFloat, kDLFloat, kDLInt,   kDLInt,
-                                      kDLUInt,  kDLBool,  kDLFloat, kDLBfloat};
+  constexpr DLDataTypeCode codes[] = {kDLFloat, kDLFloat, kDLInt,    kDLInt, kDLUInt,
+                                      kDLBool,  kDLFloat, kDLBfloat, kDLInt};
   return {static_cast<std::uint8_t>(codes[static_cast<std::size_t>(dtype)]),
           static_cast<std::uint8_t>(8 * element_size(dtype)), 1};
 }

@@ -27,7 +27,7 @@ inline std::string name_of(DLDataType type) {
 
 inline DType dtype_in(const DLTensor& tensor) {
   const DLDataType theirs = tensor.dtype;
-  for (std::size_t i = 0; i < StorableTypes::size; ++i) {
+  for (std::size_t i = 0; i < ElementTypes::size; ++i) {
     const auto dtype = static_cast<DType>(i);
     const DLDataType ours = describe(dtype);
     if (ours.code == theirs.code && ours.bits == theirs.bits && theirs.lanes == 1) return dtype;

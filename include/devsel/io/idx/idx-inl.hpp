@@ -65,13 +65,15 @@ Tensor<T> read(Reader& reader, const InputFile& file) {
 namespace io {
 
 template <Number T>
+  requires detail::NotNarrow<T>
 Tensor<T> load_idx(const std::filesystem::path& path) {
   const detail::io::InputFile file{"load_idx", path};
   const auto parse = [&](auto& reader) { return detail::io::idx::read<T>(reader, file); };
   return detail::io::with_content(file, parse);
 }
 
-DEVSEL_INSTANTIATE_FOR_NUMBERS(load_idx);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(load_idx);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_INTEGERS(load_idx);
 
 }  // namespace io
 }  // namespace devsel

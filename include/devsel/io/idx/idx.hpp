@@ -11,6 +11,7 @@ namespace devsel::io {
 /// Loads an IDX file, MNIST's format, onto the CPU. The file may be compressed with gzip. A
 /// conversion to T that would change a value is an error, except between float types.
 template <Number T>
+  requires detail::NotNarrow<T>
 Tensor<T> load_idx(const std::filesystem::path& path);
 
 }  // namespace devsel::io

@@ -89,7 +89,7 @@ DEVSEL_INLINE void save_npy(const std::filesystem::path& path, const AnyTensor& 
   file.commit();
 }
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(load_npy);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(load_npy);
 
 }  // namespace io
 }  // namespace devsel

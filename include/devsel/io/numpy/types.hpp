@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -14,16 +15,18 @@ struct StoredType {
   ElementFormat format;
 };
 
-/// devsel's own types in DType's order, without bfloat16, followed by those that must be widened.
+/// devsel's own types, without bfloat16, followed by those that must be widened.
 inline constexpr StoredType stored_types[] = {
-    {"<f4", {DType::float32}},  {"<f8", {DType::float64}},        {"<i4", {DType::int32}},
-    {"<i8", {DType::int64}},    {"|u1", {DType::uint8}},          {"|b1", {DType::boolean}},
-    {"<f2", {DType::float16}},  {"|i1", {DType::int32, 1, true}}, {"<i2", {DType::int32, 2, true}},
+    {"<f4", {DType::float32}},  {"<f8", {DType::float64}}, {"<i4", {DType::int32}},
+    {"<i8", {DType::int64}},    {"|u1", {DType::uint8}},   {"|b1", {DType::boolean}},
+    {"<f2", {DType::float16}},  {"|i1", {DType::int8}},    {"<i2", {DType::int32, 2, true}},
     {"<u2", {DType::int32, 2}}, {"<u4", {DType::int64, 4}}};
 
 /// `dtype` must not be bfloat16.
 constexpr std::string_view descr_of(DType dtype) {
-  return stored_types[static_cast<std::size_t>(dtype)].descr;
+  return std::ranges::find(stored_types, dtype,
+                           [](const StoredType& type) { return type.format.dtype; })
+      ->descr;
 }
 
 constexpr std::string_view without_byte_order(std::string_view descr) {

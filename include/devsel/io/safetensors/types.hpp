@@ -25,7 +25,7 @@ struct StoredType {
 inline constexpr StoredType stored_types[] = {
     {"F32", 4, DType::float32}, {"F64", 8, DType::float64},   {"I32", 4, DType::int32},
     {"I64", 8, DType::int64},   {"U8", 1, DType::uint8},      {"BOOL", 1, DType::boolean},
-    {"F16", 2, DType::float16}, {"BF16", 2, DType::bfloat16}, {"I8", 1, DType::int32},
+    {"F16", 2, DType::float16}, {"BF16", 2, DType::bfloat16}, {"I8", 1, DType::int8},
     {"I16", 2, DType::int32},   {"U16", 2, DType::int32},     {"U32", 4, DType::int64}};
 
 /// Fills `out`, a tensor of `type.dtype`, with the data from `offset` on.
@@ -35,7 +35,7 @@ inline void read_data(const InputFile& file, std::size_t offset, const StoredTyp
     read_numbers<Stored>(file, offset, std::endian::little,
                          std::span{reinterpret_cast<T*>(out.data()), out.size() / sizeof(T)});
   };
-  if (type.name == "I8") return widen(std::int8_t{}, std::int32_t{});
+
   if (type.name == "I16") return widen(std::int16_t{}, std::int32_t{});
   if (type.name == "U16") return widen(std::uint16_t{}, std::int32_t{});
   if (type.name == "U32") return widen(std::uint32_t{}, std::int64_t{});

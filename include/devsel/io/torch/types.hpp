@@ -30,7 +30,7 @@ inline constexpr StoredType stored_types[] = {{"float32", "FloatStorage", {DType
                                               {"uint8", "ByteStorage", {DType::uint8}},
                                               {"uint8", "UntypedStorage", {DType::uint8}},
                                               {"bool", "BoolStorage", {DType::boolean}},
-                                              {"int8", "CharStorage", {DType::int32, 1, true}},
+                                              {"int8", "CharStorage", {DType::int8}},
                                               {"int16", "ShortStorage", {DType::int32, 2, true}},
                                               {"uint16", "", {DType::int32, 2}},
                                               {"uint32", "", {DType::int64, 4}},

@@ -22,10 +22,7 @@ using GradientBatch = std::vector<Handle>;
 
 inline std::vector<GradientBatch> gradient_batches(const std::vector<AnyTensor>& grads) {
   std::vector<GradientBatch> batches;
-  std::set<const TensorState*> seen;
   for (const AnyTensor& grad : grads) {
-    if (!seen.insert(handle_of(grad).get()).second) continue;
-
     const auto batch = std::find_if(batches.begin(), batches.end(), [&](const auto& members) {
       return members.size() < tensors_per_launch && members.front()->dtype == grad.dtype() &&
              members.front()->device() == grad.device();
@@ -62,13 +59,22 @@ template <std::same_as<AnyTensor> Gradient>
 Tensor<double> clip_norm(const std::vector<Gradient>& all, double max_norm) {
   constexpr const char* op = "clip_grad_norm_";
   check_not_negative(op, "max_norm", max_norm);
-  const std::vector<GradientBatch> batches = gradient_batches(all);
+  std::set<const TensorState*> seen;
+  std::vector<AnyTensor> distinct;
+  std::vector<AnyTensor> wide;
+  for (const AnyTensor& grad : all) {
+    if (!seen.insert(handle_of(grad).get()).second) continue;
+    distinct.push_back(grad);
+    wide.emplace_back(widened(op, handle_of(grad)));
+  }
+
+  const std::vector<GradientBatch> batches = gradient_batches(wide);
   if (batches.empty()) return zeros<double>({}, DeviceType::cpu);
 
   std::vector<Tensor<double>> parts;
   const Device device = batches.front().front()->device();
   for (const GradientBatch& grads : batches) {
-    visit_dtype<FloatTypes>(grads.front()->dtype, [&]<class T>() {
+    visit_dtype<ComputeFloats>(grads.front()->dtype, [&]<class T>() {
       parts.push_back(joint_norm<T>(op, grads).to(device));
     });
   }
@@ -77,8 +83,12 @@ Tensor<double> clip_norm(const std::vector<Gradient>& all, double max_norm) {
                             ? parts.front()
                             : reduce<EuclideanNorm>(op, stack(parts), DimSet::all(1), false);
   for (const GradientBatch& grads : batches) {
-    visit_dtype<FloatTypes>(grads.front()->dtype,
-                            [&]<class T>() { limit_norm<T>(op, grads, norm, max_norm); });
+    visit_dtype<ComputeFloats>(grads.front()->dtype,
+                               [&]<class T>() { limit_norm<T>(op, grads, norm, max_norm); });
+  }
+  for (std::size_t i = 0; i < wide.size(); ++i) {
+    if (wide[i].dtype() != distinct[i].dtype())
+      round_into(op, *handle_of(distinct[i]), *handle_of(wide[i]));
   }
   return norm;
 }
@@ -90,7 +100,8 @@ void clip_values(const std::vector<Gradient>& grads, double limit) {
   const NoGrad no_grad;
   for (const Gradient& grad : grads) {
     visit_dtype<FloatTypes>(grad.dtype(), [&]<class T>() {
-      grad.copy_(clamp(grad.template as<T>(), static_cast<T>(-limit), static_cast<T>(limit)));
+      clamp_(grad.template as<T>(), static_cast<compute_t<T>>(-limit),
+             static_cast<compute_t<T>>(limit));
     });
   }
 }

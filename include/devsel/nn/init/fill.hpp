@@ -16,19 +16,30 @@ template <class X>
 concept FillableWithFloats =
     Fillable<X> && (!is_tensor<X> || FloatingPoint<typename X::value_type>);
 
-/// Calls `fill` with the tensor as a Tensor<T>, unless it has no values.
+template <class X>
+inline constexpr bool is_half_tensor =
+    std::same_as<X, Tensor<Half>> || std::same_as<X, Tensor<BFloat16>>;
+
+/// Calls `fill` with the tensor as a Tensor<T>, unless it has no values. Half precision is filled
+/// in float, and rounded.
 template <class X, class Fill>
 X initialise([[maybe_unused]] const char* op, const X& tensor, const Fill& fill) {
   if (tensor.device().is_meta() || tensor.numel() == 0) return tensor;
 
   const NoGrad no_grad;
-  if constexpr (is_tensor<X>) {
-    fill(tensor);
-  } else {
-    if (!is_differentiable(tensor.dtype())) {
-      fail<Error>("{}: an AnyTensor must be float32 or float64, but it is {}", op, tensor.dtype());
+  if (is_half_precision(tensor.dtype())) {
+    if constexpr (!is_tensor<X> || is_half_tensor<X>) {
+      check_writable(op, handle_of(tensor));
+      const Tensor<float> wide = allocate<float>(op, tensor.shape(), tensor.device());
+      fill(wide);
+      round_into(op, *handle_of(tensor), *handle_of(wide));
     }
-    visit_dtype<FloatTypes>(tensor.dtype(), [&]<class T>() { fill(tensor.template as<T>()); });
+  } else if constexpr (!is_tensor<X>) {
+    if (!is_floating_point(tensor.dtype()))
+      fail<Error>("{}: an AnyTensor must hold floats, but it is {}", op, tensor.dtype());
+    visit_dtype<ComputeFloats>(tensor.dtype(), [&]<class T>() { fill(tensor.template as<T>()); });
+  } else if constexpr (!is_half_tensor<X>) {
+    fill(tensor);
   }
   return tensor;
 }

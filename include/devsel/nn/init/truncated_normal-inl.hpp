@@ -62,7 +62,7 @@ Tensor<T> truncated_normal_like(const Tensor<T>& x, const nn::init::TruncNormalO
   return out;
 }
 
-DEVSEL_INSTANTIATE_FOR_FLOATS(truncated_normal_like);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(truncated_normal_like);
 
 }  // namespace devsel::detail
 

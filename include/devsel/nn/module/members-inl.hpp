@@ -17,7 +17,7 @@ DEVSEL_INLINE void Members::parameter(std::string name, AnyTensor tensor) {
         name);
   }
   const bool is_new = !tensor.requires_grad() && !handle_of(tensor)->was_frozen;
-  if (is_new && detail::is_differentiable(tensor.dtype())) tensor.requires_grad_();
+  if (is_new && is_floating_point(tensor.dtype())) tensor.requires_grad_();
   external(tensor);
   parameters_.emplace_back(std::move(name), std::move(tensor));
 }

@@ -7,6 +7,7 @@
 #include <devsel/ops/activation/activation.hpp>
 #include <devsel/ops/activation/kernel.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/math/function.hpp>
 
 namespace devsel {
@@ -96,33 +97,45 @@ Tensor<T> mish(const Tensor<T>& x) {
 
 template <FloatingPoint T>
 Tensor<T> softsign(const Tensor<T>& x) {
-  const Tensor<T> finite = clamp(x.detach(), detail::math::lowest<T>, detail::math::highest<T>);
-  const Tensor<T> divisor = 1 + abs(finite);
-  Tensor<T> out = finite / divisor;
-  detail::record("softsign", out,
-                 wrt(x, [divisor](const Tensor<T>& grad) { return grad / divisor / divisor; }));
-  return out;
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(softsign<float>, x);
+  } else {
+    const Tensor<T> finite = clamp(x.detach(), detail::math::lowest<T>, detail::math::highest<T>);
+    const Tensor<T> divisor = 1 + abs(finite);
+    Tensor<T> out = finite / divisor;
+    detail::record("softsign", out,
+                   wrt(x, [divisor](const Tensor<T>& grad) { return grad / divisor / divisor; }));
+    return out;
+  }
 }
 
 template <FloatingPoint T>
 Tensor<T> tanhshrink(const Tensor<T>& x) {
-  return x - tanh(x);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(tanhshrink<float>, x);
+  } else {
+    return x - tanh(x);
+  }
 }
 
 template <FloatingPoint T>
 Tensor<T> glu(const Tensor<T>& x, std::int64_t dim) {
-  const int d = detail::existing_dim("glu", dim, x.shape());
-  if (x.size(d) % 2 != 0) {
-    detail::fail<ShapeError>("glu: dimension {} of shape {} cannot be halved", dim, x.shape());
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(glu<float>, x, dim);
+  } else {
+    const int d = detail::existing_dim("glu", dim, x.shape());
+    if (x.size(d) % 2 != 0) {
+      detail::fail<ShapeError>("glu: dimension {} of shape {} cannot be halved", dim, x.shape());
+    }
+    const std::int64_t half = x.size(d) / 2;
+    return x.narrow(d, 0, half) * sigmoid(x.narrow(d, half, half));
   }
-  const std::int64_t half = x.size(d) / 2;
-  return x.narrow(d, 0, half) * sigmoid(x.narrow(d, half, half));
 }
 
 template <FloatingPoint T>
 Tensor<T> leaky_relu(const Tensor<T>& x, double negative_slope) {
   detail::check_finite("leaky_relu", "negative_slope", negative_slope);
-  return detail::leaky<T>("leaky_relu", x, static_cast<T>(negative_slope));
+  return detail::leaky<T>("leaky_relu", x, static_cast<compute_t<T>>(negative_slope));
 }
 
 template <class T, class Weight>
@@ -143,7 +156,11 @@ Tensor<T> prelu(const Tensor<T>& x, const Tensor<Weight>& weight) {
 
 template <FloatingPoint T>
 Tensor<T> hardsigmoid(const Tensor<T>& x) {
-  return (detail::hard_limited("hardsigmoid", x, {-3, 3}) + 3) / 6;
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(hardsigmoid<float>, x);
+  } else {
+    return (detail::hard_limited("hardsigmoid", x, {-3, 3}) + 3) / 6;
+  }
 }
 
 template <FloatingPoint T>

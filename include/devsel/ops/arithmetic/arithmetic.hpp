@@ -41,7 +41,7 @@ std::conditional_t<is_tensor<X>, Tensor<float>, X> as_float(const X& value) {
 
 /// An integer tensor may be divided by a floating-point scalar, so ElementOf is given int instead.
 template <class X>
-using AsIfInteger = std::conditional_t<std::floating_point<X>, int, X>;
+using AsIfInteger = std::conditional_t<Fractional<X>, int, X>;
 
 template <class A, class B, class T = ElementOf<AsIfInteger<A>, AsIfInteger<B>>>
 using Quotient = std::conditional_t<FloatingPoint<T>, T, float>;

@@ -26,7 +26,7 @@ struct Div {
 
 /// Python's `%`: the result has the divisor's sign.
 struct Remainder {
-  using NotVectorizedFor = ElementTypes;
+  using NotVectorizedFor = ComputeTypes;
 
   FaultReporter faults;
 
@@ -53,7 +53,7 @@ struct Remainder {
 
 /// Python's `//`.
 struct FloorDivide {
-  using NotVectorizedFor = ElementTypes;
+  using NotVectorizedFor = ComputeTypes;
 
   FaultReporter faults;
 

@@ -19,10 +19,10 @@ class UpdateSource {
     if (!input_.is_host_scalar()) check_same_device(op, target->device(), values_->device());
   }
 
-  const Input<T>& input() const { return input_; }
+  const Input<compute_t<T>>& input() const { return input_; }
 
  private:
-  Input<T> input_;
+  Input<compute_t<T>> input_;
   Handle values_;
 };
 

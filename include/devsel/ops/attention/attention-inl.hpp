@@ -7,6 +7,8 @@
 #include <devsel/ops/attention/attention.hpp>
 #include <devsel/ops/attention/composed.hpp>
 #include <devsel/ops/attention/fused.hpp>
+#include <devsel/ops/common/widening.hpp>
+#include <devsel/ops/matmul/half_product.hpp>
 
 namespace devsel {
 namespace detail {
@@ -62,10 +64,27 @@ AttentionProblem<T> checked_problem(const Tensor<T>& query, const Tensor<T>& key
   return problem;
 }
 
+/// Runs half-precision attention in float, so that no score is rounded. A GPU still multiplies in
+/// half precision.
+template <HalfPrecision T, class Attend>
+Attended<T> attended_wide(const Tensor<T>& query, const Tensor<T>& key, const Tensor<T>& value,
+                          AttentionOptions options, Attend attend) {
+  Widening widening;
+  const AutocastScope products{query.is_cuda() ? autocast_to<T>() : nullptr};
+  options.attn_mask = AnyTensor{widening.widen(handle_or_null(options.attn_mask))};
+  const Attended<float> wide = attend(wide_argument(widening, query), wide_argument(widening, key),
+                                      wide_argument(widening, value), options);
+  return {narrow_result<T>(widening, wide.output), narrow_result<T>(widening, wide.weights)};
+}
+
 template <FloatingPoint T>
 Attended<T> attention_with_weights(const Tensor<T>& query, const Tensor<T>& key,
                                    const Tensor<T>& value, const AttentionOptions& options) {
-  return composed_attention(checked_problem(query, key, value, options));
+  if constexpr (HalfPrecision<T>) {
+    return attended_wide(query, key, value, options, attention_with_weights<float>);
+  } else {
+    return composed_attention(checked_problem(query, key, value, options));
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(attention_with_weights);
@@ -107,12 +126,19 @@ template <class T, class Key, class Value>
 Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>& key,
                                        const Tensor<Value>& value,
                                        const AttentionOptions& options) {
-  if (options.enable_gqa) return detail::grouped_query_attention(query, key, value, options);
+  if constexpr (HalfPrecision<T>) {
+    const auto attend = [](const auto&... wide) {
+      return Attended<float>{scaled_dot_product_attention(wide...), {}};
+    };
+    return detail::attended_wide(query, key, value, options, attend).output;
+  } else {
+    if (options.enable_gqa) return detail::grouped_query_attention(query, key, value, options);
 
-  const detail::AttentionProblem<T> problem = detail::checked_problem(query, key, value, options);
-  const bool is_empty = query.numel() == 0 || key.numel() == 0 || value.numel() == 0;
-  if (is_empty || !query.device().is_cpu()) return detail::composed_attention(problem).output;
-  return detail::FusedAttention<T>::run(problem);
+    const detail::AttentionProblem<T> problem = detail::checked_problem(query, key, value, options);
+    const bool is_empty = query.numel() == 0 || key.numel() == 0 || value.numel() == 0;
+    if (is_empty || !query.device().is_cpu()) return detail::composed_attention(problem).output;
+    return detail::FusedAttention<T>::run(problem);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(scaled_dot_product_attention);

@@ -8,6 +8,7 @@
 
 #include <devsel/ops/attention/cpu.hpp>
 #include <devsel/ops/attention/problem.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/tensor/gradient.hpp>
@@ -49,9 +50,9 @@ class FusedAttention {
   using Gradients = std::array<Tensor<T>, 4>;  ///< Of the query, the key, the value and the bias.
 
   explicit FusedAttention(const AttentionProblem<T>& problem)
-      : query_{problem.query},
-        key_{problem.key},
-        value_{problem.value},
+      : query_{autocast_operand(op, problem.query)},
+        key_{autocast_operand(op, problem.key)},
+        value_{autocast_operand(op, problem.value)},
         bias_{problem.bias},
         visible_{problem.visible},
         is_causal_{problem.is_causal},
@@ -78,7 +79,7 @@ class FusedAttention {
     }
     for (int d = 0; d < batch_.dim(); ++d) together[d] /= apart[d];
 
-    const Tensor<T> incoming = as_contiguous(op, grad);
+    const Tensor<T> incoming = autocast_operand(op, as_contiguous(op, grad));
     Launch launch{op, Device{}};
     const cpu::Block<T> bias_grad = block_of(launch, grads[3]);
     launch.run(AttendGradient<T>{launch.write(grads[0]),

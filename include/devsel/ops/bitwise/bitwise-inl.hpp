@@ -22,13 +22,9 @@ Tensor<T> shift_bits(const char* op, bool to_left, Operand<T> x, Operand<T> coun
   return apply<T>(op, ShiftBits{to_left}, x, count);
 }
 
-DEVSEL_INSTANTIATE(combine_bits<std::int32_t>);
-DEVSEL_INSTANTIATE(combine_bits<std::int64_t>);
-DEVSEL_INSTANTIATE(combine_bits<std::uint8_t>);
+DEVSEL_INSTANTIATE_FOR_INTEGERS(combine_bits);
 DEVSEL_INSTANTIATE(combine_bits<bool>);
-DEVSEL_INSTANTIATE(shift_bits<std::int32_t>);
-DEVSEL_INSTANTIATE(shift_bits<std::int64_t>);
-DEVSEL_INSTANTIATE(shift_bits<std::uint8_t>);
+DEVSEL_INSTANTIATE_FOR_INTEGERS(shift_bits);
 
 }  // namespace devsel::detail::elementwise
 

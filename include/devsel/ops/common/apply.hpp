@@ -9,15 +9,20 @@
 namespace devsel::detail {
 
 template <class T>
-Input<T> input(const Operand<T>& x) {
-  return x.tensor != nullptr ? Input<T>{handle_of(*x.tensor).get()} : Input<T>{x.scalar};
+Input<compute_t<T>> input(const Operand<T>& x) {
+  using Wide = Input<compute_t<T>>;
+  return x.tensor != nullptr ? Wide{handle_of(*x.tensor).get()} : Wide{x.scalar};
 }
 
+/// The element type of a result that a kernel gives as Out, for operands of T.
+template <class Out, class T>
+using ResultOf = std::conditional_t<std::same_as<Out, compute_t<T>>, T, Out>;
+
 /// functor(operands...) as a new tensor, for tensors and scalars of type T. Records no gradient.
-template <class T, class Functor, class... X>
-Tensor<typename Map<Functor, T>::Out> apply(const char* op, const Functor& functor,
-                                            const X&... operands) {
-  return Tensor<typename Map<Functor, T>::Out>{map_new(op, functor, input<T>(operands)...)};
+template <class T, class Functor, class... X,
+          class Out = ResultOf<typename Map<Functor, compute_t<T>>::Out, T>>
+Tensor<Out> apply(const char* op, const Functor& functor, const X&... operands) {
+  return Tensor<Out>{map_new(op, dtype_of<Out>, functor, input<T>(operands)...)};
 }
 
 template <class T>
@@ -37,7 +42,7 @@ class SavedOperand {
 
  private:
   Saved<T> tensor_;
-  T scalar_;
+  compute_t<T> scalar_;
 };
 
 }  // namespace devsel::detail

@@ -20,8 +20,9 @@ struct ClampLimits {
   Operand<T> high;
 
   ClampLimits(const char* op, const ClampBound<T>& min, const ClampBound<T>& max)
-      : low{limit(op, min, FloatingPoint<T> ? -math::infinity<Wide<T>> : math::lowest<T>)},
-        high{limit(op, max, FloatingPoint<T> ? math::infinity<Wide<T>> : math::highest<T>)} {
+      : low{limit(op, min, FloatingPoint<T> ? -math::infinity<Wide<T>> : Wide<T>{math::lowest<T>})},
+        high{limit(op, max,
+                   FloatingPoint<T> ? math::infinity<Wide<T>> : Wide<T>{math::highest<T>})} {
     if (min.is_given() || max.is_given()) return;
     fail<Error>("{}: give at least one of min and max", op);
   }
@@ -43,7 +44,8 @@ void record_clamp(const char* op, const Tensor<T>& out, const Tensor<T>& x,
   const SavedOperand high{limits.high};
 
   const auto only = [op](const Tensor<T>& grad, const Tensor<bool>& mask) {
-    return Tensor<T>{map_new(op, Where{}, input<bool>(mask), input<T>(grad), input<T>(T{0}))};
+    return Tensor<T>{
+        map_new(op, dtype_of<T>, Where{}, input<bool>(mask), input<T>(grad), input<T>(T{0}))};
   };
   const auto for_x = [=](const Tensor<T>& grad) {
     return only(grad, less_or_equal<T>(op, *low, *values) & less_or_equal<T>(op, *values, *high));
@@ -95,7 +97,7 @@ Tensor<T> clamp_(const Tensor<T>& x, const detail::Bound<T>& min, const detail::
   }
 
   const detail::ClampLimits<T> limits{op, min, max};
-  const detail::Input<T> values{target.get()};
+  const detail::Input<compute_t<T>> values{target.get()};
   if (min.is_given()) detail::map_into(op, *target, detail::Maximum{}, values, input(limits.low));
   if (max.is_given()) detail::map_into(op, *target, detail::Minimum{}, values, input(limits.high));
   target->storage->bump_version();

@@ -13,7 +13,7 @@ namespace detail {
 template <class T>
 struct ClampBound {
   /// A plain optional<T> would wrap or truncate what an integer T cannot hold.
-  using Scalar = std::optional<std::conditional_t<std::integral<T>, Integer, T>>;
+  using Scalar = std::optional<std::conditional_t<std::integral<T>, Integer, compute_t<T>>>;
 
   ClampBound() = default;
 

@@ -12,24 +12,32 @@
 namespace devsel {
 namespace detail::elementwise {
 
+/// A scalar is compared as the tensor would hold it, so that `full(0.1) == 0.1` in any type.
+template <class Compare, class T>
+Tensor<bool> compared(const char* op, Operand<T> a, Operand<T> b) {
+  a.scalar = static_cast<T>(a.scalar);
+  b.scalar = static_cast<T>(b.scalar);
+  return apply<T>(op, Compare{}, a, b);
+}
+
 template <Element T>
 Tensor<bool> equal(const char* op, Operand<T> a, Operand<T> b) {
-  return apply<T>(op, Equal{}, a, b);
+  return compared<Equal>(op, a, b);
 }
 
 template <Element T>
 Tensor<bool> not_equal(const char* op, Operand<T> a, Operand<T> b) {
-  return apply<T>(op, NotEqual{}, a, b);
+  return compared<NotEqual>(op, a, b);
 }
 
 template <Element T>
 Tensor<bool> less(const char* op, Operand<T> a, Operand<T> b) {
-  return apply<T>(op, Less{}, a, b);
+  return compared<Less>(op, a, b);
 }
 
 template <Element T>
 Tensor<bool> less_or_equal(const char* op, Operand<T> a, Operand<T> b) {
-  return apply<T>(op, LessOrEqual{}, a, b);
+  return compared<LessOrEqual>(op, a, b);
 }
 
 }  // namespace detail::elementwise

@@ -15,7 +15,7 @@ namespace devsel::detail::elementwise {
 
 template <Element T>
 Tensor<T> where(const Tensor<bool>& condition, Operand<T> a, Operand<T> b) {
-  Tensor<T> out{map_new("where", Where{}, input<bool>(condition), input(a), input(b))};
+  Tensor<T> out{map_new("where", dtype_of<T>, Where{}, input<bool>(condition), input(a), input(b))};
 
   if constexpr (FloatingPoint<T>) {
     if (!needs_gradient(a, b)) return out;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <devsel/backend/common/math.hpp>
 #include <devsel/ops/common/operands.hpp>
 #include <devsel/ops/comparison/clamp.hpp>
 
@@ -22,6 +23,18 @@ struct WhereResult {
 template <class A, class B>
   requires Operands<A, B>
 struct WhereResult<A, B> : CommonElement<A, B> {};
+
+/// Infinity in place of a value such as -1e9 would turn a softmax of a masked row into NaN.
+template <class T>
+T mask_value(const char* op, const auto& value) {
+  const T rounded = scalar_as<T>(op, value);
+  if constexpr (HalfPrecision<T>) {
+    const auto exact = static_cast<double>(value);
+    if (math::is_finite(exact) && !math::is_finite<float>(rounded))
+      fail<Error>("{}: the scalar {} does not fit in {}", op, exact, dtype_of<T>);
+  }
+  return rounded;
+}
 
 namespace elementwise {
 
@@ -56,14 +69,14 @@ Tensor<T> masked_fill(const Tensor<T>& x, const Tensor<Mask>& mask,
     detail::fail<ShapeError>("masked_fill: a mask of shape {} does not broadcast with shape {}",
                              mask.shape(), x.shape());
   }
-  return where(mask, detail::scalar_as<T>("masked_fill", value), x);
+  return where(mask, detail::mask_value<T>("masked_fill", value), x);
 }
 
 /// Changes `x` in place, and returns it. The mask must broadcast to its shape.
 template <Element T, detail::MaskType Mask = bool>
 Tensor<T> masked_fill_(const Tensor<T>& x, const Tensor<Mask>& mask,
                        std::convertible_to<T> auto value) {
-  detail::elementwise::fill_where<T>(x, mask, detail::scalar_as<T>("masked_fill_", value));
+  detail::elementwise::fill_where<T>(x, mask, detail::mask_value<T>("masked_fill_", value));
   return x;
 }
 

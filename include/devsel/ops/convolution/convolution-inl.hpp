@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/common/window.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
 #include <devsel/ops/convolution/passes.hpp>
@@ -42,8 +43,8 @@ SlidingAxes convolution_axes(const char* op, const Shape& input, const Shape& we
 template <FloatingPoint T>
 Tensor<T> convolve(const char* op, const ConvolutionPlan& plan, const Shape& shape,
                    const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias) {
-  const Tensor<T> images = as_contiguous(op, x);
-  const Tensor<T> filters = as_contiguous(op, weight);
+  const Tensor<T> images = autocast_operand(op, as_contiguous(op, x));
+  const Tensor<T> filters = autocast_operand(op, as_contiguous(op, weight));
   const Tensor<T> offsets = as_contiguous(op, bias);
   Tensor<T> out = allocate<T>(op, shape, x.device());
 
@@ -87,23 +88,27 @@ Tensor<T> convolve_volumes(const char* op, const SlidingAxes& axes, std::int64_t
 template <FloatingPoint T, class Size>
 Tensor<T> convolution(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
                       const ConvolutionOptionsFor<Size>& options) {
-  constexpr const char* op = name_for<Size>("conv1d", "conv2d", "conv3d");
-  const SlidingAxes axes = convolution_axes(op, x.shape(), weight.shape(), options);
-  check_bias(op, bias, weight.size(0), weight.shape());
-
-  if constexpr (Size::rank == 3) {
-    return convolve_volumes(op, axes, options.groups, x, weight, bias);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(convolution<float, Size>, x, weight, bias, options);
   } else {
-    constexpr int channel_dim = -Size::rank - 1;
-    const ConvolutionPlan plan{batch_size<Size>(x.shape()), x.size(channel_dim), weight.size(0),
-                               options.groups, axes.over_planes()};
-    Shape shape = axes.with_outputs(x.shape());
-    shape[channel_dim] = plan.out_channels;
-    return convolve(op, plan, shape, x, weight, bias);
+    constexpr const char* op = name_for<Size>("conv1d", "conv2d", "conv3d");
+    const SlidingAxes axes = convolution_axes(op, x.shape(), weight.shape(), options);
+    check_bias(op, bias, weight.size(0), weight.shape());
+
+    if constexpr (Size::rank == 3) {
+      return convolve_volumes(op, axes, options.groups, x, weight, bias);
+    } else {
+      constexpr int channel_dim = -Size::rank - 1;
+      const ConvolutionPlan plan{batch_size<Size>(x.shape()), x.size(channel_dim), weight.size(0),
+                                 options.groups, axes.over_planes()};
+      Shape shape = axes.with_outputs(x.shape());
+      shape[channel_dim] = plan.out_channels;
+      return convolve(op, plan, shape, x, weight, bias);
+    }
   }
 }
 
-DEVSEL_INSTANTIATE_FOR_FLOATS(convolve);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(convolve);
 DEVSEL_INSTANTIATE_FOR_FLOATS_AND_SIZES(convolution);
 
 }  // namespace devsel::detail

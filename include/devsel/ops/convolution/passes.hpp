@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/common/window.hpp>
 #include <devsel/ops/convolution/cpu.hpp>
 #include <devsel/ops/factories/factories.hpp>
@@ -48,8 +49,8 @@ Tensor<T> convolution_gradient(const char* op, const ConvolutionPlan& plan, cons
                                const Tensor<T>& first, const Tensor<T>& second) {
   if (first.numel() == 0) return zeros<T>(shape, first.device());
 
-  const Tensor<T> a = as_contiguous(op, first);
-  const Tensor<T> b = as_contiguous(op, second);
+  const Tensor<T> a = autocast_operand(op, as_contiguous(op, first));
+  const Tensor<T> b = autocast_operand(op, as_contiguous(op, second));
   Tensor<T> out = allocate<T>(op, shape, first.device());
   Launch launch{op, first.device()};
   launch.run(Kernel{launch.write(out), launch.read(a), launch.read(b), plan});

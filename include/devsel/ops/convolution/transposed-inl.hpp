@@ -6,6 +6,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/common/window.hpp>
 #include <devsel/ops/convolution/convolution.hpp>
 #include <devsel/ops/convolution/passes.hpp>
@@ -50,8 +51,8 @@ SlidingAxes transposed_axes(const char* op, const Shape& input, const Shape& wei
 template <class T>
 Tensor<T> convolve_transposed(const char* op, const ConvolutionPlan& plan, const Shape& shape,
                               const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias) {
-  const Tensor<T> images = as_contiguous(op, x);
-  const Tensor<T> filters = as_contiguous(op, weight);
+  const Tensor<T> images = autocast_operand(op, as_contiguous(op, x));
+  const Tensor<T> filters = autocast_operand(op, as_contiguous(op, weight));
   const Tensor<T> offsets = as_contiguous(op, bias);
   Tensor<T> out = allocate<T>(op, shape, x.device());
 
@@ -96,22 +97,26 @@ Tensor<T> convolve_volumes_transposed(const char* op, const SlidingAxes& axes, s
 template <FloatingPoint T, class Size>
 Tensor<T> transposed_convolution(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
                                  const TransposedOptionsFor<Size>& options) {
-  constexpr const char* op =
-      name_for<Size>("conv_transpose1d", "conv_transpose2d", "conv_transpose3d");
-  constexpr int channel_dim = -Size::rank - 1;
-
-  const SlidingAxes axes = transposed_axes(op, x.shape(), weight.shape(), options);
-  Shape shape = axes.with_inputs(x.shape());
-  shape[channel_dim] = weight.size(1) * options.groups;
-  check_shape(op, shape, dtype_of<T>);
-  check_bias(op, bias, shape[channel_dim], weight.shape());
-
-  if constexpr (Size::rank == 3) {
-    return convolve_volumes_transposed(op, axes, options.groups, shape, x, weight, bias);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(transposed_convolution<float, Size>, x, weight, bias, options);
   } else {
-    const ConvolutionPlan plan{batch_size<Size>(shape), shape[channel_dim], weight.size(0),
-                               options.groups, axes.over_planes()};
-    return convolve_transposed(op, plan, shape, x, weight, bias);
+    constexpr const char* op =
+        name_for<Size>("conv_transpose1d", "conv_transpose2d", "conv_transpose3d");
+    constexpr int channel_dim = -Size::rank - 1;
+
+    const SlidingAxes axes = transposed_axes(op, x.shape(), weight.shape(), options);
+    Shape shape = axes.with_inputs(x.shape());
+    shape[channel_dim] = weight.size(1) * options.groups;
+    check_shape(op, shape, dtype_of<T>);
+    check_bias(op, bias, shape[channel_dim], weight.shape());
+
+    if constexpr (Size::rank == 3) {
+      return convolve_volumes_transposed(op, axes, options.groups, shape, x, weight, bias);
+    } else {
+      const ConvolutionPlan plan{batch_size<Size>(shape), shape[channel_dim], weight.size(0),
+                                 options.groups, axes.over_planes()};
+      return convolve_transposed(op, plan, shape, x, weight, bias);
+    }
   }
 }
 

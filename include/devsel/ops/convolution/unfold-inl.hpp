@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/common/window.hpp>
 #include <devsel/ops/convolution/passes.hpp>
 #include <devsel/ops/convolution/unfold.hpp>
@@ -42,15 +43,23 @@ Tensor<T> move_patches_with_gradient(const char* op, const Tensor<T>& x,
 template <FloatingPoint T>
 Tensor<T> unfolded_planes(const char* op, const Tensor<T>& planes, const SlidingWindows& windows,
                           const Shape& shape) {
-  return move_patches_with_gradient<UnfoldPatches<T>, FoldPatches<T>>(op, planes, windows,
-                                                                      planes.shape(), shape);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(unfolded_planes<float>, op, planes, windows, shape);
+  } else {
+    return move_patches_with_gradient<UnfoldPatches<T>, FoldPatches<T>>(op, planes, windows,
+                                                                        planes.shape(), shape);
+  }
 }
 
 template <FloatingPoint T>
 Tensor<T> folded_planes(const char* op, const Tensor<T>& patches, const SlidingWindows& windows,
                         const Shape& shape) {
-  return move_patches_with_gradient<FoldPatches<T>, UnfoldPatches<T>>(op, patches, windows, shape,
-                                                                      shape);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(folded_planes<float>, op, patches, windows, shape);
+  } else {
+    return move_patches_with_gradient<FoldPatches<T>, UnfoldPatches<T>>(op, patches, windows, shape,
+                                                                        shape);
+  }
 }
 
 template <class Size>

@@ -4,6 +4,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/ctc/arguments.hpp>
 #include <devsel/ops/ctc/cpu.hpp>
@@ -104,37 +105,43 @@ template <FloatingPoint T, detail::IndexType Label>
 Tensor<T> ctc_loss(const Tensor<T>& log_probs, const Tensor<Label>& targets,
                    const detail::CtcLengths& input_lengths,
                    const detail::CtcLengths& target_lengths, CTCOptions options) {
-  constexpr const char* op = "ctc_loss";
-  if (log_probs.dim() != 2 && log_probs.dim() != 3) {
-    detail::fail<ShapeError>("{}: log_probs must have shape [T, N, C] or [T, C], not {}", op,
-                             log_probs.shape());
-  }
-  const bool is_batch = log_probs.dim() == 3;
-  const Tensor<T> x = (is_batch ? log_probs : log_probs.unsqueeze(1)).contiguous();
-  detail::check_ctc_targets(x.shape(), targets, options.blank);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(ctc_loss<float>, log_probs, targets, input_lengths,
+                                    target_lengths, options);
+  } else {
+    constexpr const char* op = "ctc_loss";
+    if (log_probs.dim() != 2 && log_probs.dim() != 3) {
+      detail::fail<ShapeError>("{}: log_probs must have shape [T, N, C] or [T, C], not {}", op,
+                               log_probs.shape());
+    }
+    const bool is_batch = log_probs.dim() == 3;
+    const Tensor<T> x = (is_batch ? log_probs : log_probs.unsqueeze(1)).contiguous();
+    detail::check_ctc_targets(x.shape(), targets, options.blank);
 
-  const auto frames =
-      detail::ctc_lengths<Label>("input_lengths", input_lengths, x.size(1), x.size(0));
-  auto labels =
-      detail::ctc_lengths<Label>("target_lengths", target_lengths, x.size(1), targets.size(-1));
-  detail::check_concatenated(targets, labels);
+    const auto frames =
+        detail::ctc_lengths<Label>("input_lengths", input_lengths, x.size(1), x.size(0));
+    auto labels =
+        detail::ctc_lengths<Label>("target_lengths", target_lengths, x.size(1), targets.size(-1));
+    detail::check_concatenated(targets, labels);
 
-  // As in PyTorch, the targets and lengths need not be on the device of log_probs.
-  labels = labels.to(x.device());
-  const detail::CtcProblem<T> problem = detail::ctc_problem(x, targets.to(x.device()).contiguous(),
-                                                            frames.to(x.device()), labels, options);
-  const auto swept = problem.sweep(op, false);
-  if (detail::needs_gradient(x)) {
-    detail::record(op, swept.losses, wrt(x, [problem, paths = swept.paths](const Tensor<T>& grad) {
-                     return problem.gradient(grad, paths);
-                   }));
-  }
+    // As in PyTorch, the targets and lengths need not be on the device of log_probs.
+    labels = labels.to(x.device());
+    const detail::CtcProblem<T> problem = detail::ctc_problem(
+        x, targets.to(x.device()).contiguous(), frames.to(x.device()), labels, options);
+    const auto swept = problem.sweep(op, false);
+    if (detail::needs_gradient(x)) {
+      detail::record(op, swept.losses,
+                     wrt(x, [problem, paths = swept.paths](const Tensor<T>& grad) {
+                       return problem.gradient(grad, paths);
+                     }));
+    }
 
-  if (options.reduction == Reduction::mean) {
-    return mean(swept.losses / maximum(labels.template to<T>(), 1));
+    if (options.reduction == Reduction::mean) {
+      return mean(swept.losses / maximum(labels.template to<T>(), 1));
+    }
+    const Tensor<T> losses = is_batch ? swept.losses : swept.losses.squeeze(0);
+    return detail::reduce_losses(op, losses, options.reduction);
   }
-  const Tensor<T> losses = is_batch ? swept.losses : swept.losses.squeeze(0);
-  return detail::reduce_losses(op, losses, options.reduction);
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(ctc_loss);

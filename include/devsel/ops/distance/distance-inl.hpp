@@ -8,6 +8,7 @@
 #include <devsel/core/option_checks.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/common/apply.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/finite.hpp>
 #include <devsel/ops/distance/distance.hpp>
 #include <devsel/ops/distance/gradient.hpp>
@@ -40,26 +41,32 @@ Tensor<T> distances_by_product(const char* op, const Tensor<T>& a, const Tensor<
 
 template <class T>
 Tensor<T> all_distances(const char* op, const Tensor<T>& a, const Tensor<T>& b, double p) {
-  constexpr std::int64_t least_for_product = 16;
-  const bool uses_product = p == 2 && smaller(a.size(1), b.size(1)) >= least_for_product;
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(all_distances<float>, op, a, b, p);
+  } else {
+    const AutocastScope exempt{nullptr};
+    constexpr std::int64_t least_for_product = 16;
+    const bool uses_product = p == 2 && smaller(a.size(1), b.size(1)) >= least_for_product;
 
-  const Tensor<T> center = uses_product ? finite_or_zero(mean(b.detach(), 1, true)) : Tensor<T>{};
-  Tensor<T> out = uses_product ? distances_by_product(op, a.detach() - center, b.detach() - center)
-                               : full<T>({a.size(0), a.size(1), b.size(1)}, -1, a.device());
-  const Tensor<bool> is_direct = uses_product && needs_gradient(a, b) ? out < 0 : Tensor<bool>{};
+    const Tensor<T> center = uses_product ? finite_or_zero(mean(b.detach(), 1, true)) : Tensor<T>{};
+    Tensor<T> out = uses_product
+                        ? distances_by_product(op, a.detach() - center, b.detach() - center)
+                        : full<T>({a.size(0), a.size(1), b.size(1)}, -1, a.device());
+    const Tensor<bool> is_direct = uses_product && needs_gradient(a, b) ? out < 0 : Tensor<bool>{};
 
-  const Grid grid{a.size(0) * a.size(1), b.size(1), a.size(2)};
-  Launch launch{op, a.device()};
-  launch.run(MissingDistances<T>{{}, grid, launch.write(out), read_points(launch, a, b), p});
+    const Grid grid{a.size(0) * a.size(1), b.size(1), a.size(2)};
+    Launch launch{op, a.device()};
+    launch.run(MissingDistances<T>{{}, grid, launch.write(out), read_points(launch, a, b), p});
 
-  // The product may be a view, which cannot be given a gradient.
-  out = out.detach();
-  if (!needs_gradient(a, b)) return out;
+    // The product may be a view, which cannot be given a gradient.
+    out = out.detach();
+    if (!needs_gradient(a, b)) return out;
 
-  const DistanceRule<T> rule{op,     p,         Saved{a},          Saved{b},         Saved{out},
-                             center, is_direct, needs_gradient(a), needs_gradient(b)};
-  Recording::record_jointly(op, {handle_of(out)}, {handle_of(a), handle_of(b)}, Rule{rule});
-  return out;
+    const DistanceRule<T> rule{op,     p,         Saved{a},          Saved{b},         Saved{out},
+                               center, is_direct, needs_gradient(a), needs_gradient(b)};
+    Recording::record_jointly(op, {handle_of(out)}, {handle_of(a), handle_of(b)}, Rule{rule});
+    return out;
+  }
 }
 
 }  // namespace detail

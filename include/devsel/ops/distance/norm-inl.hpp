@@ -5,6 +5,7 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/comparison/finite.hpp>
 #include <devsel/ops/distance/norm.hpp>
@@ -75,8 +76,12 @@ Tensor<T> kept_norm(const char* op, const Tensor<T>& x, double p, const Dims& di
 template <class T>
 Tensor<T> vector_norm(const char* op, const Tensor<T>& x, double p, const Dims& dims,
                       bool keepdim) {
-  const Tensor<T> kept = kept_norm(op, x, p, dims);
-  return keepdim ? kept : kept.view(dim_set(op, dims, x.shape()).reduced(x.shape(), false));
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(vector_norm<float>, op, x, p, dims, keepdim);
+  } else {
+    const Tensor<T> kept = kept_norm(op, x, p, dims);
+    return keepdim ? kept : kept.view(dim_set(op, dims, x.shape()).reduced(x.shape(), false));
+  }
 }
 
 template <class T>
@@ -101,34 +106,46 @@ Tensor<T> norm(const Tensor<T>& x, double p, const Dims& dims, bool keepdim) {
 
 template <FloatingPoint T>
 Tensor<T> normalize(const Tensor<T>& x, const NormalizeOptions& options) {
-  return detail::unit_vectors("normalize", x, options);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(normalize<float>, x, options);
+  } else {
+    return detail::unit_vectors("normalize", x, options);
+  }
 }
 
 template <class T, class U>
   requires detail::SameType<T, U> && FloatingPoint<T>
 Tensor<T> cosine_similarity(const Tensor<T>& a, const Tensor<U>& b,
                             const CosineSimilarityOptions& options) {
-  constexpr const char* op = "cosine_similarity";
-  const Shape shape = detail::shape_of_pair(op, a, b);
-  const int dim = detail::wrap_dim(op, options.dim, shape);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(cosine_similarity<float>, a, b, options);
+  } else {
+    constexpr const char* op = "cosine_similarity";
+    const Shape shape = detail::shape_of_pair(op, a, b);
+    const int dim = detail::wrap_dim(op, options.dim, shape);
 
-  // Broadcasting along the other dimensions would only repeat the same norms.
-  const auto direction = [&](Tensor<T> x) {
-    while (x.dim() < shape.dim()) x = x.unsqueeze(0);
-    if (!shape.empty()) x = x.expand(x.shape().without(dim).with(dim, shape[dim]));
-    return detail::unit_vectors(op, x, {.dim = dim, .eps = options.eps});
-  };
-  return sum(direction(a) * direction(b), dim);
+    // Broadcasting along the other dimensions would only repeat the same norms.
+    const auto direction = [&](Tensor<T> x) {
+      while (x.dim() < shape.dim()) x = x.unsqueeze(0);
+      if (!shape.empty()) x = x.expand(x.shape().without(dim).with(dim, shape[dim]));
+      return detail::unit_vectors(op, x, {.dim = dim, .eps = options.eps});
+    };
+    return sum(direction(a) * direction(b), dim);
+  }
 }
 
 template <class T, class U>
   requires detail::SameType<T, U> && FloatingPoint<T>
 Tensor<T> pairwise_distance(const Tensor<T>& a, const Tensor<U>& b,
                             const PairwiseDistanceOptions& options) {
-  constexpr const char* op = "pairwise_distance";
-  detail::check_finite_not_negative(op, "eps", options.eps);
-  detail::shape_of_pair(op, a, b);
-  return detail::vector_norm(op, a - b + options.eps, options.p, -1, options.keepdim);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(pairwise_distance<float>, a, b, options);
+  } else {
+    constexpr const char* op = "pairwise_distance";
+    detail::check_finite_not_negative(op, "eps", options.eps);
+    detail::shape_of_pair(op, a, b);
+    return detail::vector_norm(op, a - b + options.eps, options.p, -1, options.keepdim);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(norm);

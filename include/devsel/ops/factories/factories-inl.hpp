@@ -63,12 +63,12 @@ Tensor<T> linspace(double start, double end, std::int64_t steps, Device device) 
 
 namespace detail {
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(filled);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(filled);
 DEVSEL_INSTANTIATE_FOR_NUMBERS(progression);
 
 }  // namespace detail
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(from_vector);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(from_vector);
 DEVSEL_INSTANTIATE_FOR_FLOATS(linspace);
 
 }  // namespace devsel

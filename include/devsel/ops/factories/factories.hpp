@@ -30,7 +30,7 @@ template <Number T>
 Tensor<T> progression(Wide<T> start, Wide<T> end, Wide<T> step, Device device);
 
 template <class... Arguments>
-inline constexpr bool any_fractional = (std::floating_point<Arguments> || ...);
+inline constexpr bool any_fractional = (Fractional<Arguments> || ...);
 
 /// The return type of `arange<T>` for these argument types.
 template <class T, class... Arguments>

@@ -53,12 +53,13 @@ DEVSEL_INLINE void scatter_into(const char* op, const TensorState& target, int d
                       launch.faults()}});
 }
 
-template <AtomicAddable T>
+template <Number T>
 Tensor<T> scattered(const char* op, const Shape& shape, int dim, const Tensor<std::int64_t>& index,
                     const Tensor<T>& source) {
-  Tensor<T> total = filled<T>(op, shape, 0, source.device());
-  scatter_add_into(op, total, dim, index, source);
-  return total;
+  using Sum = Combined<T>;
+  const Tensor<Sum> total = filled<Sum>(op, shape, 0, source.device());
+  scatter_add_into(op, total, dim, index, source.template to<Sum>());
+  return total.template to<T>();
 }
 
 DEVSEL_INLINE void gather_into(const char* op, const TensorState& out, const TensorState& x,
@@ -105,13 +106,13 @@ DEVSEL_INLINE Tensor<std::int64_t> slice_index(const char* op, const Tensor<std:
   return column.expand(shape);
 }
 
-DEVSEL_INSTANTIATE_FOR_FLOATS(scatter_add_into);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(scatter_add_into);
 DEVSEL_INSTANTIATE(scatter_add_into<std::int32_t>);
 DEVSEL_INSTANTIATE(scatter_add_into<std::int64_t>);
 DEVSEL_INSTANTIATE_FOR_FLOATS(scattered);
 DEVSEL_INSTANTIATE(scattered<std::int32_t>);
 DEVSEL_INSTANTIATE(scattered<std::int64_t>);
-DEVSEL_INSTANTIATE_FOR_STORABLES(gather_along);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(gather_along);
 
 }  // namespace devsel::detail
 

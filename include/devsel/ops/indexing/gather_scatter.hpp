@@ -22,7 +22,7 @@ void scatter_into(const char* op, const TensorState& target, int dim, const Tens
                   const TensorState& source);
 
 /// Like scatter_add_into, onto zeros of the given shape.
-template <AtomicAddable T>
+template <Number T>
 Tensor<T> scattered(const char* op, const Shape& shape, int dim, const Tensor<std::int64_t>& index,
                     const Tensor<T>& source);
 

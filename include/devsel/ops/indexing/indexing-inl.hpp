@@ -29,7 +29,7 @@ Tensor<T> added_at_index(const Tensor<T>& x, std::int64_t dim, const Tensor<std:
         index.numel(), dim, x.shape(), places.shape(), source.shape());
   }
 
-  using Sum = std::conditional_t<AtomicAddable<T>, T, std::int32_t>;
+  using Sum = Combined<T>;
   const Tensor<T> terms = scale == T{1} ? source : source * scale;
   const Tensor<Sum> total{converted<Sum, T>(op, *handle_of(x))};
   scatter_add_into(op, total, d, places, terms.template to<Sum>());
@@ -118,8 +118,8 @@ DEVSEL_INSTANTIATE_FOR_ELEMENTS(added_at_index);
 
 }  // namespace detail
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(index_select);
-DEVSEL_INSTANTIATE_FOR_STORABLES(gather);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(index_select);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(gather);
 DEVSEL_INSTANTIATE_FOR_FLOATS(embedding);
 
 }  // namespace devsel

@@ -40,6 +40,10 @@ struct Scatter {
 template <class T>
 concept AtomicAddable = Element<T> && sizeof(T) >= 4;
 
+/// The type in which scattered values of T are combined.
+template <class T>
+using Combined = std::conditional_t<AtomicAddable<compute_t<T>>, compute_t<T>, std::int32_t>;
+
 /// out[i, index[i, j, k], k] += in[i, j, k].
 template <AtomicAddable T>
 struct ScatterAdd {

@@ -5,6 +5,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/factories/factories.hpp>
@@ -63,7 +64,7 @@ struct ScatterOperands {
 /// Combines in a type that a GPU has atomics for. Records no gradient.
 template <class T>
 Tensor<T> scatter_combined(const char* op, const ScatterOperands<T>& in, Combine combine) {
-  using Word = std::conditional_t<AtomicAddable<T>, T, std::int32_t>;
+  using Word = Combined<T>;
   const Tensor<Word> total{converted<Word, T>(op, *handle_of(in.x))};
   scatter_add_into(op, total, in.dim, in.index, in.src.detach().template to<Word>(), combine);
   return total.template to<T>();
@@ -166,35 +167,39 @@ template <class T, detail::IndexType Index, class U>
 Tensor<T> scatter_reduce(const Tensor<T>& x, std::int64_t dim, const Tensor<Index>& index,
                          const Tensor<U>& src, ScatterReduction reduction,
                          ScatterReduceOptions options) {
-  using enum ScatterReduction;
-  detail::ScatterOperands<T> in{"scatter_reduce", x, dim, index, src};
-  if (!options.include_self)
-    in.x = scatter(in.x, in.dim, in.index, detail::identity_of<T>(reduction));
-
-  Tensor<T> out;
-  if (reduction == sum || reduction == mean) {
-    out = scatter_add(in.x, in.dim, in.index, in.src);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(scatter_reduce<float>, x, dim, index, src, reduction, options);
   } else {
-    const auto extreme = reduction == amax ? detail::Combine::maximum : detail::Combine::minimum;
-    out = detail::scatter_combined("scatter_reduce", in,
-                                   reduction == prod ? detail::Combine::multiply : extreme);
-    if constexpr (FloatingPoint<T>) {
-      reduction == prod ? detail::record_scattered_product(out, in)
-                        : detail::record_scattered_extreme(out, in);
-    }
-  }
+    using enum ScatterReduction;
+    detail::ScatterOperands<T> in{"scatter_reduce", x, dim, index, src};
+    if (!options.include_self)
+      in.x = scatter(in.x, in.dim, in.index, detail::identity_of<T>(reduction));
 
-  if (reduction == mean) {
-    const auto sent = detail::scattered("scatter_reduce", out.shape(), in.dim, in.index,
-                                        ones<std::int64_t>({}, x.device()));
-    const auto counts = options.include_self ? sent + 1 : maximum(sent, 1);
-    if constexpr (FloatingPoint<T>) {
-      out = out / counts.template to<T>();
+    Tensor<T> out;
+    if (reduction == sum || reduction == mean) {
+      out = scatter_add(in.x, in.dim, in.index, in.src);
     } else {
-      out = floor_divide(out.template to<std::int64_t>(), counts).template to<T>();
+      const auto extreme = reduction == amax ? detail::Combine::maximum : detail::Combine::minimum;
+      out = detail::scatter_combined("scatter_reduce", in,
+                                     reduction == prod ? detail::Combine::multiply : extreme);
+      if constexpr (FloatingPoint<T>) {
+        reduction == prod ? detail::record_scattered_product(out, in)
+                          : detail::record_scattered_extreme(out, in);
+      }
     }
+
+    if (reduction == mean) {
+      const auto sent = detail::scattered("scatter_reduce", out.shape(), in.dim, in.index,
+                                          ones<std::int64_t>({}, x.device()));
+      const auto counts = options.include_self ? sent + 1 : maximum(sent, 1);
+      if constexpr (FloatingPoint<T>) {
+        out = out / counts.template to<T>();
+      } else {
+        out = floor_divide(out.template to<std::int64_t>(), counts).template to<T>();
+      }
+    }
+    return x.dim() == 0 ? out.squeeze(0) : out;
   }
-  return x.dim() == 0 ? out.squeeze(0) : out;
 }
 
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(scatter, std::int64_t);

@@ -132,13 +132,13 @@ std::vector<Tensor<T>> chunk(const Tensor<T>& x, std::int64_t chunks, std::int64
 
 namespace detail {
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(concatenated);
-DEVSEL_INSTANTIATE_FOR_STORABLES(stacked);
-DEVSEL_INSTANTIATE_FOR_STORABLES(split_by_sizes);
-DEVSEL_INSTANTIATE_FOR_STORABLES(split_evenly);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(concatenated);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(stacked);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(split_by_sizes);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(split_evenly);
 
 }  // namespace detail
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(chunk);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(chunk);
 
 }  // namespace devsel

@@ -4,6 +4,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/gather_scatter.hpp>
 #include <devsel/ops/loss/cross_entropy.hpp>
@@ -19,15 +20,21 @@ namespace detail {
 template <FloatingPoint T>
 Tensor<T> cross_entropy_of_labels(const Tensor<T>& logits, const Tensor<std::int64_t>& labels,
                                   const CrossEntropyOptions& options) {
-  if (options.weight.defined() || options.label_smoothing != 0) {
-    const auto loss = options.weight.defined() ? options.weight.loss : options.label_smoothing.loss;
-    return Tensor<T>{handle_of(loss(logits, labels, options))};
-  }
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(cross_entropy_of_labels<float>, logits, labels, options);
+  } else {
+    if (options.weight.defined() || options.label_smoothing != 0) {
+      const auto loss =
+          options.weight.defined() ? options.weight.loss : options.label_smoothing.loss;
+      return Tensor<T>{handle_of(loss(logits, labels, options))};
+    }
 
-  constexpr const char* op = "cross_entropy";
-  const Tensor<T> rows = with_classes_last(op, "logits", logits, labels.shape()).contiguous();
-  const RowLosses<T> each = cross_entropy_of_rows(rows, labels.contiguous(), options.ignore_index);
-  return reduce_label_losses(op, each.losses, each.counted, options.reduction);
+    constexpr const char* op = "cross_entropy";
+    const Tensor<T> rows = with_classes_last(op, "logits", logits, labels.shape()).contiguous();
+    const RowLosses<T> each =
+        cross_entropy_of_rows(rows, labels.contiguous(), options.ignore_index);
+    return reduce_label_losses(op, each.losses, each.counted, options.reduction);
+  }
 }
 
 template <FloatingPoint T>
@@ -78,36 +85,40 @@ Tensor<T> cross_entropy_along(const char* op, const Tensor<T>& logits, const Ten
 template <FloatingPoint T>
 Tensor<T> cross_entropy_of_probabilities(const Tensor<T>& logits, const Tensor<T>& target,
                                          const CrossEntropyOptions& options) {
-  constexpr const char* op = "cross_entropy";
-  const int dim = class_dim_of(op, "logits", logits.shape());
-  if (target.shape() != logits.shape()) {
-    fail<ShapeError>(
-        "{}: a target of floats holds probabilities, and needs the logits' shape {}, not {}; "
-        "convert labels with .to<std::int64_t>()",
-        op, logits.shape(), target.shape());
-  }
-  if (options.ignore_index >= 0) {
-    fail<Error>("{}: ignore_index is {}, but the target holds probabilities and not labels", op,
-                options.ignore_index);
-  }
-  const double smoothing = options.label_smoothing;
-  check_fraction(op, "label_smoothing", smoothing);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(cross_entropy_of_probabilities<float>, logits, target, options);
+  } else {
+    constexpr const char* op = "cross_entropy";
+    const int dim = class_dim_of(op, "logits", logits.shape());
+    if (target.shape() != logits.shape()) {
+      fail<ShapeError>(
+          "{}: a target of floats holds probabilities, and needs the logits' shape {}, not {}; "
+          "convert labels with .to<std::int64_t>()",
+          op, logits.shape(), target.shape());
+    }
+    if (options.ignore_index >= 0) {
+      fail<Error>("{}: ignore_index is {}, but the target holds probabilities and not labels", op,
+                  options.ignore_index);
+    }
+    const double smoothing = options.label_smoothing;
+    check_fraction(op, "label_smoothing", smoothing);
 
-  const std::int64_t classes = logits.size(dim);
-  Tensor<T> shares = target;
-  if (smoothing != 0 && classes != 0) {
-    shares = (target * (1 - smoothing)) + (smoothing / static_cast<double>(classes));
+    const std::int64_t classes = logits.size(dim);
+    Tensor<T> shares = target;
+    if (smoothing != 0 && classes != 0) {
+      shares = (target * (1 - smoothing)) + (smoothing / static_cast<double>(classes));
+    }
+    if (Tensor<T> weight = class_weights<T>(op, options.weight, classes); weight.defined()) {
+      check_same_device(op, logits.device(), weight.device());
+      for (int d = dim + 1; d < logits.dim(); ++d) weight = weight.unsqueeze(-1);
+      shares = shares * weight;
+    }
+    return reduce_losses(op, cross_entropy_along(op, logits, shares, dim), options.reduction);
   }
-  if (Tensor<T> weight = class_weights<T>(op, options.weight, classes); weight.defined()) {
-    check_same_device(op, logits.device(), weight.device());
-    for (int d = dim + 1; d < logits.dim(); ++d) weight = weight.unsqueeze(-1);
-    shares = shares * weight;
-  }
-  return reduce_losses(op, cross_entropy_along(op, logits, shares, dim), options.reduction);
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(cross_entropy_of_labels);
-DEVSEL_INSTANTIATE_FOR_FLOATS(WeightedCrossEntropy::run);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(WeightedCrossEntropy::run);
 DEVSEL_INSTANTIATE_FOR_FLOATS(cross_entropy_of_probabilities);
 
 }  // namespace detail
@@ -115,19 +126,23 @@ DEVSEL_INSTANTIATE_FOR_FLOATS(cross_entropy_of_probabilities);
 template <FloatingPoint T, detail::IndexType Label>
 Tensor<T> nll_loss(const Tensor<T>& log_probs, const Tensor<Label>& labels,
                    const NLLOptions& options) {
-  constexpr const char* op = "nll_loss";
-  const Tensor<T> rows = detail::with_classes_last(op, "log_probs", log_probs, labels.shape());
-  const Tensor<T> weight = detail::class_weights<T>(op, options.weight, rows.size(-1));
-  const auto [weights, valid] =
-      detail::weigh_labels(op, rows, labels.contiguous(), weight, options.ignore_index);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(nll_loss<float>, log_probs, labels, options);
+  } else {
+    constexpr const char* op = "nll_loss";
+    const Tensor<T> rows = detail::with_classes_last(op, "log_probs", log_probs, labels.shape());
+    const Tensor<T> weight = detail::class_weights<T>(op, options.weight, rows.size(-1));
+    const auto [weights, valid] =
+        detail::weigh_labels(op, rows, labels.contiguous(), weight, options.ignore_index);
 
-  // With no classes there is nothing to gather, and every label must be ignored.
-  const Tensor<T> chosen =
-      rows.size(-1) == 0
-          ? sum(rows, -1)
-          : detail::gather_along(op, rows, rows.dim() - 1, valid.unsqueeze(-1)).squeeze(-1);
-  const Tensor<T> losses = detail::weighted_losses(op, weights, -chosen);
-  return detail::reduce_label_losses(op, losses, weights, options.reduction);
+    // With no classes there is nothing to gather, and every label must be ignored.
+    const Tensor<T> chosen =
+        rows.size(-1) == 0
+            ? sum(rows, -1)
+            : detail::gather_along(op, rows, rows.dim() - 1, valid.unsqueeze(-1)).squeeze(-1);
+    const Tensor<T> losses = detail::weighted_losses(op, weights, -chosen);
+    return detail::reduce_label_losses(op, losses, weights, options.reduction);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(nll_loss);

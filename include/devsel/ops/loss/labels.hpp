@@ -38,12 +38,12 @@ Tensor<T> with_classes_last(const char* op, const char* noun, const Tensor<T>& i
 template <class T>
 Tensor<T> class_weights(const char* op, const AnyTensor& weight, std::int64_t classes) {
   if (!weight.defined()) return {};
-  if (weight.dtype() != dtype_of<T>) reject_weight_type(op, dtype_of<T>);
+
   if (weight.shape() != Shape{classes}) {
     fail<ShapeError>("{}: weight has shape {}, but there are {} classes", op, weight.shape(),
                      classes);
   }
-  return weight.as<T>().contiguous();
+  return weights_as<T>(op, weight).contiguous();
 }
 
 /// The results of LabelWeights, in the labels' shape.

@@ -2,6 +2,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/join/join.hpp>
 #include <devsel/ops/loss/margin.hpp>
@@ -27,12 +28,16 @@ void check_compared(const char* op, const Tensor<T>& a, const Tensor<T>& b, cons
 template <FloatingPoint T>
 Tensor<T> ranking_loss(const Tensor<T>& input1, const Tensor<T>& input2, const Tensor<T>& target,
                        MarginOptions options) {
-  constexpr const char* op = "margin_ranking_loss";
-  check_finite(op, "margin", options.margin);
-  check_compared(op, input1, input2, target);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(ranking_loss<float>, input1, input2, target, options);
+  } else {
+    constexpr const char* op = "margin_ranking_loss";
+    check_finite(op, "margin", options.margin);
+    check_compared(op, input1, input2, target);
 
-  const Tensor<T> shortfall = options.margin - (target * (input1 - input2));
-  return reduce_losses(op, clamp(shortfall, T{0}), options.reduction);
+    const Tensor<T> shortfall = options.margin - (target * (input1 - input2));
+    return reduce_losses(op, clamp(shortfall, T{0}), options.reduction);
+  }
 }
 
 /// x / sqrt(sum(x * x) + 1e-12) along the last dimension. The constant, which is PyTorch's, enters
@@ -48,18 +53,22 @@ Tensor<T> unit_rows(const char* op, const Tensor<T>& x) {
 template <FloatingPoint T>
 Tensor<T> cosine_loss(const Tensor<T>& input1, const Tensor<T>& input2, const Tensor<T>& target,
                       MarginOptions options) {
-  constexpr const char* op = "cosine_embedding_loss";
-  check_finite(op, "margin", options.margin);
-  if (target.dim() > 1 || input1.dim() != target.dim() + 1 || input2.dim() != input1.dim()) {
-    fail<ShapeError>(
-        "{}: expected shapes [N, D], [N, D] and [N], or [D], [D] and [], but got {}, {} and {}", op,
-        input1.shape(), input2.shape(), target.shape());
-  }
-  check_compared(op, input1, input2, target.unsqueeze(-1));
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(cosine_loss<float>, input1, input2, target, options);
+  } else {
+    constexpr const char* op = "cosine_embedding_loss";
+    check_finite(op, "margin", options.margin);
+    if (target.dim() > 1 || input1.dim() != target.dim() + 1 || input2.dim() != input1.dim()) {
+      fail<ShapeError>(
+          "{}: expected shapes [N, D], [N, D] and [N], or [D], [D] and [], but got {}, {} and {}",
+          op, input1.shape(), input2.shape(), target.shape());
+    }
+    check_compared(op, input1, input2, target.unsqueeze(-1));
 
-  const Tensor<T> cosine = sum(unit_rows(op, input1) * unit_rows(op, input2), -1);
-  const Tensor<T> if_unlike = where(target == -1, clamp(cosine - options.margin, T{0}), 0);
-  return reduce_losses(op, where(target == 1, 1 - cosine, if_unlike), options.reduction);
+    const Tensor<T> cosine = sum(unit_rows(op, input1) * unit_rows(op, input2), -1);
+    const Tensor<T> if_unlike = where(target == -1, clamp(cosine - options.margin, T{0}), 0);
+    return reduce_losses(op, where(target == 1, 1 - cosine, if_unlike), options.reduction);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(ranking_loss);
@@ -71,21 +80,26 @@ template <class T, class U, class V>
   requires detail::SameType<T, U, V> && FloatingPoint<T>
 Tensor<T> triplet_margin_loss(const Tensor<T>& anchor, const Tensor<U>& positive,
                               const Tensor<V>& negative, TripletMarginOptions options) {
-  constexpr const char* op = "triplet_margin_loss";
-  detail::check_positive_option(op, "margin", options.margin);
-  detail::check_finite(op, "margin", options.margin);
-  detail::check_positive_option(op, "p", options.p);
-  detail::check_finite_not_negative(op, "eps", options.eps);
-  detail::check_compared(op, anchor, positive, negative);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(triplet_margin_loss<float>, anchor, positive, negative,
+                                    options);
+  } else {
+    constexpr const char* op = "triplet_margin_loss";
+    detail::check_positive_option(op, "margin", options.margin);
+    detail::check_finite(op, "margin", options.margin);
+    detail::check_positive_option(op, "p", options.p);
+    detail::check_finite_not_negative(op, "eps", options.eps);
+    detail::check_compared(op, anchor, positive, negative);
 
-  const auto distance = [&](const Tensor<T>& a, const Tensor<T>& b) {
-    return detail::row_norms(op, a - b + options.eps, options.p);
-  };
-  Tensor<T> to_negative = distance(anchor, negative);
-  if (options.swap) to_negative = minimum(to_negative, distance(positive, negative));
+    const auto distance = [&](const Tensor<T>& a, const Tensor<T>& b) {
+      return detail::row_norms(op, a - b + options.eps, options.p);
+    };
+    Tensor<T> to_negative = distance(anchor, negative);
+    if (options.swap) to_negative = minimum(to_negative, distance(positive, negative));
 
-  const Tensor<T> shortfall = distance(anchor, positive) - to_negative + options.margin;
-  return detail::reduce_losses(op, clamp(shortfall, T{0}), options.reduction);
+    const Tensor<T> shortfall = distance(anchor, positive) - to_negative + options.margin;
+    return detail::reduce_losses(op, clamp(shortfall, T{0}), options.reduction);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(triplet_margin_loss);

@@ -34,12 +34,12 @@ template <class T>
 Tensor<T> element_weights(const char* op, const char* option, const AnyTensor& weight,
                           const Tensor<T>& input) {
   if (!weight.defined()) return {};
-  if (weight.dtype() != dtype_of<T>) reject_weight_type(op, dtype_of<T>);
+
   if (broadcast(weight.shape(), input.shape()) != input.shape()) {
     fail<ShapeError>("{}: {} has shape {}, which does not broadcast to the input's shape {}", op,
                      option, weight.shape(), input.shape());
   }
-  return weight.as<T>();
+  return weights_as<T>(op, weight);
 }
 
 /// weight * losses, which is 0 wherever the weight is. An undefined weight stands for 1.

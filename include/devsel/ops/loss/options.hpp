@@ -2,6 +2,7 @@
 
 #include <concepts>
 
+#include <devsel/autograd/widening.hpp>
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel {
@@ -27,6 +28,14 @@ using LossFunction = AnyTensor (*)(const AnyTensor& input, const AnyTensor& targ
   fail<Error>("{}: the weights must be {}, as the input is; convert them with .to<T>()", op, input);
 }
 
+/// The weights for a loss that computes in T. A half-precision loss computes in float, and takes
+/// weights of either type.
+template <class T>
+Tensor<T> weights_as(const char* op, const AnyTensor& weight) {
+  if (compute_dtype(weight.dtype()) != dtype_of<T>) reject_weight_type(op, dtype_of<T>);
+  return Tensor<T>{widened_with_gradient(handle_of(weight))};
+}
+
 template <class Loss, class Types>
 AnyTensor run_loss(const AnyTensor& input, const AnyTensor& target,
                    const typename Loss::Options& options) {
@@ -44,10 +53,11 @@ struct WeightOption : AnyTensor {
   WeightOption() = default;
 
   template <FloatingPoint T>
-  WeightOption(const Tensor<T>& weight) : AnyTensor{weight}, loss{&run_loss<Loss, TypeList<T>>} {}
+  WeightOption(const Tensor<T>& weight)
+      : AnyTensor{weight}, loss{&run_loss<Loss, TypeList<compute_t<T>>>} {}
 
   template <std::same_as<AnyTensor> X>
-  WeightOption(const X& weight) : AnyTensor{weight}, loss{&run_loss<Loss, FloatTypes>} {}
+  WeightOption(const X& weight) : AnyTensor{weight}, loss{&run_loss<Loss, ComputeFloats>} {}
 
   LossFunction<Loss> loss = nullptr;
 };
@@ -58,7 +68,8 @@ struct NumberOption {
   NumberOption() = default;
 
   template <Arithmetic X>
-  NumberOption(X number) : value{static_cast<double>(number)}, loss{&run_loss<Loss, FloatTypes>} {}
+  NumberOption(X number)
+      : value{static_cast<double>(number)}, loss{&run_loss<Loss, ComputeFloats>} {}
 
   operator double() const { return value; }
 

@@ -23,9 +23,9 @@ struct UserFunctor {
 
   Function function;
 
-  template <std::same_as<In> T>
-  DEVSEL_HOST_DEVICE Out operator()(T x) const {
-    return function(x);
+  template <std::same_as<compute_t<In>> T>
+  DEVSEL_HOST_DEVICE compute_t<Out> operator()(T x) const {
+    return function(static_cast<In>(x));
   }
 };
 
@@ -64,7 +64,7 @@ Tensor<typename detail::UserFunctor<Function, T>::Out> map(const Tensor<T>& x, F
 
   detail::Launch launch{"map", x.device()};
   const auto operands = detail::bind_operands<1>(launch, *handle_of(out), {detail::input<T>(x)});
-  launch.run(detail::Map<Functor, T>{operands, {functor}}, on_cuda);
+  launch.run(detail::Map<Functor, compute_t<T>>{operands, {functor}}, on_cuda);
   return out;
 }
 

@@ -13,7 +13,7 @@ namespace devsel::detail {
 /// A scalar becomes a 0-dim CPU tensor, which may be combined with tensors on any device.
 template <class T>
 Tensor<T> as_tensor(Operand<T> x) {
-  return x.tensor != nullptr ? *x.tensor : full<T>({}, x.scalar, DeviceType::cpu);
+  return x.tensor != nullptr ? *x.tensor : full<T>({}, static_cast<T>(x.scalar), DeviceType::cpu);
 }
 
 /// Records an op whose result is piecewise constant.

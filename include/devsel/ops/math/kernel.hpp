@@ -11,7 +11,7 @@ namespace devsel::detail {
 
 /// An integer to a negative power is truncated, so it is 0 unless the base is 1 or -1.
 struct Pow {
-  using NotVectorizedFor = ElementTypes;
+  using NotVectorizedFor = ComputeTypes;
 
   template <Number T>
   DEVSEL_HOST_DEVICE T operator()(T base, T exponent) const {

@@ -135,6 +135,8 @@ DEVSEL_INSTANTIATE_FOR_FLOATS(detail::exact_gelu);
 #ifdef DEVSEL_COMPILED
 template Tensor<float> round(const Tensor<float>&);
 template Tensor<double> round(const Tensor<double>&);
+template Tensor<Half> round(const Tensor<Half>&);
+template Tensor<BFloat16> round(const Tensor<BFloat16>&);
 #endif
 
 }  // namespace devsel

@@ -5,6 +5,6 @@
 
 namespace devsel::detail {
 
-template void compile_cuda_kernels<TypedOps<Gemm>>();
+template void compile_cuda_kernels<TypeList<TypedOp<Gemm>, UntypedOp<HalfGemm>>>();
 
 }  // namespace devsel::detail

@@ -2,45 +2,29 @@
 
 // The product of two matrices, or of two equal batches of them, whose sizes already agree.
 
-#include <devsel/backend/cpu/gemm/gemm.hpp>
 #include <devsel/ops/matmul/batch.hpp>
+#include <devsel/ops/matmul/half_product.hpp>
+#include <devsel/ops/matmul/plain_product.hpp>
 #include <devsel/tensor/gradient.hpp>
-#include <devsel/tensor/untyped/launch.hpp>
 
 namespace devsel::detail {
 
-template <class T>
-Matrices<T> read_matrices(Launch& launch, const Tensor<T>& x) {
-  const Shape& strides = handle_of(x)->layout.strides;
-  return {launch.read(x), strides.dim() == 3 ? strides[0] : 0, strides[-2], strides[-1]};
-}
-
-template <class T>
-Gemm<T> gemm_of(Launch& launch, const Tensor<T>& out, const Tensor<T>& a, const Tensor<T>& b,
-                const Tensor<T>& bias = {}) {
-  const Shape& shape = handle_of(out)->shape();
-  return {.batch = shape.product(0, shape.dim() - 2),
-          .m = shape[-2],
-          .n = shape[-1],
-          .k = handle_of(a)->shape()[-1],
-          .a = read_matrices(launch, a),
-          .b = read_matrices(launch, b),
-          .bias = launch.read(bias),
-          .out = launch.write(out)};
-}
-
-/// a x b + bias, for operands of any strides. Records no gradient.
+/// a x b + bias, for operands of any strides, and under Autocast with rounded operands. Records no
+/// gradient.
 template <class T>
 Tensor<T> product(const char* op, const Tensor<T>& a, const Tensor<T>& b,
                   const Tensor<T>& bias = {}) {
-  Shape shape = a.shape();
-  shape[-1] = b.size(-1);
-  const Tensor<T> out = allocate<T>(op, shape, a.device());
-  const Tensor<T> offsets = as_contiguous(op, bias);
-
-  Launch launch{op, a.device()};
-  launch.run(gemm_of(launch, out, a, b, offsets));
-  return out;
+  if constexpr (HalfPrecision<T>) {
+    return Tensor<T>{
+        half_product<T>(op, *handle_of(a), *handle_of(b), handle_or_null(bias), dtype_of<T>)};
+  } else if constexpr (Narrow<T>) {
+    using Wide = compute_t<T>;
+    return plain_product(op, a.template to<Wide>(), b.template to<Wide>()).template to<T>();
+  } else {
+    if (!std::same_as<T, float> || autocast_mode == nullptr) return plain_product(op, a, b, bias);
+    return Tensor<T>{
+        autocast_mode->multiply(op, *handle_of(a), *handle_of(b), handle_or_null(bias))};
+  }
 }
 
 /// `x` broadcast to `batch`, as one batch of matrices.

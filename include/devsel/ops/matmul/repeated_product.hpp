@@ -13,6 +13,7 @@ template <FloatingPoint T>
 class RepeatedProduct {
  public:
   RepeatedProduct(const char* op, const Tensor<T>& b, std::int64_t repeats) : op_{op}, b_{b} {
+    if (autocast_mode != nullptr) return;
     if (!b.device().is_cpu() || repeats < 4 || b.size(1) % packed_column_unit<T> != 0) return;
 
     panels_ =

@@ -3,13 +3,15 @@
 #include <concepts>
 #include <cstdint>
 
+#include <devsel/backend/cpu/loops/grid.hpp>
+#include <devsel/backend/cpu/narrow/product.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
 #include <devsel/ops/arithmetic/in_place.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/indexing.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
-#include <devsel/ops/narrow/cpu.hpp>
+#include <devsel/ops/narrow/kernel.hpp>
 #include <devsel/ops/narrow/narrow.hpp>
 #include <devsel/ops/reduction/reduction.hpp>
 #include <devsel/tensor/gradient.hpp>
@@ -133,6 +135,7 @@ Tensor<float> narrow_linear(const Tensor<float>& x, const Tensor<Stored>& stored
                      shape);
   }
 
+  const AutocastScope exempt{nullptr};
   Shape result_shape = x.shape();
   result_shape[-1] = shape[0];
   const Tensor<float> rows =

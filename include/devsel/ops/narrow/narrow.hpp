@@ -48,8 +48,7 @@ class Int8Blocks {
   Int8Blocks() = default;
 
   /// Quantises a matrix of floats, on its device.
-  template <class T>
-    requires FloatingPoint<T> || HalfPrecision<T>
+  template <FloatingPoint T>
   explicit Int8Blocks(const Tensor<T>& weights)
       : bytes_{detail::narrowed_weights<std::uint8_t>("Int8Blocks", weights, weights.shape())},
         columns_{weights.size(1)} {}

@@ -42,7 +42,7 @@ Tensor<T> layer_norm(const Tensor<T>& x, const Shape& normalized_shape,
                      double eps = 1e-5);
 
 /// Divides `x` by its root mean square over its last dimensions, which must be `normalized_shape`,
-/// then scales each element. By default `eps` is the machine epsilon of T.
+/// then scales each element. By default `eps` is the machine epsilon of compute_t<T>.
 template <class T, class Weight = T>
   requires detail::SameType<T, Weight> && FloatingPoint<T>
 Tensor<T> rms_norm(const Tensor<T>& x, const Shape& normalized_shape,

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/pooling/cpu.hpp>
 #include <devsel/ops/pooling/cpu/max_pool.hpp>
 #include <devsel/ops/pooling/maximum.hpp>
@@ -64,18 +65,26 @@ ValuesAndIndices<T> max_pool_over(const char* op, const Tensor<T>& x, const Wind
 template <FloatingPoint T, class Size>
 ValuesAndIndices<T> max_pool(const Tensor<T>& x, Size kernel_size,
                              const MaxPoolOptionsFor<Size>& options, bool with_indices) {
-  constexpr const char* op = name_for<Size>("max_pool1d", "max_pool2d", "max_pool3d");
-  const WindowSettings<Size> settings{kernel_size, options.stride.value_or(kernel_size),
-                                      options.padding, options.dilation, options.ceil_mode};
-  return max_pool_over<Size>(op, x, pooling_axes(op, x.shape(), settings), with_indices);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(max_pool<float, Size>, x, kernel_size, options, with_indices);
+  } else {
+    constexpr const char* op = name_for<Size>("max_pool1d", "max_pool2d", "max_pool3d");
+    const WindowSettings<Size> settings{kernel_size, options.stride.value_or(kernel_size),
+                                        options.padding, options.dilation, options.ceil_mode};
+    return max_pool_over<Size>(op, x, pooling_axes(op, x.shape(), settings), with_indices);
+  }
 }
 
 template <FloatingPoint T, class Size>
 ValuesAndIndices<T> adaptive_max_pool(const Tensor<T>& x, Size output_size, bool with_indices) {
-  constexpr const char* op =
-      name_for<Size>("adaptive_max_pool1d", "adaptive_max_pool2d", "adaptive_max_pool3d");
-  const auto axes = adaptive_axes<AdaptiveAxis>(op, x.shape(), output_size);
-  return max_pool_over<Size>(op, x, axes, with_indices);
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(adaptive_max_pool<float, Size>, x, output_size, with_indices);
+  } else {
+    constexpr const char* op =
+        name_for<Size>("adaptive_max_pool1d", "adaptive_max_pool2d", "adaptive_max_pool3d");
+    const auto axes = adaptive_axes<AdaptiveAxis>(op, x.shape(), output_size);
+    return max_pool_over<Size>(op, x, axes, with_indices);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS_AND_SIZES(max_pool);

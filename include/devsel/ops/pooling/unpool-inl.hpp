@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <devsel/core/instantiate.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/indexing/gather_scatter.hpp>
 #include <devsel/ops/pooling/cpu.hpp>
@@ -37,31 +38,36 @@ Shape unpooled_shape(const char* op, const Shape& input, Size kernel_size,
 template <FloatingPoint T, class Size>
 Tensor<T> max_unpool(const Tensor<T>& x, const Tensor<std::int64_t>& indices, Size kernel_size,
                      const MaxUnpoolOptionsFor<Size>& options) {
-  static constexpr const char* op = name_for<Size>("max_unpool1d", "max_unpool2d", "max_unpool3d");
-  const Shape shape = unpooled_shape(op, x.shape(), kernel_size, options);
-  if (indices.shape() != x.shape()) {
-    fail<ShapeError>("{}: indices of shape {} do not fit an input of shape {}", op, indices.shape(),
-                     x.shape());
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(max_unpool<float, Size>, x, indices, kernel_size, options);
+  } else {
+    static constexpr const char* op =
+        name_for<Size>("max_unpool1d", "max_unpool2d", "max_unpool3d");
+    const Shape shape = unpooled_shape(op, x.shape(), kernel_size, options);
+    if (indices.shape() != x.shape()) {
+      fail<ShapeError>("{}: indices of shape {} do not fit an input of shape {}", op,
+                       indices.shape(), x.shape());
+    }
+
+    const int first_axis = x.dim() - Size::rank;
+    const Tensor<T> values = as_contiguous(op, x);
+    const Tensor<std::int64_t> places = as_contiguous(op, indices);
+    Tensor<T> out = filled<T>(op, shape, 0, x.device());
+    const Grid grid{shape.product(0, first_axis), x.shape().product(first_axis, x.dim())};
+
+    Launch launch{op, x.device()};
+    launch.run(MaxUnpool<T>{launch.write(out), launch.read(values), launch.read(places),
+                            shape.product(first_axis, x.dim()), grid, launch.faults()});
+    if (!needs_gradient(x)) return out;
+
+    const auto for_x = [first_axis, places = Saved{places}](const Tensor<T>& grad) {
+      const Tensor<T> flat =
+          gather_along(op, grad.flatten(first_axis), first_axis, places->flatten(first_axis));
+      return flat.view(places->shape());
+    };
+    record(op, out, wrt(x, for_x));
+    return out;
   }
-
-  const int first_axis = x.dim() - Size::rank;
-  const Tensor<T> values = as_contiguous(op, x);
-  const Tensor<std::int64_t> places = as_contiguous(op, indices);
-  Tensor<T> out = filled<T>(op, shape, 0, x.device());
-  const Grid grid{shape.product(0, first_axis), x.shape().product(first_axis, x.dim())};
-
-  Launch launch{op, x.device()};
-  launch.run(MaxUnpool<T>{launch.write(out), launch.read(values), launch.read(places),
-                          shape.product(first_axis, x.dim()), grid, launch.faults()});
-  if (!needs_gradient(x)) return out;
-
-  const auto for_x = [first_axis, places = Saved{places}](const Tensor<T>& grad) {
-    const Tensor<T> flat =
-        gather_along(op, grad.flatten(first_axis), first_axis, places->flatten(first_axis));
-    return flat.view(places->shape());
-  };
-  record(op, out, wrt(x, for_x));
-  return out;
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS_AND_SIZES(max_unpool);

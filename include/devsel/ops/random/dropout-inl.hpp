@@ -15,13 +15,14 @@ namespace detail {
 
 /// Records no gradient.
 template <class T>
-Tensor<T> dropped(const Tensor<T>& x, const DropoutMask<T>& mask) {
-  const Tensor<T> values = as_contiguous("dropout", x);
-  Tensor<T> out = allocate<T>("dropout", x.shape(), x.device());
+Tensor<T> dropped(const Tensor<T>& x, const DropoutMask<compute_t<T>>& mask) {
+  using Wide = compute_t<T>;
+  const Tensor<Wide> values = as_contiguous("dropout", x.detach().template to<Wide>());
+  const Tensor<Wide> out = allocate<Wide>("dropout", x.shape(), x.device());
 
   Launch launch{"dropout", x.device()};
-  launch.run(Generate<Dropped, T>{launch.write(out), out.numel(), {launch.read(values), mask}});
-  return out;
+  launch.run(Generate<Dropped, Wide>{launch.write(out), out.numel(), {launch.read(values), mask}});
+  return out.template to<T>();
 }
 
 }  // namespace detail
@@ -32,7 +33,8 @@ Tensor<T> dropout(const Tensor<T>& x, double p, bool training) {
   if (!training || p == 0) return x;
 
   // The backward pass generates the same mask again, so the mask is not saved.
-  const auto mask = detail::DropoutMask<T>::with_probability(p, detail::generator().next_mask());
+  const auto mask =
+      detail::DropoutMask<compute_t<T>>::with_probability(p, detail::generator().next_mask());
   const auto drop = [mask](const Tensor<T>& values) { return detail::dropped(values, mask); };
   Tensor<T> out = drop(x);
   detail::record("dropout", out, wrt(x, drop));

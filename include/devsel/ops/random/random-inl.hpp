@@ -6,6 +6,7 @@
 
 #include <devsel/backend/common/philox.hpp>
 #include <devsel/core/instantiate.hpp>
+#include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/common/generate.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/random/generator.hpp>
@@ -33,8 +34,9 @@ Tensor<T> random_integers(std::int64_t low, std::int64_t high, const Shape& shap
 template <FloatingPoint T>
 Tensor<T> fan_in_parameter(const char* layer, const Shape& shape, std::int64_t fan_in) {
   const double bound = fan_in > 0 ? 1 / math::sqrt(static_cast<double>(fan_in)) : 0;
-  const Uniform::Of<T> centred{next_sequence(get_default_device()), T{-0.5},
-                               static_cast<T>(2 * bound)};
+  using Wide = compute_t<T>;
+  const Uniform::Of<Wide> centred{next_sequence(get_default_device()), Wide{-0.5},
+                                  static_cast<Wide>(2 * bound)};
   return generate<Uniform, T>(layer, shape, get_default_device(), centred).requires_grad_();
 }
 
@@ -64,8 +66,14 @@ DEVSEL_INLINE void set_rng_state(const Tensor<std::int64_t>& state) {
 
 template <FloatingPoint T>
 Tensor<T> rand(const Shape& shape, Device device) {
-  return detail::generate<detail::Uniform, T>("rand", shape, device,
-                                              {detail::next_sequence(device)});
+  if constexpr (HalfPrecision<T>) {
+    // A rounded float could be 1.
+    constexpr int steps = 1 << std::numeric_limits<T>::digits;
+    return detail::apply<T>("rand", detail::Mul{}, randint<T>(steps, shape, device), 1.0F / steps);
+  } else {
+    return detail::generate<detail::Uniform, T>("rand", shape, device,
+                                                {detail::next_sequence(device)});
+  }
 }
 
 template <FloatingPoint T>

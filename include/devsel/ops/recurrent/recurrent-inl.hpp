@@ -7,6 +7,7 @@
 #include <devsel/backend/cpu/loops/grid.hpp>
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/matmul/repeated_product.hpp>
@@ -127,26 +128,40 @@ template <FloatingPoint T, class Cell>
 nn::RecurrentOutput<T, nn::LSTMState<T>> recur(const Tensor<T>& x, const nn::LSTMState<T>& start,
                                                const nn::RecurrentWeights<T>& weights,
                                                bool is_reversed) {
-  using Steps = Recurrence<T, Cell>;
+  if constexpr (HalfPrecision<T>) {
+    Widening widening;
+    const auto wide = [&](const Tensor<T>& operand) { return wide_argument(widening, operand); };
+    const auto [output, end] = recur<float, Cell>(wide(x), {wide(start.h), wide(start.c)},
+                                                  {wide(weights.weight_ih), wide(weights.weight_hh),
+                                                   wide(weights.bias_ih), wide(weights.bias_hh)},
+                                                  is_reversed);
+    const auto narrow = [&](const Tensor<float>& result) {
+      return narrow_result<T>(widening, result);
+    };
+    return {narrow(output), {narrow(end.h), narrow(end.c)}};
+  } else {
+    using Steps = Recurrence<T, Cell>;
 
-  // Only in a GRU does it matter on which side a bias is added.
-  const bool merges = !Steps::is_gru && weights.bias_ih.defined() && weights.bias_hh.defined();
-  const Tensor<T> bias = merges ? Tensor<T>{} : weights.bias_hh;
-  const Tensor<T> projected =
-      linear(x, weights.weight_ih, merges ? weights.bias_ih + weights.bias_hh : weights.bias_ih);
+    // Only in a GRU does it matter on which side a bias is added.
+    const bool merges = !Steps::is_gru && weights.bias_ih.defined() && weights.bias_hh.defined();
+    const Tensor<T> bias = merges ? Tensor<T>{} : weights.bias_hh;
+    const Tensor<T> projected =
+        linear(x, weights.weight_ih, merges ? weights.bias_ih + weights.bias_hh : weights.bias_ih);
 
-  const Steps steps{projected, start, weights.weight_hh, is_reversed};
-  steps.run(bias);
+    const Steps steps{projected, start, weights.weight_hh, is_reversed};
+    steps.run(bias);
 
-  const Tensor<T> output = steps.outputs();
-  const Tensor<T> c = Steps::is_lstm ? steps.last_memory() : Tensor<T>{};
-  std::vector<Handle> results{handle_of(output)};
-  if (Steps::is_lstm) results.push_back(handle_of(c));
-  Recording::record_jointly(Cell::name, results,
-                            {handle_of(projected), handle_or_null(start.h), handle_or_null(start.c),
-                             handle_of(weights.weight_hh), handle_or_null(bias)},
-                            Rule{steps});
-  return {output, {output[is_reversed ? 0 : -1], c}};
+    const Tensor<T> output = steps.outputs();
+    const Tensor<T> c = Steps::is_lstm ? steps.last_memory() : Tensor<T>{};
+    std::vector<Handle> results{handle_of(output)};
+    if (Steps::is_lstm) results.push_back(handle_of(c));
+    Recording::record_jointly(
+        Cell::name, results,
+        {handle_of(projected), handle_or_null(start.h), handle_or_null(start.c),
+         handle_of(weights.weight_hh), handle_or_null(bias)},
+        Rule{steps});
+    return {output, {output[is_reversed ? 0 : -1], c}};
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(recur, ElmanCell<false>);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <devsel/ops/common/apply.hpp>
 #include <devsel/ops/reduction/dims.hpp>
 #include <devsel/ops/reduction/kernel.hpp>
 #include <devsel/tensor/tensor.hpp>
@@ -23,11 +24,15 @@ inline DimSet dim_set(const char* op, const Dims& dims, const Shape& shape) {
   return set;
 }
 
-template <class Reducer, class T>
-Tensor<typename Reduce<Reducer, T>::Out> reduce(const char* op, const Tensor<T>& x, DimSet dims,
-                                                bool keepdim) {
-  using Out = typename Reduce<Reducer, T>::Out;
-  return Tensor<Out>{reduce<Reducer, T>(op, *handle_of(x), dims, keepdim)};
+template <class Reducer, class T, class Wide = compute_t<T>,
+          class Out = typename Reduce<Reducer, Wide>::Out>
+Tensor<ResultOf<Out, T>> reduce(const char* op, const Tensor<T>& x, DimSet dims, bool keepdim) {
+  if constexpr (Narrow<T>) {
+    return reduce<Reducer>(op, x.detach().template to<Wide>(), dims, keepdim)
+        .template to<ResultOf<Out, T>>();
+  } else {
+    return Tensor<Out>{reduce<Reducer, T>(op, *handle_of(x), dims, keepdim)};
+  }
 }
 
 }  // namespace devsel::detail

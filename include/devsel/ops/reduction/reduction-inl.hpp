@@ -5,6 +5,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/reduction/dims.hpp>
@@ -44,22 +45,27 @@ Tensor<T> mean(const Tensor<T>& x, const Dims& dims, bool keepdim) {
 
 template <Element T>
 Tensor<detail::SumOf<T>> prod(const Tensor<T>& x, const Dims& dims, bool keepdim) {
-  const detail::DimSet set = detail::dim_set("prod", dims, x.shape());
-  auto out = detail::reduce<detail::Product>("prod", x, set, keepdim);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(prod<float>, x, dims, keepdim);
+  } else {
+    const detail::DimSet set = detail::dim_set("prod", dims, x.shape());
+    auto out = detail::reduce<detail::Product>("prod", x, set, keepdim);
 
-  if constexpr (FloatingPoint<T>) {
-    if (!detail::needs_gradient(x)) return out;
-    // An element's derivative is the product of all the others, found without dividing by zero.
-    detail::record("prod", out, wrt(x, [x = Saved{x}, set](const Tensor<T>& grad) {
-                     const Tensor<bool> is_zero = *x == 0;
-                     const Tensor<T> nonzero = where(is_zero, 1, *x);
-                     const auto zeros = detail::reduce<detail::Sum>("prod", is_zero, set, true);
-                     const auto rest = detail::reduce<detail::Product>("prod", nonzero, set, true);
-                     return where(zeros == is_zero.to<std::int64_t>(),
-                                  grad.reshape(rest.shape()) * rest / nonzero, 0);
-                   }));
+    if constexpr (FloatingPoint<T>) {
+      if (!detail::needs_gradient(x)) return out;
+      // An element's derivative is the product of all the others, found without dividing by zero.
+      detail::record("prod", out, wrt(x, [x = Saved{x}, set](const Tensor<T>& grad) {
+                       const Tensor<bool> is_zero = *x == 0;
+                       const Tensor<T> nonzero = where(is_zero, 1, *x);
+                       const auto zeros = detail::reduce<detail::Sum>("prod", is_zero, set, true);
+                       const auto rest =
+                           detail::reduce<detail::Product>("prod", nonzero, set, true);
+                       return where(zeros == is_zero.to<std::int64_t>(),
+                                    grad.reshape(rest.shape()) * rest / nonzero, 0);
+                     }));
+    }
+    return out;
   }
-  return out;
 }
 
 namespace detail {
@@ -68,28 +74,33 @@ namespace detail {
 template <class T>
 Tensor<T> dispersion(const char* op, const Tensor<T>& x, const Dims& dims, VarianceOptions options,
                      bool takes_root) {
-  const DimSet set = dim_set(op, dims, x.shape());
-  const auto freedom = static_cast<double>(larger(set.length(x.shape()) - options.correction, 0));
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(dispersion<float>, op, x, dims, options, takes_root);
+  } else {
+    const DimSet set = dim_set(op, dims, x.shape());
+    const auto freedom = static_cast<double>(larger(set.length(x.shape()) - options.correction, 0));
 
-  // The second pass removes what rounding the mean left behind.
-  Tensor<T> deviation = x.detach();
-  for (int pass = 0; pass < 2; ++pass)
-    deviation = deviation - reduce<Mean>(op, deviation, set, true);
+    // The second pass removes what rounding the mean left behind.
+    Tensor<T> deviation = x.detach();
+    for (int pass = 0; pass < 2; ++pass)
+      deviation = deviation - reduce<Mean>(op, deviation, set, true);
 
-  const Tensor<double> wide =
-      takes_root ? reduce<EuclideanNorm>(op, deviation, set, options.keepdim) / math::sqrt(freedom)
-                 : reduce<SumOfSquares>(op, deviation, set, options.keepdim) / freedom;
-  Tensor<T> out = wide.template to<T>();
-  if (!needs_gradient(x)) return out;
+    const Tensor<double> wide =
+        takes_root
+            ? reduce<EuclideanNorm>(op, deviation, set, options.keepdim) / math::sqrt(freedom)
+            : reduce<SumOfSquares>(op, deviation, set, options.keepdim) / freedom;
+    Tensor<T> out = wide.template to<T>();
+    if (!needs_gradient(x)) return out;
 
-  const Shape kept = set.reduced(x.shape(), true);
-  const Tensor<T> root = takes_root ? out.clone().view(kept).detach() : Tensor<T>{};
-  record(op, out, wrt(x, [=](const Tensor<T>& grad) {
-           const Tensor<T> share = grad.reshape(kept) / freedom;
-           return takes_root ? where(root == 0, 0, deviation / root) * share
-                             : deviation * (2 * share);
-         }));
-  return out;
+    const Shape kept = set.reduced(x.shape(), true);
+    const Tensor<T> root = takes_root ? out.clone().view(kept).detach() : Tensor<T>{};
+    record(op, out, wrt(x, [=](const Tensor<T>& grad) {
+             const Tensor<T> share = grad.reshape(kept) / freedom;
+             return takes_root ? where(root == 0, 0, deviation / root) * share
+                               : deviation * (2 * share);
+           }));
+    return out;
+  }
 }
 
 }  // namespace detail

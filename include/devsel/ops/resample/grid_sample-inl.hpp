@@ -4,6 +4,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/matmul/matmul.hpp>
 #include <devsel/ops/resample/grid_sample.hpp>
@@ -58,49 +59,58 @@ Tensor<T> pixel_centers(const char* op, const Shape& image, bool align_corners, 
 template <class T, class U>
   requires detail::SameType<T, U> && FloatingPoint<T>
 Tensor<T> grid_sample(const Tensor<T>& x, const Tensor<U>& grid, const GridSampleOptions& options) {
-  constexpr const char* op = detail::GridSampler<T>::op;
-  detail::check_grid_sample(op, x, grid, options.mode);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(grid_sample<float>, x, grid, options);
+  } else {
+    constexpr const char* op = detail::GridSampler<T>::op;
+    detail::check_grid_sample(op, x, grid, options.mode);
 
-  detail::GridAxis axis{.size = 0,
-                        .taps = 2,
-                        .padding = options.padding_mode,
-                        .align_corners = options.align_corners};
-  if (options.mode == Interpolation::nearest) axis.taps = 1;
-  if (options.mode == Interpolation::bicubic) axis.taps = 4;
+    detail::GridAxis axis{.size = 0,
+                          .taps = 2,
+                          .padding = options.padding_mode,
+                          .align_corners = options.align_corners};
+    if (options.mode == Interpolation::nearest) axis.taps = 1;
+    if (options.mode == Interpolation::bicubic) axis.taps = 4;
 
-  const detail::GridSampler<T> sampler{x.shape(), grid, axis};
-  Tensor<T> out = sampler.forward(x);
-  if (!detail::needs_gradient(x, grid)) return out;
+    const detail::GridSampler<T> sampler{x.shape(), grid, axis};
+    Tensor<T> out = sampler.forward(x);
+    if (!detail::needs_gradient(x, grid)) return out;
 
-  const auto for_x = [sampler](const Tensor<T>& grad) { return sampler.input_gradient(grad); };
-  const auto for_grid = [sampler, saved = Saved{x}](const Tensor<T>& grad) {
-    return sampler.grid_gradient(*saved, grad);
-  };
-  detail::record(op, out, wrt(x, for_x), wrt(grid, for_grid));
-  return out;
+    const auto for_x = [sampler](const Tensor<T>& grad) { return sampler.input_gradient(grad); };
+    const auto for_grid = [sampler, saved = Saved{x}](const Tensor<T>& grad) {
+      return sampler.grid_gradient(*saved, grad);
+    };
+    detail::record(op, out, wrt(x, for_x), wrt(grid, for_grid));
+    return out;
+  }
 }
 
 template <FloatingPoint T>
 Tensor<T> affine_grid(const Tensor<T>& theta, const Shape& size, const AffineGridOptions& options) {
-  constexpr const char* op = "affine_grid";
-  if (size.dim() != 4 && size.dim() != 5) {
-    detail::fail<ShapeError>("{}: size must be [N, C, H, W] or [N, C, D, H, W], but it is {}", op,
-                             size);
-  }
-  const Shape image = size.without(0).without(0);
-  for (const std::int64_t length : image)
-    detail::check_at_least(op, "each spatial size", length, 1);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(affine_grid<float>, theta, size, options);
+  } else {
+    constexpr const char* op = "affine_grid";
+    if (size.dim() != 4 && size.dim() != 5) {
+      detail::fail<ShapeError>("{}: size must be [N, C, H, W] or [N, C, D, H, W], but it is {}", op,
+                               size);
+    }
+    const Shape image = size.without(0).without(0);
+    for (const std::int64_t length : image)
+      detail::check_at_least(op, "each spatial size", length, 1);
 
-  const int axes = image.dim();
-  const Shape matrices{size[0], axes, axes + 1};
-  if (theta.shape() != matrices) {
-    detail::fail<ShapeError>("{}: size {} needs theta of shape {}, but got {}", op, size, matrices,
-                             theta.shape());
-  }
+    const int axes = image.dim();
+    const Shape matrices{size[0], axes, axes + 1};
+    if (theta.shape() != matrices) {
+      detail::fail<ShapeError>("{}: size {} needs theta of shape {}, but got {}", op, size,
+                               matrices, theta.shape());
+    }
 
-  const Tensor<T> centers =
-      detail::pixel_centers<T>(op, image, options.align_corners, theta.device());
-  return matmul(centers.flatten(0, -2), theta.transpose(1, 2)).unflatten(1, image);
+    const Tensor<T> centers =
+        detail::pixel_centers<T>(op, image, options.align_corners, theta.device());
+    const detail::AutocastScope exempt{nullptr};
+    return matmul(centers.flatten(0, -2), theta.transpose(1, 2)).unflatten(1, image);
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(grid_sample);

@@ -12,7 +12,7 @@ namespace devsel::detail {
 
 /// C's `%`: the result has the dividend's sign.
 struct Fmod {
-  using NotVectorizedFor = ElementTypes;
+  using NotVectorizedFor = ComputeTypes;
 
   FaultReporter faults;
 
@@ -33,7 +33,7 @@ struct Fmod {
 
 /// C's `/` for integers.
 struct TruncDivide {
-  using NotVectorizedFor = ElementTypes;
+  using NotVectorizedFor = ComputeTypes;
 
   FaultReporter faults;
 

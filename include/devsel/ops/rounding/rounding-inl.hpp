@@ -4,6 +4,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/kernel.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/finite.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/math/function.hpp>
@@ -43,17 +44,22 @@ DEVSEL_INSTANTIATE_FOR_NUMBERS(fmod);
 
 template <FloatingPoint T>
 Tensor<T> round_to_decimals(const Tensor<T>& x, std::int64_t decimals) {
-  const double power = math::pow(10.0, math::abs(static_cast<double>(decimals)));
-  const T scale = power > math::highest<T> ? math::infinity<T> : static_cast<T>(power);
-  const Tensor<T> values = x.detach();
+  if constexpr (HalfPrecision<T>) {
+    return computed_wide<T>(round_to_decimals<float>, x, decimals);
+  } else {
+    const double power = math::pow(10.0, math::abs(static_cast<double>(decimals)));
+    const T scale = power > math::highest<T> ? math::infinity<T> : static_cast<T>(power);
+    const Tensor<T> values = x.detach();
 
-  const Tensor<T> whole = round(decimals >= 0 ? values * scale : values / scale);
-  const Tensor<T> rounded = decimals >= 0 ? whole / scale : where(whole == 0, whole, whole * scale);
+    const Tensor<T> whole = round(decimals >= 0 ? values * scale : values / scale);
+    const Tensor<T> rounded =
+        decimals >= 0 ? whole / scale : where(whole == 0, whole, whole * scale);
 
-  // A value that overflows when it is scaled has no digits at that place.
-  Tensor<T> out = where(isfinite(whole), rounded, values);
-  record_zero_gradient("round", out, x);
-  return out;
+    // A value that overflows when it is scaled has no digits at that place.
+    Tensor<T> out = where(isfinite(whole), rounded, values);
+    record_zero_gradient("round", out, x);
+    return out;
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(round_to_decimals);

@@ -4,6 +4,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/clamp.hpp>
 #include <devsel/ops/factories/factories.hpp>
 #include <devsel/ops/math/unary.hpp>
@@ -37,24 +38,32 @@ Tensor<T> softmax_along(const char* op, const Tensor<T>& x, std::int64_t dim, bo
 
 template <FloatingPoint T>
 Tensor<T> softmax(const Tensor<T>& x, std::int64_t dim) {
-  Tensor<T> out = detail::softmax_along("softmax", x, dim, false);
-  if (!detail::needs_gradient(x)) return out;
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(softmax<float>, x, dim);
+  } else {
+    Tensor<T> out = detail::softmax_along("softmax", x, dim, false);
+    if (!detail::needs_gradient(x)) return out;
 
-  detail::record("softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
-                   return *y * (grad - sum(grad * *y, dim, true));
-                 }));
-  return out;
+    detail::record("softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                     return *y * (grad - sum(grad * *y, dim, true));
+                   }));
+    return out;
+  }
 }
 
 template <FloatingPoint T>
 Tensor<T> log_softmax(const Tensor<T>& x, std::int64_t dim) {
-  Tensor<T> out = detail::softmax_along("log_softmax", x, dim, true);
-  if (!detail::needs_gradient(x)) return out;
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(log_softmax<float>, x, dim);
+  } else {
+    Tensor<T> out = detail::softmax_along("log_softmax", x, dim, true);
+    if (!detail::needs_gradient(x)) return out;
 
-  detail::record("log_softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
-                   return grad - (exp(*y) * sum(grad, dim, true));
-                 }));
-  return out;
+    detail::record("log_softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
+                     return grad - (exp(*y) * sum(grad, dim, true));
+                   }));
+    return out;
+  }
 }
 
 template <FloatingPoint T>
@@ -64,23 +73,27 @@ Tensor<T> softmin(const Tensor<T>& x, std::int64_t dim) {
 
 template <FloatingPoint T>
 Tensor<T> logsumexp(const Tensor<T>& x, const Dims& dims, bool keepdim) {
-  const detail::DimSet set = detail::dim_set("logsumexp", dims, x.shape());
-  const Tensor<T> values = x.detach();
-  const Tensor<T> peak =
-      x.numel() == 0 ? zeros<T>({}, x.device()) : amax(values, dims, /*keepdim=*/true);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(logsumexp<float>, x, dims, keepdim);
+  } else {
+    const detail::DimSet set = detail::dim_set("logsumexp", dims, x.shape());
+    const Tensor<T> values = x.detach();
+    const Tensor<T> peak =
+        x.numel() == 0 ? zeros<T>({}, x.device()) : amax(values, dims, /*keepdim=*/true);
 
-  // A finite shift keeps infinity - infinity out of the exponent.
-  const Tensor<T> shift = clamp(peak, detail::math::lowest<T>, detail::math::highest<T>);
-  const Tensor<T> total = sum(exp(values - shift), dims, /*keepdim=*/true);
-  Tensor<T> out = log(total) + shift;
+    // A finite shift keeps infinity - infinity out of the exponent.
+    const Tensor<T> shift = clamp(peak, detail::math::lowest<T>, detail::math::highest<T>);
+    const Tensor<T> total = sum(exp(values - shift), dims, /*keepdim=*/true);
+    Tensor<T> out = log(total) + shift;
 
-  if (detail::needs_gradient(x)) {
-    // The total is at least 1, unless every term is 0.
-    detail::record("logsumexp", out, wrt(x, [x = Saved{x}, shift, total](const Tensor<T>& grad) {
-                     return exp(*x - shift) * (grad / clamp_min(total, 1));
-                   }));
+    if (detail::needs_gradient(x)) {
+      // The total is at least 1, unless every term is 0.
+      detail::record("logsumexp", out, wrt(x, [x = Saved{x}, shift, total](const Tensor<T>& grad) {
+                       return exp(*x - shift) * (grad / clamp_min(total, 1));
+                     }));
+    }
+    return keepdim ? out : out.view(set.reduced(x.shape(), false));
   }
-  return keepdim ? out : out.view(set.reduced(x.shape(), false));
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(softmax);

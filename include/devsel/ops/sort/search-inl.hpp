@@ -24,17 +24,18 @@ Tensor<std::int64_t> searchsorted(const Tensor<T>& sorted, const Tensor<U>& valu
         op, sorted.shape(), values.shape());
   }
 
-  const Tensor<T> rows = detail::as_contiguous(op, sorted);
-  const Tensor<T> wanted = detail::as_contiguous(op, values);
+  using Wide = compute_t<T>;
+  const Tensor<Wide> rows = detail::as_contiguous(op, sorted.template to<Wide>());
+  const Tensor<Wide> wanted = detail::as_contiguous(op, values.template to<Wide>());
   auto out = detail::allocate<std::int64_t>(op, values.shape(), values.device());
   detail::Launch launch{op, values.device()};
-  launch.run(detail::SearchSorted<T>{{values.numel(), 1, 16},
-                                     launch.write(out),
-                                     launch.read(rows),
-                                     launch.read(wanted),
-                                     sorted.size(-1),
-                                     is_shared ? values.numel() : values.size(-1),
-                                     options.right});
+  launch.run(detail::SearchSorted<Wide>{{values.numel(), 1, 16},
+                                        launch.write(out),
+                                        launch.read(rows),
+                                        launch.read(wanted),
+                                        sorted.size(-1),
+                                        is_shared ? values.numel() : values.size(-1),
+                                        options.right});
   return out;
 }
 

@@ -17,14 +17,15 @@ namespace detail {
 template <class T>
 Tensor<std::int64_t> sorted_indices(const char* op, const Tensor<T>& x, int dim, std::int64_t kept,
                                     bool descending) {
-  const Tensor<T> rows = as_contiguous(op, x.detach().transpose(dim, -1));
+  const auto rows = as_contiguous(op, x.detach().transpose(dim, -1).template to<compute_t<T>>());
   Shape shape = rows.shape();
   if (!shape.empty()) shape[-1] = kept;
   const Tensor<std::int64_t> out = allocate<std::int64_t>(op, shape, x.device());
 
   Launch launch{op, x.device()};
-  launch.run(Argsort<T>{launch.write(out), launch.read(rows), shape.product(0, x.dim() - 1),
-                        length_along(x.shape(), dim), kept, descending});
+  launch.run(Argsort<compute_t<T>>{launch.write(out), launch.read(rows),
+                                   shape.product(0, x.dim() - 1), length_along(x.shape(), dim),
+                                   kept, descending});
   return as_contiguous(op, out.transpose(dim, -1));
 }
 
@@ -69,6 +70,7 @@ Tensor<T> randperm(std::int64_t n, Device device) {
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(argsort);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(sort);
 DEVSEL_INSTANTIATE_FOR_ELEMENTS(topk);
+DEVSEL_INSTANTIATE(randperm<std::int8_t>);
 DEVSEL_INSTANTIATE(randperm<std::int32_t>);
 DEVSEL_INSTANTIATE(randperm<std::int64_t>);
 

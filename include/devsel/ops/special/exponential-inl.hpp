@@ -6,6 +6,7 @@
 #include <devsel/core/instantiate.hpp>
 #include <devsel/core/option_checks.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/math/unary.hpp>
@@ -82,19 +83,23 @@ Tensor<T> erfc(const Tensor<T>& x) {
 
 template <FloatingPoint T>
 Tensor<T> logit(const Tensor<T>& x, std::optional<double> eps) {
-  if (eps) {
-    detail::check_fraction("logit", "eps", *eps);
-    const auto low = static_cast<T>(*eps);
-    return logit(where(x < low, low, where(x > 1 - low, 1 - low, x)));
-  }
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(logit<float>, x, eps);
+  } else {
+    if (eps) {
+      detail::check_fraction("logit", "eps", *eps);
+      const auto low = static_cast<T>(*eps);
+      return logit(where(x < low, low, where(x > 1 - low, 1 - low, x)));
+    }
 
-  const auto slope = [](const Tensor<T>& at) {
-    return where((at < 0) | (at > 1), detail::math::quiet_nan<T>, 1 / (at * (1 - at)));
-  };
-  const Tensor<T> values = x.detach();
-  Tensor<T> out = log(values / (1 - values));
-  detail::record_slope<T>("logit", out, x, slope);
-  return out;
+    const auto slope = [](const Tensor<T>& at) {
+      return where((at < 0) | (at > 1), detail::math::quiet_nan<T>, 1 / (at * (1 - at)));
+    };
+    const Tensor<T> values = x.detach();
+    Tensor<T> out = log(values / (1 - values));
+    detail::record_slope<T>("logit", out, x, slope);
+    return out;
+  }
 }
 
 DEVSEL_INSTANTIATE_FOR_FLOATS(expm1);

@@ -10,7 +10,7 @@
 namespace devsel::detail {
 
 struct LibmFunction {
-  using NotVectorizedFor = FloatTypes;
+  using NotVectorizedFor = ComputeFloats;
 };
 
 struct Asin : LibmFunction {

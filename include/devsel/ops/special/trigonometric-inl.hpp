@@ -2,6 +2,7 @@
 
 #include <devsel/core/instantiate.hpp>
 #include <devsel/ops/arithmetic/arithmetic.hpp>
+#include <devsel/ops/common/widening.hpp>
 #include <devsel/ops/comparison/comparison.hpp>
 #include <devsel/ops/comparison/select.hpp>
 #include <devsel/ops/math/unary.hpp>
@@ -55,7 +56,11 @@ DEVSEL_INSTANTIATE_FOR_FLOATS(hypot);
 /// It has no kernel, since CUDA's own tan uses local memory.
 template <FloatingPoint T>
 Tensor<T> tan(const Tensor<T>& x) {
-  return sin(x) / cos(x);
+  if constexpr (HalfPrecision<T>) {
+    return detail::computed_wide<T>(tan<float>, x);
+  } else {
+    return sin(x) / cos(x);
+  }
 }
 
 template <FloatingPoint T>

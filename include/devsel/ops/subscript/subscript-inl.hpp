@@ -36,9 +36,9 @@ void write_picked(const Picks& selection, const Tensor<T>& whole, const Tensor<T
     scatter_into(op, *places, dim, *handle_of(index), *handle_of(source));
   } else if constexpr (AtomicAddable<T>) {
     scatter_add_into(op, Tensor<T>{places}, dim, index, source);
-  } else if constexpr (Element<T>) {
-    const auto wide = whole.template to<std::int32_t>();
-    write_picked(selection, wide, values.template to<std::int32_t>(), true);
+  } else {
+    const auto wide = whole.detach().template to<Combined<T>>();
+    write_picked(selection, wide, values.detach().template to<Combined<T>>(), true);
     whole.copy_(wide.template to<T>());
   }
   places->storage->bump_version();
@@ -95,17 +95,14 @@ template <class T, class U>
 Tensor<T> index_put_(const Tensor<T>& x, const std::vector<IndexItem>& items,
                      const Tensor<U>& values, bool accumulate) {
   constexpr const char* op = "index_put_";
-  if (accumulate && !Element<T>)
-    detail::fail<Error>("{}: {} has no arithmetic, and cannot accumulate", op, x.dtype());
+
   if (values.dim() > 0 || !values.device().is_cpu())
     detail::check_same_device(op, x.device(), values.device());
 
-  if constexpr (Element<T>) {
-    // One value under one mask needs no count of the elements, and so does not wait for the device.
-    const bool fills = !accumulate && values.dim() == 0 && items.size() == 1 && items[0].is_mask();
-    if (fills && items[0].tensor.shape() == x.shape() && items[0].tensor.device() == x.device()) {
-      return x.copy_(where(items[0].tensor.as<bool>(), values, x));
-    }
+  // One value under one mask needs no count of the elements, and so does not wait for the device.
+  const bool fills = !accumulate && values.dim() == 0 && items.size() == 1 && items[0].is_mask();
+  if (fills && items[0].tensor.shape() == x.shape() && items[0].tensor.device() == x.device()) {
+    return x.copy_(where(items[0].tensor.as<bool>(), values, x));
   }
 
   const detail::SelectionFor<T> selection{op, x, items};
@@ -121,9 +118,7 @@ Tensor<T> index_put_(const Tensor<T>& x, const std::vector<IndexItem>& items,
   }
 
   if (!selection.picks()) {
-    if constexpr (Element<T>) {
-      if (accumulate) source = view + source;
-    }
+    if (accumulate) source = view + source;
     view.copy_(source);
     return x;
   }
@@ -139,8 +134,8 @@ Tensor<T> index_put_(const Tensor<T>& x, const std::vector<IndexItem>& items,
   return x;
 }
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(index);
-DEVSEL_INSTANTIATE_FOR_STORABLES(index_put_);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(index);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(index_put_);
 
 }  // namespace devsel
 

@@ -70,47 +70,42 @@ DEVSEL_INLINE Handle contiguous_on_host(const char* op, const Handle& tensor) {
 
 template <Storable T>
 void fill(const char* op, const TensorState& tensor, T value) {
-  if constexpr (HalfPrecision<T>) {
-    map_into(op, tensor, Narrow<T>{}, Input<float>{value});
-  } else {
-    map_into(op, tensor, Cast<T>{}, Input<T>{value});
-  }
-}
-
-template <HalfPrecision From>
-Handle widened(const char* op, const TensorState& tensor) {
-  Handle out = allocate(op, tensor.shape(), DType::float32, tensor.device());
-  Launch launch{op, out->device()};
-  launch.run(Map<Widen<From>, float>{bind_operands<1>(launch, *out, {AnyInput{&tensor}}), {}});
-  return out;
+  map_into(op, tensor, Cast<compute_t<T>>{}, Input<compute_t<T>>{value});
 }
 
 template <Storable To, Storable From>
 Handle converted(const char* op, const TensorState& tensor) {
-  if constexpr (Element<To> && Element<From>) {
-    return map_new(op, Cast<To>{}, Input<From>{&tensor});
-  } else if constexpr (std::same_as<From, float>) {
-    return map_new(op, Narrow<To>{}, Input<float>{&tensor});
-  } else if constexpr (std::same_as<To, float>) {
-    return widened<From>(op, tensor);
-  } else {
-    return converted<To, float>(op, *converted<float, From>(op, tensor));
-  }
+  return map_new(op, dtype_of<To>, Cast<compute_t<To>>{}, Input<compute_t<From>>{&tensor});
+}
+
+DEVSEL_INLINE Handle with_precision(const char* op, const TensorState& tensor, DType dtype) {
+  return map_new(op, dtype, Cast<float>{}, Input<float>{&tensor});
+}
+
+DEVSEL_INLINE void round_into(const char* op, const TensorState& to, const TensorState& from) {
+  map_into(op, to, Cast<float>{}, Input<float>{&from});
+  to.storage->bump_version();
+}
+
+DEVSEL_INLINE Handle widened(const char* op, const Handle& tensor) {
+  return is_half_precision(tensor->dtype) ? with_precision(op, *tensor, DType::float32) : tensor;
 }
 
 DEVSEL_INLINE void fill_with_float(const char* op, const TensorState& tensor, float value) {
-  visit_dtype<FloatTypes>(tensor.dtype, [&]<class T>() { fill<T>(op, tensor, value); });
+  visit_dtype<ComputeFloats>(compute_dtype(tensor.dtype),
+                             [&]<class T>() { fill<T>(op, tensor, value); });
 }
 
-DEVSEL_INSTANTIATE_FOR_STORABLES(fill);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, float);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, double);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, std::int32_t);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, std::int64_t);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, std::uint8_t);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, bool);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, Half);
-DEVSEL_INSTANTIATE_FOR_STORABLES(converted, BFloat16);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(fill);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, float);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, double);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, std::int32_t);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, std::int64_t);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, std::uint8_t);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, bool);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, Half);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, BFloat16);
+DEVSEL_INSTANTIATE_FOR_ELEMENTS(converted, std::int8_t);
 
 }  // namespace devsel::detail
 

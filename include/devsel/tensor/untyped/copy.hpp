@@ -35,7 +35,16 @@ void fill(const char* op, const TensorState& tensor, T value);
 template <Storable To, Storable From>
 Handle converted(const char* op, const TensorState& tensor);
 
-/// Like fill, for a float or double tensor whose type is known only at run time.
+/// The same between two of float, Half and BFloat16, which are known only at run time.
+Handle with_precision(const char* op, const TensorState& tensor, DType dtype);
+
+/// Rounds float values into a half-precision tensor of their shape, and counts that as a change.
+void round_into(const char* op, const TensorState& to, const TensorState& from);
+
+/// The tensor itself, or if it is of half precision, a copy in float.
+Handle widened(const char* op, const Handle& tensor);
+
+/// Like fill, for a floating-point tensor whose type is known only at run time.
 void fill_with_float(const char* op, const TensorState& tensor, float value);
 
 }  // namespace devsel::detail

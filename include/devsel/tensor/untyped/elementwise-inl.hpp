@@ -14,12 +14,18 @@
 namespace devsel::detail {
 
 DEVSEL_INLINE MapInput AnyInput::bind(Launch& launch) const {
-  if (!is_host_scalar()) return {launch.read<void>(*tensor)};
+  if (!is_host_scalar()) return {launch.read<void>(*tensor), 0, tensor->dtype};
 
   MapInput scalar{nullptr, scalar_bytes};
   if (tensor != nullptr) {
     tensor->storage->wait_for_host(Access::read);
-    std::memcpy(&scalar.scalar_bytes, tensor->data(), element_size(tensor->dtype));
+    if (is_narrow(tensor->dtype)) {
+      alignas(float) std::byte wide[sizeof(float)];
+      cpu::widen_run(tensor->dtype, wide, tensor->data(), 1);
+      std::memcpy(&scalar.scalar_bytes, wide, sizeof wide);
+    } else {
+      std::memcpy(&scalar.scalar_bytes, tensor->data(), element_size(tensor->dtype));
+    }
   }
   return scalar;
 }
@@ -48,6 +54,7 @@ DEVSEL_NOINLINE DEVSEL_INLINE const Shape* fast_path_shape(std::initializer_list
     const TensorState* tensor = input.tensor;
     if (tensor == nullptr || tensor->storage->pending() != nullptr) return nullptr;
     if (!tensor->device().is_cpu() || !tensor->layout.is_contiguous()) return nullptr;
+    if (is_narrow(tensor->dtype)) return nullptr;
     if (shape != nullptr && *shape != tensor->shape()) return nullptr;
     shape = &tensor->shape();
   }

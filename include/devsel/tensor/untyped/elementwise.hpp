@@ -26,8 +26,11 @@ struct AnyInput {
   MapInput bind(Launch& launch) const;
 };
 
+/// T is the type that the functor takes. The tensor may be of a narrow type that widens to it.
 template <class T>
 struct Input : AnyInput {
+  static_assert(!Narrow<T>);
+
   explicit Input(const TensorState* elements) : AnyInput{elements} {}
   explicit Input(const T& scalar) { std::memcpy(&scalar_bytes, &scalar, sizeof(T)); }
 };
@@ -48,7 +51,7 @@ DEVSEL_NOINLINE MapOperands<Arity> bind_operands(Launch& launch, const TensorSta
   }
 
   MapOperands<Arity> operands{
-      launch.write<void>(out), {}, Walk<1 + Arity>::over(out.shape(), layouts)};
+      launch.write<void>(out), out.dtype, {}, Walk<1 + Arity>::over(out.shape(), layouts)};
   for (std::size_t i = 0; i < Arity; ++i) operands.inputs[i] = inputs[i].bind(launch);
   return operands;
 }
@@ -67,25 +70,27 @@ DEVSEL_NOINLINE void map_into(const char* op, const TensorState& out, Functor fu
 Handle allocate_result(const char* op, DType dtype, std::initializer_list<AnyInput> inputs);
 
 /// The inputs' shape, if they are small contiguous tensors of one shape in ordinary CPU memory, so
-/// that the op needs no synchronisation, broadcasting, threads or logging. Otherwise null.
+/// that the op needs no synchronisation, broadcasting, widening, threads or logging. Otherwise
+/// null.
 const Shape* fast_path_shape(std::initializer_list<AnyInput> inputs);
 
-/// functor(inputs...) as a new tensor, with broadcasting. Records no gradient.
+/// functor(inputs...) as a new tensor of `dtype`, with broadcasting. Records no gradient.
 template <class Functor, class... In>
-DEVSEL_NOINLINE Handle map_new(const char* op, const Functor& functor, const Input<In>&... inputs) {
+DEVSEL_NOINLINE Handle map_new(const char* op, DType dtype, const Functor& functor,
+                               const Input<In>&... inputs) {
   using T = LastOf<In...>;
-  using Out = typename Map<Functor, T>::Out;
 
   // Fast path: setting up a Launch would take longer than a small op itself.
-  if (const Shape* shape = MayFault<Functor, T> ? nullptr : fast_path_shape({inputs...})) {
-    Handle out = allocate(op, *shape, dtype_of<Out>, Device{});
+  if (const Shape* shape =
+          MayFault<Functor, T> || is_narrow(dtype) ? nullptr : fast_path_shape({inputs...})) {
+    Handle out = allocate(op, *shape, dtype, Device{});
     const void* sources[] = {inputs.tensor->data()...};
     const cpu::SubnormalScope exact{cpu::Subnormals::keep};
     cpu::map_loop<T>(functor).run(&functor, shape->numel(), out->data(), sources, false);
     return out;
   }
 
-  Handle out = allocate_result(op, dtype_of<Out>, {inputs...});
+  Handle out = allocate_result(op, dtype, {inputs...});
   map_into(op, *out, functor, inputs...);
   return out;
 }

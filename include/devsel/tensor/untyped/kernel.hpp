@@ -33,28 +33,8 @@ struct Cast {
   }
 };
 
-/// Half and BFloat16 convert only to and from float, so that they need just four kernels.
-template <HalfPrecision To>
-struct Narrow {
-  template <std::same_as<float> T>
-  DEVSEL_HOST_DEVICE To operator()(T x) const {
-    return x;
-  }
-};
-
-/// T is the result's type here, since a kernel's T must be an Element, which a half type is not.
-template <HalfPrecision From>
-struct Widen {
-  template <std::same_as<float> T = float>
-  DEVSEL_HOST_DEVICE T operator()(From x) const {
-    return x;
-  }
-};
-
-using ConversionKernels =
-    Concat<TypeList<UntypedOp<StridedCopy>>,
-           FunctorOps<Map, Cast<float>, Cast<double>, Cast<std::int32_t>, Cast<std::int64_t>,
-                      Cast<std::uint8_t>, Cast<bool>, Narrow<Half>, Narrow<BFloat16>, Widen<Half>,
-                      Widen<BFloat16>>>;
+using ConversionKernels = Concat<TypeList<UntypedOp<StridedCopy>>,
+                                 FunctorOps<Map, Cast<float>, Cast<double>, Cast<std::int32_t>,
+                                            Cast<std::int64_t>, Cast<std::uint8_t>, Cast<bool>>>;
 
 }  // namespace devsel::detail

@@ -61,9 +61,11 @@ inline Handle sum_to_shape(const Handle& tensor, const Shape& shape) {
     if (d < extra || shape[d - extra] != tensor->shape()[d]) dims.add(d);
   }
 
+  const Handle terms = widened("sum", tensor);
   Handle total;
-  visit_dtype<FloatTypes>(tensor->dtype,
-                          [&]<class T>() { total = reduce<Sum, T>("sum", *tensor, dims, true); });
+  visit_dtype<ComputeFloats>(terms->dtype,
+                             [&]<class T>() { total = reduce<Sum, T>("sum", *terms, dims, true); });
+  if (terms != tensor) total = with_precision("sum", *total, tensor->dtype);
   total->layout = Layout::contiguous(shape);
   return total;
 }

@@ -39,7 +39,8 @@ struct GemmKernels {
 // A tile's sums take three quarters of the vector registers: 6 x 2 out of 16, or 6 x 4 out of 32.
 
 struct BaselineTarget {
-  static constexpr int vector_bytes = 16;
+  template <class T>
+  using Vectors = Simd<T, 16>;
 #ifdef __aarch64__
   static constexpr int tile_vectors = 4;
 #else
@@ -53,7 +54,8 @@ struct BaselineTarget {
 };
 
 struct Avx2Target {
-  static constexpr int vector_bytes = 32;
+  template <class T>
+  using Vectors = Simd<T, 32>;
   static constexpr int tile_vectors = 2;
 
   template <auto Kernel, class... Arguments>
@@ -63,7 +65,8 @@ struct Avx2Target {
 };
 
 struct Avx512Target {
-  static constexpr int vector_bytes = 64;
+  template <class T>
+  using Vectors = Simd<T, 64>;
   static constexpr int tile_vectors = 4;
 
   template <auto Kernel, class... Arguments>
@@ -75,7 +78,7 @@ struct Avx512Target {
 /// Fills in the kernels that are `Vectors` wide or narrower.
 template <class Target, int Vectors, class AnyTile>
 constexpr void add_tile_kernels(TileKernels<AnyTile>& kernels) {
-  using S = Simd<typename AnyTile::Scalar, Target::vector_bytes>;
+  using S = typename Target::template Vectors<typename AnyTile::Scalar>;
 
   auto& by_height = kernels.by_size[Vectors - 1];
   by_height[0] = &Target::template call<&multiply_tile<S, 2, Vectors, AnyTile>>;
@@ -86,7 +89,7 @@ constexpr void add_tile_kernels(TileKernels<AnyTile>& kernels) {
 
 template <class Target, class AnyTile>
 constexpr void fill_table(TileKernels<AnyTile>& kernels) {
-  constexpr int lanes = Simd<typename AnyTile::Scalar, Target::vector_bytes>::lanes;
+  constexpr int lanes = Target::template Vectors<typename AnyTile::Scalar>::lanes;
   kernels.lanes = lanes;
   kernels.lane_bits = __builtin_ctz(lanes);
   kernels.width = Target::tile_vectors * lanes;
@@ -95,7 +98,7 @@ constexpr void fill_table(TileKernels<AnyTile>& kernels) {
 
 template <class Target, class T>
 constexpr void fill_table(GemmKernels<T>& kernels) {
-  using S = Simd<T, Target::vector_bytes>;
+  using S = typename Target::template Vectors<T>;
 
   fill_table<Target>(kernels.tiles);
   kernels.pack_panels = &Target::template call<&PanelPacker<S, Target::tile_vectors>::pack>;

@@ -11,6 +11,6 @@ const GemmKernels<T>& gemm_kernels_for(Isa isa) {
   return table_for<GemmKernels<T>>(isa);
 }
 
-DEVSEL_INSTANTIATE_FOR_FLOATS(gemm_kernels_for);
+DEVSEL_INSTANTIATE_FOR_COMPUTE_FLOATS(gemm_kernels_for);
 
 }  // namespace devsel::detail::cpu

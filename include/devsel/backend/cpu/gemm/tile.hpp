@@ -124,7 +124,8 @@ DEVSEL_ALWAYS_INLINE void multiply_tile(const AnyTile& tile) {
       DEVSEL_UNROLL
       for (int row = 0; row < Rows; ++row) {
         DEVSEL_UNROLL
-        for (int v = 0; v < Vectors; ++v) sums[row][v] += a[a_offsets[row]] * b_row[v];
+        for (int v = 0; v < Vectors; ++v)
+          S::multiply_add(sums[row][v], a[a_offsets[row]], b_row[v]);
       }
     } while (++step < pause);
   } while (step < tile.depth);

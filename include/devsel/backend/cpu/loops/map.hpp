@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <devsel/backend/common/map.hpp>
+#include <devsel/backend/cpu/loops/convert.hpp>
 #include <devsel/backend/cpu/loops/copy.hpp>
 #include <devsel/backend/cpu/loops/walk.hpp>
 #include <devsel/backend/cpu/simd/bypass.hpp>
@@ -19,20 +20,40 @@
 namespace devsel::detail {
 namespace cpu {
 
-/// Presents one operand of a Map as contiguous chunks.
+/// Presents one operand of a Map as contiguous chunks, of the type that the functor has for it.
 class Chunks {
  public:
   static constexpr std::int64_t length = 512;
 
-  void open(const void* data, std::int64_t element_size, std::int64_t stride) {
+  /// `dtype` matters only if it is narrow, and `size` only if it is not.
+  void open(const void* data, DType dtype, std::int64_t size, std::int64_t stride) {
     data_ = static_cast<std::byte*>(const_cast<void*>(data));
-    size_ = element_size;
+    dtype_ = dtype;
+    size_ = is_narrow(dtype) ? static_cast<std::int64_t>(element_size(dtype)) : size;
     stride_ = stride;
   }
 
+  bool needs_buffer() const { return stride_ != 1 || is_narrow(dtype_); }
+
   /// `count` elements from the one at `offset`.
   const void* read(std::int64_t offset, std::int64_t count) {
-    const std::byte* source = data_ + (offset * size_);
+    const void* stored = gather(data_ + (offset * size_), count);
+    if (!is_narrow(dtype_)) return stored;
+
+    widen_run(dtype_, wide(), stored, count);
+    return wide();
+  }
+
+  /// Where to write the elements that start at `offset`. Call `flush` after writing them.
+  void* room(std::int64_t offset) { return is_narrow(dtype_) ? wide() : stored_room(offset); }
+
+  void flush(std::int64_t offset, std::int64_t count) {
+    if (is_narrow(dtype_)) narrow_run(dtype_, stored_room(offset), wide(), count);
+    if (stride_ != 1) copy_run(size_, data_ + (offset * size_), stride_, buffer_, 1, count);
+  }
+
+ private:
+  const void* gather(const std::byte* source, std::int64_t count) {
     if (stride_ == 1 || count == 1) return source;
 
     // A broadcast value that is already in the buffer need not be copied again.
@@ -44,15 +65,15 @@ class Chunks {
     return buffer_;
   }
 
-  /// Where to write the elements that start at `offset`. Call `flush` after writing them.
-  void* room(std::int64_t offset) { return stride_ == 1 ? data_ + (offset * size_) : buffer_; }
-
-  void flush(std::int64_t offset, std::int64_t count) {
-    if (stride_ != 1) copy_run(size_, data_ + (offset * size_), stride_, buffer_, 1, count);
+  void* stored_room(std::int64_t offset) {
+    return stride_ == 1 ? data_ + (offset * size_) : buffer_;
   }
 
- private:
+  /// The buffer's second half, which narrow elements do not reach.
+  void* wide() { return buffer_ + (length * sizeof(float)); }
+
   std::byte* data_ = nullptr;
+  DType dtype_ = {};
   std::int64_t size_ = 0;
   std::int64_t stride_ = 0;
   const std::byte* buffered_from_ = nullptr;
@@ -73,17 +94,17 @@ template <std::size_t Arity>
 void map_range(const MapOperands<Arity>& operands, const MapLoop<Arity>& loop, std::int64_t begin,
                std::int64_t end) {
   const std::int64_t* strides = operands.walk.strides[0];
-  bool needs_buffers = strides[0] != 1;
+  Chunks out;
+  out.open(operands.out, operands.out_dtype, loop.element_sizes[0], strides[0]);
+  bool needs_buffers = out.needs_buffer();
   bool bypasses = !needs_buffers && bypasses_cache(operands.walk.count * loop.element_sizes[0]);
 
-  Chunks out;
   Chunks in[Arity];
-  out.open(operands.out, loop.element_sizes[0], strides[0]);
   for (std::size_t i = 0; i < Arity; ++i) {
     const MapInput& input = operands.inputs[i];
-    in[i].open(input.data != nullptr ? input.data : &input.scalar_bytes, loop.element_sizes[i + 1],
-               strides[i + 1]);
-    needs_buffers = needs_buffers || strides[i + 1] != 1;
+    in[i].open(input.data != nullptr ? input.data : &input.scalar_bytes, input.dtype,
+               loop.element_sizes[i + 1], strides[i + 1]);
+    needs_buffers = needs_buffers || in[i].needs_buffer();
     bypasses = bypasses && input.data != operands.out;  // In place, the output is cached already.
   }
 
@@ -110,7 +131,7 @@ DEVSEL_NOINLINE void map_all(const MapOperands<Arity>& operands, const MapLoop<A
 }
 
 /// A loop that calls libm or divides integers cannot vectorise. A functor lists the types for which
-/// that is so, as in `using NotVectorizedFor = FloatTypes`, and is then compiled only once for
+/// that is so, as in `using NotVectorizedFor = ComputeFloats`, and is then compiled only once for
 /// them.
 template <class Functor, class... In>
 concept NotVectorized = (Functor::NotVectorizedFor::template contains<In> && ...);

@@ -54,6 +54,20 @@ inline Isa best_isa() {
 #endif
 }
 
+/// The dot products that came after AVX-512. DEVSEL_ISA=avx2 turns them off too.
+struct DotProducts {
+  bool vnni = false;
+  bool bfloat16 = false;
+};
+
+inline DotProducts dot_products_for([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  if (isa == Isa::avx512)
+    return {__builtin_cpu_supports("avx512vnni") != 0, __builtin_cpu_supports("avx512bf16") != 0};
+#endif
+  return {};
+}
+
 /// What DEVSEL_ISA=`request` means on a CPU that supports up to `best`.
 DEVSEL_COLD inline Isa choose_isa(std::string_view request, Isa best) {
   if (request.empty()) return best;

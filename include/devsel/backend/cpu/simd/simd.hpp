@@ -50,6 +50,11 @@ struct Simd {
     *reinterpret_cast<InMemory*>(to) = vector;
   }
 
+  DEVSEL_ALWAYS_INLINE static void multiply_add(Vector& sum, const T& factor,
+                                                const Vector& vector) {
+    sum += factor * vector;
+  }
+
   /// Copies fewer than `lanes` elements, in pieces of constant size: memcpy would be a call.
   DEVSEL_ALWAYS_INLINE static void copy_part(T* to, const T* from, std::int64_t count) {
     std::int64_t done = 0;

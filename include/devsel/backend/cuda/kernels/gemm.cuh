@@ -17,11 +17,10 @@ namespace devsel::detail {
 namespace gpu {
 
 /// Copies `in` to a contiguous `out` of a shape that it broadcasts to.
-template <class T>
-void copy_to_contiguous(T* out, const Shape& shape, const T* in, const Layout& layout,
-                        const CudaTarget& target) {
+inline void copy_to_contiguous(void* out, const Shape& shape, const void* in, const Layout& layout,
+                               std::size_t element_size, const CudaTarget& target) {
   const Layout contiguous = Layout::contiguous(shape);
-  const StridedCopy copy{out, in, sizeof(T), Walk<2>::over(shape, {&contiguous, &layout})};
+  const StridedCopy copy{out, in, element_size, Walk<2>::over(shape, {&contiguous, &layout})};
   run_on_cuda(copy, target);
 }
 
@@ -61,14 +60,14 @@ std::optional<BlasOperand<T>> blas_operand(const Matrices<T>& x, Shape shape,
   }
 
   const Layout layout{shape, Shape{x.batch_stride, x.row_stride, x.column_stride}};
-  copy_to_contiguous(copy->data(), shape, x.data, layout, target);
+  copy_to_contiguous(copy->data(), shape, x.data, layout, sizeof(T), target);
   return BlasOperand<T>{copy->data(), false, static_cast<int>(columns),
                         shape[0] == 1 ? 0 : rows * columns};
 }
 
 /// Returns false if cuBLAS cannot do it.
-template <class T>
-bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
+template <class T, class AnyGemm>
+bool try_cublas(const AnyGemm& gemm, DType operands, DType result, const CudaTarget& target) {
   const bool sizes_fit = std::min({gemm.batch, gemm.m, gemm.n, gemm.k}) > 0 &&
                          std::max({gemm.m, gemm.n, gemm.k}) <= INT_MAX;
   if (!sizes_fit || !Cublas::instance().start(target)) return false;
@@ -83,7 +82,7 @@ bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
   const bool has_bias = gemm.bias != nullptr;
   if (has_bias) {
     copy_to_contiguous(gemm.out, Shape{gemm.batch * gemm.m, gemm.n}, gemm.bias,
-                       Layout::contiguous(Shape{gemm.n}), target);
+                       Layout::contiguous(Shape{gemm.n}), element_size(result), target);
   }
 
   // Read as column-major, our row-major a x b is b x a.
@@ -93,8 +92,10 @@ bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
                                          .batch = gemm.batch,
                                          .a = *b,
                                          .b = *a,
-                                         .beta = has_bias ? T{1} : T{0},
-                                         .c = gemm.out},
+                                         .beta = has_bias,
+                                         .c = gemm.out,
+                                         .operands = operands,
+                                         .result = result},
                                         target);
 }
 
@@ -103,10 +104,19 @@ bool try_cublas(const Gemm<T>& gemm, const CudaTarget& target) {
 template <class T>
 void run_on_cuda(const Gemm<T>& gemm, const CudaTarget& target) {
   if constexpr (FloatingPoint<T>) {
-    if (gpu::retry_after_emptying_cache(target, [&] { return gpu::try_cublas(gemm, target); }))
-      return;
+    const auto attempt = [&] { return gpu::try_cublas<T>(gemm, dtype_of<T>, dtype_of<T>, target); };
+    if (gpu::retry_after_emptying_cache(target, attempt)) return;
   }
   gpu::tiled_gemm(gemm, target);
+}
+
+template <std::same_as<HalfGemm> Request>
+void run_on_cuda(const Request& gemm, const CudaTarget& target) {
+  // Before Ampere a GPU has no bfloat16 units, and the float product is the faster.
+  if (gemm.operands == DType::bfloat16 && gpu::major_version(target.gpu.index()) < 8) return;
+  *gemm.is_done = gpu::retry_after_emptying_cache(target, [&] {
+    return gpu::try_cublas<std::uint16_t>(gemm, gemm.operands, gemm.result, target);
+  });
 }
 
 }  // namespace devsel::detail

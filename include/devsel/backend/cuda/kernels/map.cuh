@@ -8,20 +8,22 @@
 #include <devsel/backend/common/map.hpp>
 #include <devsel/backend/cuda/launch/launch.cuh>
 #include <devsel/backend/cuda/launch/packet.cuh>
+#include <devsel/backend/cuda/launch/widen.cuh>
 
 namespace devsel::detail {
 namespace gpu {
 
 template <class T>
 __device__ T load(const MapInput& input, std::int64_t offset) {
-  return input.data != nullptr ? static_cast<const T*>(input.data)[offset] : input.scalar<T>();
+  if (input.data == nullptr) return input.scalar<T>();
+  return load_widened<T, 1>(input.data, input.dtype, offset).values[0];
 }
 
 /// `stride` is 1, or 0 for a scalar or an input that is broadcast along the packet.
 template <class T, int Width>
 __device__ Packet<T, Width> load_packet(const MapInput& input, std::int64_t offset,
                                         std::int64_t stride) {
-  if (stride != 0) return Packet<T, Width>::load(static_cast<const T*>(input.data) + offset);
+  if (stride != 0) return load_widened<T, Width>(input.data, input.dtype, offset);
 
   const T value = load<T>(input, offset);
   Packet<T, Width> repeated;
@@ -47,9 +49,10 @@ struct MapSteps<Kernel, TypeList<In...>, std::index_sequence<I...>> {
       return walk.strides[0][i + 1] == 0 ||
              runs_are_aligned(walk, i + 1, operands.inputs[i].data, element_size, width);
     };
-    const bool all_fit = (walk.rank == 1 || walk.sizes[0] % width == 0) &&
-                         runs_are_aligned(walk, 0, operands.out, sizeof(Out), width) &&
-                         (input_fits(I, sizeof(In)) && ...);
+    const bool all_fit =
+        (walk.rank == 1 || walk.sizes[0] % width == 0) &&
+        runs_are_aligned(walk, 0, operands.out, stored_size<Out>(operands.out_dtype), width) &&
+        (input_fits(I, stored_size<In>(operands.inputs[I].dtype)) && ...);
     return all_fit ? walk.count / width : 0;
   }
 
@@ -64,13 +67,13 @@ struct MapSteps<Kernel, TypeList<In...>, std::index_sequence<I...>> {
     std::int64_t offsets[1 + sizeof...(In)];
     operands.walk.locate(is_packet ? job * width : job + (packets * (width - 1)), offsets);
 
-    Out* const out = static_cast<Out*>(operands.out) + offsets[0];
     if (is_packet) {
-      apply(map, load_packet<In, width>(operands.inputs[I], offsets[I + 1],
-                                        operands.walk.strides[0][I + 1])...)
-          .store(out);
+      store_narrowed(operands.out, operands.out_dtype, offsets[0],
+                     apply(map, load_packet<In, width>(operands.inputs[I], offsets[I + 1],
+                                                       operands.walk.strides[0][I + 1])...));
     } else {
-      *out = map.functor(load<In>(operands.inputs[I], offsets[I + 1])...);
+      store_narrowed(operands.out, operands.out_dtype, offsets[0],
+                     Packet<Out, 1>{map.functor(load<In>(operands.inputs[I], offsets[I + 1])...)});
     }
   }
 

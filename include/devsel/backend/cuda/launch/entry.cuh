@@ -27,7 +27,7 @@ void compile_for_types(TypeList<Ts...> /*types*/) {
 
 template <class... Ops>
 void compile_ops(TypeList<Ops...> /*ops*/) {
-  (compile_for_types<Ops>(ElementTypes{}), ...);
+  (compile_for_types<Ops>(ComputeTypes{}), ...);
 }
 
 /// Instantiating this compiles each op in the list, for every element type that it takes.

@@ -21,6 +21,14 @@
 
 namespace devsel::detail::gpu {
 
+/// Of the GPU's compute capability.
+inline int major_version(int device) {
+  int major = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
+        "cudaDeviceGetAttribute");
+  return major;
+}
+
 /// One operand of a cuBLAS product, in cuBLAS's column-major terms.
 template <class T>
 struct BlasOperand {
@@ -30,15 +38,18 @@ struct BlasOperand {
   long long batch_stride;
 };
 
-/// c[m, n] = a[m, k] x b[k, n] + beta * c, column-major, for `batch` contiguous results.
+/// c[m, n] = a[m, k] x b[k, n] + beta * c, column-major, for `batch` contiguous results. T is
+/// float, double, or uint16 for the bits of either half-precision type.
 template <class T>
 struct BlasProduct {
   int m, n, k;
   std::int64_t batch;
   BlasOperand<T> a;
   BlasOperand<T> b;
-  T beta;
-  T* c;
+  bool beta;
+  void* c;
+  DType operands;
+  DType result;
 };
 
 /// cuBLAS, with a handle for each stream that has used it.
@@ -71,27 +82,21 @@ class Cublas {
   }
 
   /// Returns false if cuBLAS cannot start, or does not support these sizes.
-  template <FloatingPoint T>
+  template <class T>
   bool multiply(const BlasProduct<T>& p, const CudaTarget& target) {
     Context* const context = context_for(target);
     if (context == nullptr) return false;
 
     const OnDevice on_device{target.gpu.index()};
     const std::lock_guard lock{context->mutex};
-    if constexpr (std::same_as<T, float>) follow_precision_setting(*context);
-
+    if (is_half_precision(p.operands)) set_math_mode(*context, MathMode::float_sums);
+    if (p.operands == DType::float32)
+      set_math_mode(*context, allows_tf32() ? MathMode::tf32 : MathMode::full_precision);
     const Scratch<std::byte> workspace = attach_workspace(*context, target);
 
-    const T alpha = 1;
-    const long long result_size = static_cast<long long>(p.m) * p.n;
     for (std::int64_t first = 0; first < p.batch; first += largest_batch) {
-      const Status status =
-          api_.gemm<T>()(context->handle, p.a.transposed, p.b.transposed, p.m, p.n, p.k, &alpha,
-                         p.a.data + (first * p.a.batch_stride), p.a.pitch, p.a.batch_stride,
-                         p.b.data + (first * p.b.batch_stride), p.b.pitch, p.b.batch_stride,
-                         &p.beta, p.c + (first * result_size), p.m, result_size,
-                         static_cast<int>(smaller(p.batch - first, largest_batch)));
-      if (status == Status::not_supported) return false;
+      const Status status = multiply_part(context->handle, p, first);
+      if (status == Status::not_supported || status == Status::architecture_mismatch) return false;
       check(status, "cublasGemmStridedBatched");
     }
     return true;
@@ -117,6 +122,34 @@ class Cublas {
     MathMode math_mode = MathMode::full_precision;
     std::mutex mutex;
   };
+
+  /// As many of the matrices from `first` as one call takes.
+  template <class T>
+  Status multiply_part(CublasApi::Handle handle, const BlasProduct<T>& p,
+                       std::int64_t first) const {
+    const auto& [m, n, k, batch, a, b, adds, c, operands, result] = p;
+    const auto count = static_cast<int>(smaller(batch - first, largest_batch));
+    const long long c_stride = static_cast<long long>(m) * n;
+    const T* const left = a.data + (first * a.batch_stride);
+    const T* const right = b.data + (first * b.batch_stride);
+    void* const out = static_cast<std::byte*>(c) +
+                      (static_cast<std::size_t>(first * c_stride) * element_size(result));
+
+    using Scalar = std::conditional_t<FloatingPoint<T>, T, float>;
+    const Scalar alpha = 1;
+    const Scalar beta = adds ? 1 : 0;
+    if constexpr (FloatingPoint<T>) {
+      return api_.gemm<T>()(handle, a.transposed, b.transposed, m, n, k, &alpha, left, a.pitch,
+                            a.batch_stride, right, b.pitch, b.batch_stride, &beta,
+                            static_cast<T*>(out), m, c_stride, count);
+    } else {
+      const CublasApi::DataType type = CublasApi::data_type(operands);
+      return api_.mixed_gemm(handle, a.transposed, b.transposed, m, n, k, &alpha, left, type,
+                             a.pitch, a.batch_stride, right, type, b.pitch, b.batch_stride, &beta,
+                             out, CublasApi::data_type(result), m, c_stride, count,
+                             CublasApi::compute_in_float, CublasApi::default_algorithm);
+    }
+  }
 
   /// Null if no handle can be made on the target's GPU.
   Context* context_for(const CudaTarget& target) {
@@ -172,14 +205,10 @@ class Cublas {
 
   /// The sizes in cuBLAS's manual.
   static std::size_t recommended_workspace(int device) {
-    int major = 0;
-    gpu::check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
-               "cudaDeviceGetAttribute");
-    return major >= 9 ? 32 * mib : 4 * mib;
+    return major_version(device) >= 9 ? 32 * mib : 4 * mib;
   }
 
-  void follow_precision_setting(Context& context) const {
-    const MathMode wanted = allows_tf32() ? MathMode::tf32 : MathMode::full_precision;
+  void set_math_mode(Context& context, MathMode wanted) const {
     if (context.math_mode == wanted) return;
     check(api_.set_math_mode(context.handle, wanted), "cublasSetMathMode");
     context.math_mode = wanted;

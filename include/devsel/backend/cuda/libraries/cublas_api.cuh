@@ -6,6 +6,7 @@
 #include <string>
 
 #include <devsel/backend/cuda/libraries/shared_library.cuh>
+#include <devsel/core/dtype.hpp>
 
 namespace devsel::detail::gpu {
 
@@ -19,10 +20,22 @@ struct CublasApi {
     success = 0,
     not_initialized = 1,
     allocation_failed = 3,
+    architecture_mismatch = 8,
     not_supported = 15,
   };
 
-  enum class MathMode : int { full_precision = 0, tf32 = 3 };
+  /// The last has a flag without which partial sums may be rounded to a half-precision result's
+  /// type.
+  enum class MathMode : int { full_precision = 0, tf32 = 3, float_sums = 16 };
+
+  enum class DataType : int { float32 = 0, float16 = 2, bfloat16 = 14 };
+  static constexpr int compute_in_float = 68;
+  static constexpr int default_algorithm = -1;
+
+  static DataType data_type(DType dtype) {
+    if (dtype == DType::float32) return DataType::float32;
+    return dtype == DType::float16 ? DataType::float16 : DataType::bfloat16;
+  }
 
   template <class T>
   using BatchedGemm = Status (*)(Handle handle, int transpose_a, int transpose_b, int m, int n,
@@ -38,6 +51,7 @@ struct CublasApi {
     library.bind(describe, "cublasGetStatusString");
     library.bind(sgemm, "cublasSgemmStridedBatched");
     library.bind(dgemm, "cublasDgemmStridedBatched");
+    library.bind(mixed_gemm, "cublasGemmStridedBatchedEx");
   }
 
   template <class T>
@@ -57,6 +71,11 @@ struct CublasApi {
   const char* (*describe)(Status status) = nullptr;
   BatchedGemm<float> sgemm = nullptr;
   BatchedGemm<double> dgemm = nullptr;
+  Status (*mixed_gemm)(Handle handle, int transpose_a, int transpose_b, int m, int n, int k,
+                       const void* alpha, const void* a, DataType a_type, int lda,
+                       long long stride_a, const void* b, DataType b_type, int ldb,
+                       long long stride_b, const void* beta, void* c, DataType c_type, int ldc,
+                       long long stride_c, int batch, int compute_type, int algorithm) = nullptr;
 };
 
 }  // namespace devsel::detail::gpu

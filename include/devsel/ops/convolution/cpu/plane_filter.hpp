@@ -150,7 +150,7 @@ struct PlaneKernels {
 
 template <class Target, class T>
 constexpr void fill_table(PlaneKernels<T>& kernels) {
-  using S = Simd<T, Target::vector_bytes>;
+  using S = typename Target::template Vectors<T>;
   kernels.lanes = S::lanes;
   kernels.filter = &Target::template call<&filter_plane<S>>;
   kernels.correlate = &Target::template call<&correlate_plane<S>>;

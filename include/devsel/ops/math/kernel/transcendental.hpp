@@ -80,7 +80,7 @@ struct Rsqrt : FromOutput {
 
 struct Sin : FromInput {
   static constexpr const char* name = "sin";
-  using NotVectorizedFor = FloatTypes;
+  using NotVectorizedFor = ComputeFloats;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
@@ -95,7 +95,7 @@ struct Sin : FromInput {
 
 struct Cos : FromInput {
   static constexpr const char* name = "cos";
-  using NotVectorizedFor = FloatTypes;
+  using NotVectorizedFor = ComputeFloats;
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {

@@ -3,12 +3,12 @@
 #include <cstdint>
 
 #include <devsel/backend/cpu/gemm/table.hpp>
-#include <devsel/backend/cpu/loops/grid.hpp>
+#include <devsel/backend/cpu/narrow/dots.hpp>
+#include <devsel/backend/cpu/narrow/lanes.hpp>
+#include <devsel/backend/cpu/narrow/tiles.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
 #include <devsel/backend/cpu/threads/parallel.hpp>
-#include <devsel/ops/narrow/cpu/dots.hpp>
-#include <devsel/ops/narrow/cpu/lanes.hpp>
-#include <devsel/ops/narrow/cpu/tiles.hpp>
 
 namespace devsel::detail {
 namespace cpu {
@@ -190,8 +190,9 @@ void multiply_narrow(const NarrowProduct<W, float>& product) {
 /// The result does not depend on the number of threads.
 template <class W>
 void run_on_cpu(const NarrowProduct<W, float>& product) {
-  if (cpu::active_isa() == cpu::Isa::baseline)
-    return cpu::multiply_narrow<cpu::PortableLanes>(product);
+  const cpu::Isa isa = cpu::active_isa();
+  if (isa == cpu::Isa::baseline) return cpu::multiply_narrow<cpu::PortableLanes>(product);
+  if (cpu::dot_products_for(isa).vnni) return cpu::multiply_narrow<cpu::Avx512Lanes>(product);
   cpu::multiply_narrow<cpu::Avx2Lanes>(product);
 }
 

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
+#include <devsel/backend/cpu/narrow/activations.hpp>
 #include <devsel/backend/cpu/simd/shuffle.hpp>
-#include <devsel/ops/narrow/cpu/activations.hpp>
 
 namespace devsel::detail::cpu {
 

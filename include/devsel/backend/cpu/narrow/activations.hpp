@@ -6,10 +6,10 @@
 
 #include <cstdint>
 
+#include <devsel/backend/common/narrow.hpp>
 #include <devsel/backend/cpu/block.hpp>
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
-#include <devsel/ops/narrow/kernel.hpp>
 
 namespace devsel::detail::cpu {
 

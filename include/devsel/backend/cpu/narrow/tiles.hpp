@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include <devsel/backend/cpu/gemm/tile.hpp>
-#include <devsel/ops/narrow/cpu/activations.hpp>
+#include <devsel/backend/cpu/narrow/activations.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -51,7 +51,7 @@ DEVSEL_ALWAYS_INLINE void widen_blocks(const NarrowMatrix<std::uint8_t>& weights
 /// One block of a panel of x.
 template <class L>
 struct PanelBlock {
-  static constexpr int vectors = 2;
+  static constexpr int vectors = L::tile_vectors;
   static constexpr int width = vectors * L::lanes;
 
   std::int32_t pairs[pairs_per_block][width];
