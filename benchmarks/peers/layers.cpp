@@ -57,7 +57,7 @@ void compare_module(Arena& arena, const std::string& name, const ds::Shape& shap
 
 void compare_layers(Arena& arena) {
   compare_port<example::unet::Training>(arena, "port unet");
-  compare_port<example::gpt::Training>(arena, "port gpt");
+  compare_port<example::gpt::Training<float>>(arena, "port gpt");
   compare_port<example::lstm::Training>(arena, "port lstm");
 
   compare_module(arena, "depthwise", {8, 128, 56, 56},

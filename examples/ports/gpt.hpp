@@ -13,7 +13,7 @@ namespace example::gpt {
 
 namespace ds = devsel;
 namespace nn = ds::nn;
-using Tensor = ds::Tensor<float>;
+using ds::Tensor;
 
 struct Config {
   std::int64_t batch = 16;
@@ -33,11 +33,12 @@ inline constexpr Config tiny{.batch = 2,
                              .warmup_steps = 2,
                              .decay_steps = 6};
 
-struct Block : nn::Module<Block> {
+template <class T>
+struct Block : nn::Module<Block<T>> {
   std::int64_t heads;
-  nn::LayerNorm<float> norm1, norm2;
-  nn::Linear<float> qkv, out;
-  nn::Sequential<float> mlp;
+  nn::LayerNorm<T> norm1, norm2;
+  nn::Linear<T> qkv, out;
+  nn::Sequential<T> mlp;
 
   Block(std::int64_t width, std::int64_t head_count)
       : heads{head_count},
@@ -45,13 +46,13 @@ struct Block : nn::Module<Block> {
         norm2{width},
         qkv{width, 3 * width},
         out{width, width},
-        mlp{nn::Linear<float>{width, 4 * width}, nn::GELU{ds::GeluForm::tanh},
-            nn::Linear<float>{4 * width, width}} {}
+        mlp{nn::Linear<T>{width, 4 * width}, nn::GELU{ds::GeluForm::tanh},
+            nn::Linear<T>{4 * width, width}} {}
 
-  Tensor forward(Tensor x) const {
+  Tensor<T> forward(Tensor<T> x) const {
     const auto parts =
         ds::unbind(qkv(norm1(x)).unflatten(2, {3, heads, -1}).permute(2, 0, 3, 1, 4));
-    const Tensor mixed =
+    const Tensor<T> mixed =
         ds::scaled_dot_product_attention(parts[0], parts[1], parts[2], {.is_causal = true});
     x = x + out(mixed.transpose(1, 2).flatten(2));
     return x + mlp(norm2(x));
@@ -66,11 +67,12 @@ struct Block : nn::Module<Block> {
   }
 };
 
-struct Gpt : nn::Module<Gpt> {
-  nn::Embedding<float> tokens, positions;
-  nn::ModuleList<Block> blocks;
-  nn::LayerNorm<float> norm;
-  nn::Linear<float> head;
+template <class T>
+struct Gpt : nn::Module<Gpt<T>> {
+  nn::Embedding<T> tokens, positions;
+  nn::ModuleList<Block<T>> blocks;
+  nn::LayerNorm<T> norm;
+  nn::Linear<T> head;
 
   explicit Gpt(const Config& config)
       : tokens{byte_values, config.width},
@@ -81,12 +83,13 @@ struct Gpt : nn::Module<Gpt> {
     tokens.weight = head.weight;
 
     nn::init::normal_(positions.weight, 0, 0.02);
-    apply<nn::Linear<float>>([](const auto& layer) { nn::init::normal_(layer.weight, 0, 0.02); });
+    this->template apply<nn::Linear<T>>(
+        [](const auto& layer) { nn::init::normal_(layer.weight, 0, 0.02); });
   }
 
-  Tensor forward(const ds::Tensor<std::int64_t>& ids) const {
-    Tensor x = tokens(ids) + positions(ds::arange(ids.size(1), ids.device()));
-    for (const Block& block : blocks) x = block(x);
+  Tensor<T> forward(const Tensor<std::int64_t>& ids) const {
+    Tensor<T> x = tokens(ids) + positions(ds::arange(ids.size(1), ids.device()));
+    for (const Block<T>& block : blocks) x = block(x);
     return head(norm(x));
   }
 
@@ -100,10 +103,10 @@ struct Gpt : nn::Module<Gpt> {
 };
 
 /// Matrices get weight decay, and biases and gains do not.
-inline ds::optim::AdamW optimizer_for(const Gpt& model) {
+inline ds::optim::AdamW optimizer_for(const std::vector<ds::AnyTensor>& parameters) {
   std::vector<ds::AnyTensor> matrices;
   std::vector<ds::AnyTensor> vectors;
-  for (const ds::AnyTensor& parameter : model.parameters())
+  for (const ds::AnyTensor& parameter : parameters)
     (parameter.dim() > 1 ? matrices : vectors).push_back(parameter);
 
   ds::optim::AdamW optimizer{matrices,
@@ -112,22 +115,23 @@ inline ds::optim::AdamW optimizer_for(const Gpt& model) {
   return optimizer;
 }
 
+template <class T>
 struct Training {
   Config config;
   ds::Device device;
   Text text{"", device};
-  Gpt model = Gpt{config}.to(device);
-  ds::optim::AdamW optimizer = optimizer_for(model);
+  Gpt<T> model = Gpt<T>{config}.to(device);
+  ds::optim::AdamW optimizer = optimizer_for(model.parameters());
   ds::optim::SequentialLR scheduler{
       optimizer,
       {ds::optim::LinearLR{optimizer, {.start_factor = 0.1, .total_iters = config.warmup_steps}},
        ds::optim::CosineAnnealingLR{optimizer, config.decay_steps, {.eta_min = 1e-4}}},
       {config.warmup_steps}};
 
-  Tensor step(std::int64_t number) {
+  Tensor<T> step(std::int64_t number) {
     const auto [ids, next] = text.batch(number, config.batch, config.context);
     optimizer.zero_grad();
-    const Tensor loss = ds::cross_entropy(model(ids).flatten(0, 1), next.flatten());
+    const Tensor<T> loss = ds::cross_entropy(model(ids).flatten(0, 1), next.flatten());
     loss.backward();
     nn::utils::clip_grad_norm_(model.parameters(), 1);
     optimizer.step();

@@ -110,12 +110,13 @@ TEST_CASE("buffers of every dtype are broadcast with the parameters") {
   check_values(state["num_batches_tracked"], {11});
 }
 
-TEST_CASE("halves are broadcast but not reduced") {
+TEST_CASE("halves are broadcast and reduced") {
   const Device own = join();
   const auto x = full({3}, static_cast<float>(dist::get_rank()) + 0.5F, own).to<BFloat16>();
   dist::broadcast(x, 1);
   check_values(x.to<float>(), {1.5, 1.5, 1.5});
-  CHECK_ERROR(Error, "all_reduce: bfloat16 has no arithmetic", dist::all_reduce(x));
+  dist::all_reduce(x);
+  check_values(x, std::vector(3, 1.5 * dist::get_world_size()));
 }
 
 TEST_CASE("all_reduce combines strided tensors from unlike devices") {

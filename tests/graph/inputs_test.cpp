@@ -11,15 +11,15 @@ AnyTensor integer(std::int64_t value) { return full<std::int64_t>({}, value, "cp
 
 TEST_CASE("an exported model takes and gives every dtype") {
   using enum DType;
-  const std::vector<DType> dtypes{float32, float64, float16, bfloat16,
-                                  int32,   int64,   uint8,   boolean};
+  const std::vector<DType> dtypes{float32, float64, float16, bfloat16, int32,
+                                  int64,   uint8,   int8,    boolean};
   const Outputs out = exported("dtypes")(example_inputs("dtypes"));
-  REQUIRE(out.size() == 9);
+  REQUIRE(out.size() == 10);
   for (std::size_t i = 0; i < dtypes.size(); ++i) {
     CHECK(out[i].dtype() == dtypes[i]);
     check_values(out[i], {0, 1});
   }
-  check_values(out.get<double>("1"), {0, 8});
+  check_values(out.get<double>("1"), {0, 9});
 }
 
 TEST_CASE("nested and keyword inputs are flattened, without None and constants") {

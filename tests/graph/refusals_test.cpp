@@ -27,11 +27,9 @@ TEST_CASE("one error lists all that a model lacks, each with its line of Python"
   check_listed("cases.absent.default: devsel does not have this op (2 times)", "cases.absent(x)");
   check_listed("cases.unknown.default: devsel does not have this op", "cases.unknown(x)");
   check_listed("scale_grad_by_freq must be left at the default", "scale_grad_by_freq=True");
-  check_listed("aten.exp.default: devsel does not compute it in float16", "x.half().exp()");
-  check_listed("it turns autocast on; export it without", "x @ x.t()");
-  check_listed("int8 or int16, which devsel lacks; use int32", "torch.int8");
+  check_listed("int16, which devsel lacks; use int32", "torch.int16");
   check_listed("a complex tensor, which devsel lacks", "torch.complex64");
-  for (const char* advice : {"run_decompositions()", "register_op", "model.float()"})
+  for (const char* advice : {"run_decompositions()", "register_op"})
     check_contains(message, advice);
 }
 

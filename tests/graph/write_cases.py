@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 
 import torch
-from cases import control, inputs, modules, refused, updates  # noqa: F401
+from cases import control, inputs, modules, precision, refused, updates  # noqa: F401
 from cases.case import CASES
 from safetensors.torch import save_file
 

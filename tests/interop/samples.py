@@ -7,7 +7,7 @@ import unittest
 import numpy as np
 import torch
 
-NUMPY_DTYPES = ["float32", "float64", "int32", "int64", "uint8", "bool", "float16"]
+NUMPY_DTYPES = ["float32", "float64", "int32", "int64", "uint8", "int8", "bool", "float16"]
 DTYPES = [*NUMPY_DTYPES, "bfloat16"]
 SHAPES = [(), (0,), (5,), (2, 0, 3), (3, 4), (2, 3, 4), (1, 2) * 4]
 

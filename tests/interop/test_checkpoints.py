@@ -10,7 +10,7 @@ import samples
 import torch
 from bridge import DevselError, call, get
 
-NARROW = {"int8": "int32", "int16": "int32", "uint16": "int32", "uint32": "int64"}
+NARROW = {"int16": "int32", "uint16": "int32", "uint32": "int64"}
 
 
 def every_tensor(dtypes):

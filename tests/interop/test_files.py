@@ -39,7 +39,7 @@ class Safetensors(samples.TestCase):
             self.assertEqual(file.metadata(), metadata)
 
     def test_narrow_integers_widen(self):
-        for dtype in ["int8", "int16", "uint16", "uint32"]:
+        for dtype in ["int16", "uint16", "uint32"]:
             x = samples.random_tensor(dtype, (1_100_000,))  # More than one chunk.
             save_file({"x": x}, self.folder / "x")
             self.assert_identical(

@@ -77,7 +77,7 @@ TEST_CASE("a safetensors file cut short anywhere is reported as truncated", "[io
 TEST_CASE("a dtype that devsel lacks is named", "[io]") {
   check_header(only("F8_E4M3", "[2]", "[0,2]"), 2, R"("x" has dtype "F8_E4M3")");
   check_header(only("U64", "[1]", "[0,8]"), 8, R"("x" has dtype "U64")");
-  check_header(only("I8", "[2]", "[0,2]"), 2, "pass io::widen_integers to load it as int32");
+  check_header(only("I16", "[1]", "[0,2]"), 2, "pass io::widen_integers to load it as int32");
 }
 
 TEST_CASE("sizes are checked against the file before anything is allocated", "[io]") {

@@ -66,7 +66,8 @@ TEST_CASE("each dtype has its DLPack code in both directions", "[io]") {
       {ones<float>({}, device()), 2, 32},        {ones<double>({}, device()), 2, 64},
       {ones<std::int32_t>({}, device()), 0, 32}, {ones<std::int64_t>({}, device()), 0, 64},
       {ones<std::uint8_t>({}, device()), 1, 8},  {ones<bool>({}, device()), 6, 8},
-      {ones<Half>({}, device()), 2, 16},         {ones<BFloat16>({}, device()), 4, 16}};
+      {ones<Half>({}, device()), 2, 16},         {ones<BFloat16>({}, device()), 4, 16},
+      {ones<std::int8_t>({}, device()), 0, 8}};
 
   for (const auto& [x, code, bits] : cases) {
     auto* managed = to_dlpack<DLManagedTensor>(x);

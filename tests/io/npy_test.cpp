@@ -45,7 +45,8 @@ TEST_CASE("any tensor comes back from .npy as it was") {
   const TemporaryFolder folder;
   std::mt19937 random{11};
 
-  detail::Concat<AllTypes, detail::TypeList<Half>>::for_each([&]<class T>() {
+  AllTypes::for_each([&]<class T>() {
+    if (std::same_as<T, BFloat16>) return;
     for (int trial = 0; trial < 10; ++trial) {
       const AnyTensor x = random_bits(random, dtype_of<T>).to(device()).transpose(0, -1);
       io::save_npy(folder / "x.npy", x);

@@ -80,7 +80,7 @@ TEST_CASE("safetensors widens narrow integers on request", "[io]") {
   const TemporaryFolder folder;
   const StateDict state = io::load_safetensors(folder.holding(safetensors_file(json, data)),
                                                device(), io::widen_integers);
-  check_close(state.at("a"), make<std::int32_t>({-128, 127, -1}));
+  check_close(state.at("a"), make<std::int8_t>({-128, 127, -1}));
   check_close(state.at("b"), make<std::int32_t>({{-32768, 258}}));
   check_close(state.at("c"), make<std::int32_t>(65535));
   check_close(state.at("d"), make<std::int64_t>({4'294'967'295}));

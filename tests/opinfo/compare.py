@@ -90,7 +90,7 @@ def prepare(op, row, sample):
             return None
 
     leaves = []
-    if row.dtype == torch.float64 and op.is_floating_point:
+    if row.dtype == torch.float64 and op.is_differentiable:
         leaves = [x for x in tensors_in(given) if x.dtype == torch.float64]
 
     reference = answer(leaves)

@@ -22,7 +22,7 @@ class Op:
     function: Callable
     samples: Callable  # Of a dtype.
     dtypes: set
-    is_floating_point: bool
+    is_differentiable: bool
     is_elementwise: bool
 
 
@@ -116,13 +116,13 @@ def ctc_of_logits(logits, *args, **kwargs):
 SPECIAL = {
     "affine_grid": derived("grid_sample", F.affine_grid, as_matrices),
     "arange": with_stated_type("arange"),
-    "bfloat16": derived("bfloat16", torch.Tensor.bfloat16, is_floating_point=False),
+    "bfloat16": derived("bfloat16", torch.Tensor.bfloat16, is_differentiable=False),
     "copy_": in_place("maximum", torch.Tensor.copy_),
     "ctc_loss": derived("ctc_loss", ctc_of_logits),
     "dropout1d": derived("dropout2d", F.dropout1d, as_sequences),
     "fold": derived("unfold", F.fold, as_columns),
-    "half": derived("half", torch.Tensor.half, is_floating_point=False),
-    "layout": derived("narrow", layout_of, is_floating_point=False),
+    "half": derived("half", torch.Tensor.half, is_differentiable=False),
+    "layout": derived("narrow", layout_of, is_differentiable=False),
     "linspace": with_stated_type("linspace"),
     "rand": derived("randn", torch.rand),
     "randint": with_stated_type("randint"),

@@ -48,6 +48,7 @@ TEST_CASE("without cuBLAS the status says so and matmul is right", "[.][hidden-l
   check_contains(cuda::status().message, "cuBLAS could not be loaded");
   CHECK(cuda::status().cublas_path.empty());
   check_values(matmul(ones({1, 40}, "cuda"), ones({40, 2}, "cuda")), {40, 40});
+  check_values(matmul(ones<Half>({1, 40}, "cuda"), ones<Half>({40, 2}, "cuda")), {40, 40});
   CHECK(sim::counters().gemms == 0);
 }
 
@@ -70,6 +71,35 @@ TEST_CASE("sizes that cuBLAS does not support go to the built-in kernel") {
   const auto x = ones({1, 3}, "cuda");
   check_values(linear(x, ones({2, 3}, "cuda"), ones({2}, "cuda")), {4, 4});
   CHECK(not_supported.fired());
+}
+
+TEMPLATE_TEST_CASE("half products go to cuBLAS, unless it declines them", "", Half, BFloat16) {
+  const auto x = ones<TestType>({1, 3}, "cuda");
+  const auto product = [&] { return linear(x, x.expand({2, 3}).contiguous(), x[0].slice(0, 1)); };
+  check_values(product(), {4, 4});
+  CHECK(sim::counters().calls("cublasGemmStridedBatchedEx") == 1);
+
+  const sim::Injection declined{{.call = "cublasGemmStridedBatchedEx", .error = GENERATE(8, 15)}};
+  check_values(product(), {4, 4});
+  CHECK(declined.fired());
+}
+
+TEST_CASE("Autocast sends a product and both its gradients to cuBLAS's mixed types") {
+  const auto x = ones({2, 2}, "cuda").requires_grad_();
+  const Autocast autocast;
+  sum(matmul(x, x)).backward();
+  check_values(x.grad(), {4, 4, 4, 4});
+  CHECK(sim::counters().calls("cublasGemmStridedBatchedEx") == 3);
+  CHECK(sim::counters().gemms == 3);
+}
+
+TEST_CASE("a GPU without bfloat16 units multiplies such matrices in float") {
+  CHECK(holds_in_child([] {
+    sim::configure(&sim::Settings::compute_capability, 75);
+    const auto x = ones<BFloat16>({2, 2}, "cuda");
+    return matmul(x, x)[0][0].item() == 2 &&
+           sim::counters().calls("cublasGemmStridedBatchedEx") == 0;
+  }));
 }
 
 TEST_CASE("a GPU on which cuBLAS will not start uses the built-in kernel and says so") {

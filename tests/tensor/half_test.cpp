@@ -89,9 +89,25 @@ TEST_CASE("halves print as in PyTorch") {
   CHECK(fmt::format("{:.2f}", Half{1.5}) == "1.50");
 }
 
-TEST_CASE("halves have no gradients") {
-  CHECK_ERROR(Error, "not float16", zeros<Half>({1}, device()).requires_grad_());
-  CHECK_ERROR(Error, "detach() it first", make({1}).requires_grad_().to<BFloat16>());
+TEST_CASE("the limits of halves are those of torch.finfo") {
+  using Ieee = std::numeric_limits<Half>;
+  using Brain = std::numeric_limits<BFloat16>;
+  check_values(tensor<Half>({Ieee::max(), Ieee::lowest()}), {65504, -65504});
+  CHECK(static_cast<float>(Ieee::min()) == 0x1p-14F);
+  CHECK(static_cast<float>(Ieee::epsilon()) == 0x1p-10F);
+  CHECK(static_cast<float>(Brain::max()) == 0x1.fep127F);
+  CHECK(static_cast<float>(Brain::epsilon()) == 0x1p-7F);
+  CHECK(std::isinf(static_cast<float>(Ieee::infinity())));
+  CHECK(std::isnan(static_cast<float>(Brain::quiet_NaN())));
+}
+
+TEST_CASE("a gradient returns through a conversion in its source's type") {
+  const auto x = make({1, 2}).requires_grad_();
+  const auto y = x.to<BFloat16>();
+  y.retain_grad();
+  sum((y * y).to<Half>()).backward();
+  check_close(x.grad(), make({2, 4}));
+  check_close(y.grad(), make<BFloat16>({2, 4}));
 }
 
 TEST_CASE("a checkpoint of halves loads into a model of floats") {

@@ -107,7 +107,6 @@ inline void broadcast(const AnyTensor& tensor, int src = 0) {
 /// Gives every rank the elementwise sum, mean, minimum or maximum of the ranks' tensors.
 inline void all_reduce(const AnyTensor& tensor, ReduceOp op = ReduceOp::sum) {
   if (tensor.dtype() == DType::boolean && op == ReduceOp::sum) op = ReduceOp::max;
-
   if (op == ReduceOp::avg && !is_floating_point(tensor.dtype())) {
     detail::fail<Error>("all_reduce: avg needs floats, not {}; convert with .to<T>()",
                         tensor.dtype());

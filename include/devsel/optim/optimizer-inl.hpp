@@ -95,7 +95,13 @@ DEVSEL_INLINE void Optimizer::load_state_dict(const StateDict& state) {
   for (std::size_t g = 0; g < groups.size(); ++g) read_options(state, g, groups[g]);
 
   // Version 0.1 saved no method, and no option but "lr".
-  const StateDict own = state_with(groups, state.contains("method"));
+  StateDict own = state_with(groups, state.contains("method"));
+
+  // The state of a float model has no masters, so they start from the parameters.
+  for (std::size_t i = 0; i < states_.size(); ++i) {
+    const std::string key = state_key(i, "master");
+    if (own.contains(key) && !state.contains(key)) own.erase(key);
+  }
   detail::check_loadable(own, state, true, "the optimiser");
   std::vector<std::int64_t> steps(states_.size());
   for (std::size_t i = 0; i < steps.size(); ++i)
@@ -202,7 +208,7 @@ DEVSEL_INLINE void Optimizer::append_group(const std::vector<AnyTensor>& paramet
     const std::size_t position = group.params_.size();
     if (!parameter.is_leaf() || !is_floating_point(parameter.dtype())) {
       detail::fail<Error>(
-          "{}: parameter {} is not a floating-point leaf ; if it came from "
+          "{}: parameter {} is not a floating-point leaf; if it came from "
           ".to(device), call requires_grad_() after that",
           method_, position);
     }

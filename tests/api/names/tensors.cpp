@@ -10,7 +10,7 @@ static_assert(ds::Storable<ds::Half> && ds::HalfPrecision<ds::Half> && ds::Eleme
 
 void dtypes(ds::DType dtype) {
   using enum ds::DType;
-  are<ds::DType>(float32, float64, int32, int64, uint8, boolean, float16, bfloat16,
+  are<ds::DType>(float32, float64, int32, int64, uint8, boolean, float16, bfloat16, int8,
                  ds::dtype_of<float>);
   are<std::string_view>(ds::to_string(dtype), fmt::format("{}", dtype));
   are<std::size_t>(ds::element_size(dtype));

@@ -9,7 +9,7 @@ from torch.export import Dim
 from .case import case, counting
 
 AUTO = {0: Dim.AUTO}
-DTYPES = "float32 float64 float16 bfloat16 int32 int64 uint8 bool".split()
+DTYPES = "float32 float64 float16 bfloat16 int32 int64 uint8 int8 bool".split()
 Pair = collections.namedtuple("Pair", "low high")
 torch.utils._pytree._register_namedtuple(Pair, serialized_type_name="cases.Pair")
 

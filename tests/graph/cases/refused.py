@@ -30,9 +30,7 @@ def missing(self, x):
         x = torch.ops.cases.unknown(x)
     bags = torch.zeros(1, 2, dtype=torch.int64)
     x = nn.functional.embedding_bag(bags, x, scale_grad_by_freq=True)
-    with torch.autocast("cpu", torch.bfloat16):
-        y = x @ x.t()
-    return y, x.half().exp(), x.to(torch.int8), x.to(torch.complex64)
+    return x.to(torch.int16), x.to(torch.complex64)
 
 
 @case(torch.tensor(0))

@@ -47,7 +47,7 @@ TEST_CASE("load_npz widens narrow integers on request", "[io]") {
   CHECK_ERROR(FormatError, "pass io::widen_integers", load(foreign_file("narrow.npz")));
 
   const StateDict state = io::load_npz(foreign_file("narrow.npz"), device(), io::widen_integers);
-  check_identical(state["int8"], make<std::int32_t>({-128, 1}));
+  check_identical(state["int8"], make<std::int8_t>({-128, 1}));
   check_identical(state["int16"], make<std::int32_t>({-32768, 1}));
   check_identical(state["uint16"], make<std::int32_t>({65535, 1}));
   check_identical(state["uint32"], make<std::int64_t>({4294967295, 1}));

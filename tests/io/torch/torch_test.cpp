@@ -97,7 +97,7 @@ TEST_CASE("load_torch widens narrow integers on request", "[io]") {
   check_refused("narrow.pt", "pass io::widen_integers to load it as int32");
 
   const StateDict state = io::load_torch(foreign_file("narrow.pt"), device(), io::widen_integers);
-  check_identical(state["int8"], make<std::int32_t>({-128, 1}));
+  check_identical(state["int8"], make<std::int8_t>({-128, 1}));
   check_identical(state["int16"], make<std::int32_t>({-32768, 1}));
   check_identical(state["uint16"], make<std::int32_t>({65535, 1}));
   check_identical(state["uint32"], make<std::int64_t>({4294967295, 1}));

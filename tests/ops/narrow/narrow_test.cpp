@@ -130,12 +130,12 @@ TEST_CASE("a sample that is not finite spoils its own results alone") {
   });
 }
 
-TEST_CASE("an embedding widens the rows that it reads") {
+TEST_CASE("an embedding reads rows of narrow weights") {
   const auto weights = make({{-127, 1}, {2, 127}});
   Narrows::for_each([&]<class W>() {
     const auto rows = embedding(make<std::int64_t>({{1, 1, 0}}), narrowed<W>(weights));
     CHECK(rows.shape() == Shape{1, 3, 2});
-    check_values(rows, {2, 127, 2, 127, -127, 1});
+    check_values(rows.template to<float>(), {2, 127, 2, 127, -127, 1});
     CHECK_THROWS_AS(embedding(make<std::int64_t>({2}), narrowed<W>(weights)).to_vector(),
                     ShapeError);
   });

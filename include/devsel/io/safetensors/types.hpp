@@ -35,7 +35,6 @@ inline void read_data(const InputFile& file, std::size_t offset, const StoredTyp
     read_numbers<Stored>(file, offset, std::endian::little,
                          std::span{reinterpret_cast<T*>(out.data()), out.size() / sizeof(T)});
   };
-
   if (type.name == "I16") return widen(std::int16_t{}, std::int32_t{});
   if (type.name == "U16") return widen(std::uint16_t{}, std::int32_t{});
   if (type.name == "U32") return widen(std::uint32_t{}, std::int64_t{});

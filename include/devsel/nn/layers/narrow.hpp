@@ -82,7 +82,7 @@ struct Embedding<float, W> : Module<Embedding<float, W>> {
       : weight{detail::as_narrow<W>("Embedding", wide.weight)} {}
 
   Tensor<float> forward(const Tensor<std::int64_t>& index) const {
-    return embedding(index, weight);
+    return detail::narrow_embedding(index, detail::stored(weight), weight.size(-1));
   }
 
   void members(Members& members) override { detail::list_narrow<W>(members, weight); }

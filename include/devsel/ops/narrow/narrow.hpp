@@ -97,9 +97,9 @@ Tensor<float> linear(const Tensor<float>& x, const Weights& weight,
   return detail::narrow_linear(x, detail::stored(weight), weight.size(-1), bias);
 }
 
-template <detail::IsNarrowWeights Weights>
+template <std::same_as<Int8Blocks> Weights>
 Tensor<float> embedding(const Tensor<std::int64_t>& index, const Weights& weight) {
-  return detail::narrow_embedding(index, detail::stored(weight), weight.size(-1));
+  return detail::narrow_embedding(index, weight.bytes(), weight.size(-1));
 }
 
 }  // namespace devsel
