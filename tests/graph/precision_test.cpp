@@ -38,7 +38,9 @@ TEMPLATE_TEST_CASE("load_exported narrows the matrices that it can", "", Half, B
   CHECK(state["head.weight"].dtype() == dtype_of<detail::StoredAs<TestType>>);
   CHECK(model.parameters().size() == 3);
   sum(out.get<float>(0)).backward();
-  check_values(model.named_parameters()["head.bias"].grad(), {2, 2});
+  for (const auto& [name, parameter] : model.named_parameters()) {
+    if (name == "head.bias") check_values(parameter.grad(), {2, 2});
+  }
 
   for (const char* name : {"head.weight", "embed.weight"}) state.set(name, zeros({2, 3}));
   model.load_state_dict(state);

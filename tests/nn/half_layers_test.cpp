@@ -14,7 +14,7 @@ TEMPLATE_TEST_CASE("long sums of halves accumulate in float", "", Half, BFloat16
   check_values(cumsum(x, 1)[0][-1], {count});
   check_values(matmul(x, x.t()), {count});
   check_values(softmax(x, 1)[0][0] * count, {1});
-  check_values(conv1d(x[None], x[None]), {count});
+  check_values(conv1d(x.unsqueeze(0), x.unsqueeze(0)), {count});
   check_values(index_add(x[0].slice(0, 0, 1), 0, zeros<std::int64_t>({count - 1}, device()),
                          x[0].slice(0, 1)),
                {count});
@@ -30,7 +30,8 @@ TEST_CASE("what would overflow float16 on the way does not") {
   check_values(layer_norm(x, {2}), {1, -1});
   check_values(rms_norm(x, {2}), {1, -1});
   check_values(normalize(x / 2), {0.7071, -0.7071});
-  check_values(scaled_dot_product_attention(x[None], x[None], x[None]), {60000, -60000});
+  check_values(scaled_dot_product_attention(x.unsqueeze(0), x.unsqueeze(0), x.unsqueeze(0)),
+               {60000, -60000});
   check_values(make<Half>({0.5}) * 100000, {50000});
 }
 
@@ -63,10 +64,12 @@ TEMPLATE_TEST_CASE("a model of halves follows its float twin", "", Half, BFloat1
   wide_loss.backward();
 
   CHECK(error_of(narrow_loss, wide_loss) < allowed);
-  for (const char* name : {"0.weight", "4.weight", "6.weight", "7.bias"}) {
-    const AnyTensor grad = narrow.named_parameters()[name].grad();
+  // Batch norm cancels the first bias, so that one's gradient is only rounding.
+  for (const std::size_t i : {0, 2, 3, 4, 5, 6, 7, 8, 9}) {
+    CAPTURE(i);
+    const AnyTensor grad = narrow.parameters().at(i).grad();
     CHECK(grad.dtype() == dtype_of<TestType>);
-    CHECK(error_of(grad, wide.named_parameters()[name].grad()) < allowed);
+    CHECK(error_of(grad, wide.parameters().at(i).grad()) < allowed);
   }
   CHECK(error_of(narrow.state_dict()["1.running_var"], wide.state_dict()["1.running_var"]) <
         allowed);

@@ -116,7 +116,7 @@ TEST_CASE("initialisers take what parameters() gives") {
   const AnyTensor large = empty({50, 50}, device());
   check_uniform(init::xavier_uniform_(large), std::sqrt(0.06));
   check_values(init::ones_(empty<int>({2}, device())), {1, 1});
-  CHECK_ERROR(Error, "normal_: an AnyTensor must be float32 or float64, but it is int32",
+  CHECK_ERROR(Error, "normal_: an AnyTensor must hold floats, but it is int32",
               init::normal_(AnyTensor{counting<int>({2})}));
 }
 

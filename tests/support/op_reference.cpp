@@ -53,10 +53,25 @@ OpReference::OpReference(const std::string& path) {
     std::string label;
     Answer answer;
     words >> label >> answer.dtype >> answer.shape;
-    for (std::string word; words >> word;)
-      answer.numbers.push_back(std::strtod(word.c_str(), nullptr));
+    for (std::string word; words >> word;) {
+      if (word.starts_with('~')) {
+        answer.rounding_error = std::stod(word.substr(1));
+      } else {
+        answer.numbers.push_back(std::strtod(word.c_str(), nullptr));
+      }
+    }
     answers_[fmt::format("{} {}", expression, label)] = answer;
   }
+}
+
+Tolerance OpReference::tolerance(const std::string& key, DType result, DType dtype) const {
+  const bool is_narrower = is_floating_point(dtype) && dtype != DType::float64;
+  Tolerance allowed = Tolerance::of(is_narrower && is_floating_point(result) ? dtype : result);
+  if (detail::is_half_precision(dtype) && contains(key)) {
+    const double epsilon = dtype == DType::float16 ? 0x1p-10 : 0x1p-7;
+    allowed.absolute += 2 * answers_.at(key).rounding_error * epsilon;
+  }
+  return allowed;
 }
 
 void OpReference::check(const std::string& key, const AnyTensor& actual, DType dtype) const {
@@ -74,8 +89,7 @@ void OpReference::check(const std::string& key, const AnyTensor& actual, DType d
   REQUIRE(fmt::format("({})", fmt::join(actual.shape(), ",")) == answer.shape);
 
   const std::vector<double> values = values_of(actual);
-  const Tolerance tolerance =
-      Tolerance::of(is_narrower && is_floating_point(actual.dtype()) ? dtype : actual.dtype());
+  const Tolerance tolerance = this->tolerance(key, actual.dtype(), dtype);
   const std::size_t count = std::min(values.size(), op_reference::sample_count);
   std::vector<double> samples(count);
   for (std::size_t i = 0; i < count; ++i) samples[i] = values[i * values.size() / count];

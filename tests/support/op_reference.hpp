@@ -17,6 +17,9 @@ class OpReference {
 
   bool contains(const std::string& key) const { return answers_.contains(key); }
 
+  /// For inputs of `dtype`. In half precision, twice PyTorch's own error is allowed too.
+  Tolerance tolerance(const std::string& key, DType result, DType dtype) const;
+
   /// `dtype` is that of the op's inputs. Float32 is held to PyTorch's answer in double.
   void check(const std::string& key, const AnyTensor& actual, DType dtype) const;
 
@@ -25,6 +28,7 @@ class OpReference {
     std::string dtype;
     std::string shape;
     std::vector<double> numbers;  ///< The weighted sum, then the samples.
+    double rounding_error = 0;    ///< PyTorch's own in half precision, in epsilons.
   };
 
   std::map<std::string, Answer> answers_;

@@ -49,13 +49,23 @@ void check_against_pytorch(const Outcome& outcome, const OpReference& reference,
   }
 }
 
-void check_against_cpu(const Outcome& actual, const Outcome& expected) {
+void check_against_cpu(const Outcome& actual, const Outcome& expected, const OpReference& reference,
+                       const std::string& key, DType dtype) {
+  const auto check_same = [&](const AnyTensor& got, const AnyTensor& wanted,
+                              const std::string& end) {
+    check_close(got, wanted,
+                detail::is_half_precision(dtype)
+                    ? reference.tolerance(key + end, got.dtype(), dtype)
+                    : Tolerance::of(wanted.dtype()));
+  };
+
   CHECK(actual.result.device() == device());
-  check_close(actual.result, expected.result);
+  check_same(actual.result, expected.result, "");
   for (std::size_t i = 0; i < expected.gradients.size(); ++i) {
     INFO("the gradient of " << "abcde"[i]);
     REQUIRE(actual.gradients[i].defined() == expected.gradients[i].defined());
-    if (expected.gradients[i].defined()) check_close(actual.gradients[i], expected.gradients[i]);
+    if (!expected.gradients[i].defined()) continue;
+    check_same(actual.gradients[i], expected.gradients[i], std::string{"/d"} + "abcde"[i]);
   }
 }
 
@@ -92,6 +102,7 @@ void check_against_differences(const Function& function, const AnyInputs& inputs
 void check_case(const Row& row, std::size_t index, DType dtype, const Function& function,
                 const OpReference& reference) {
   INFO(row.expression << ", " << to_string(dtype) << ", case " << index);
+  const std::string key = reference_key(row, dtype, index);
   const AnyInputs on_cpu = inputs_for(row.cases[index], dtype, {}, Arrangement::contiguous);
   const Outcome expected = run(function, on_cpu, Arrangement::contiguous);
 
@@ -109,9 +120,9 @@ void check_case(const Row& row, std::size_t index, DType dtype, const Function& 
     const AnyInputs inputs = inputs_for(row.cases[index], dtype, device(), arrangement);
     const Outcome actual = run(function, inputs, arrangement);
 
-    check_against_cpu(actual, expected);
+    check_against_cpu(actual, expected, reference, key, dtype);
     if (arrangement != Arrangement::contiguous) continue;
-    check_against_pytorch(actual, reference, reference_key(row, dtype, index), dtype);
+    check_against_pytorch(actual, reference, key, dtype);
   }
 }
 

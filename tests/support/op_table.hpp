@@ -7,6 +7,8 @@
 // - on the device under test, with each layout of its inputs, against the CPU.
 //
 // Half precision is compared with PyTorch in double, on inputs that both such types hold exactly.
+// It may be as far from that as torch.testing allows, plus twice the error of PyTorch in half
+// precision.
 //
 // After changing a row, run update_references.py to ask PyTorch again.
 

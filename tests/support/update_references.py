@@ -15,6 +15,7 @@ from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 TESTS = Path(__file__).resolve().parent.parent
 
@@ -68,23 +69,54 @@ def weight_gradients(layer, dtype, call):
 HELPERS = {helper.__name__: helper for helper in (optimised, layer_output, weight_gradients)}
 
 
-def make_tensor(description):
+def make_tensor(description, float_type):
     values = torch.tensor(description["values"], dtype=torch.float64)
-    dtype = "float64" if description["dtype"] == "bfloat16" else description["dtype"]
-    tensor = values.to(getattr(torch, dtype)).reshape(description["shape"])
-    return tensor.requires_grad_(description["grad"])
+    dtype = getattr(torch, description["dtype"])
+    tensor = values.to(float_type if dtype == torch.bfloat16 else dtype)
+    return tensor.reshape(description["shape"]).requires_grad_(description["grad"])
+
+
+def results(question, float_type=torch.float64):
+    """The result and the gradients, by their labels' ends. Halves are computed in `float_type`."""
+    inputs = {name: make_tensor(value, float_type) for name, value in question["inputs"].items()}
+    result = eval(question["expression"], {"torch": torch, "F": F, **HELPERS, **inputs})
+    if result.requires_grad:
+        result.backward(incoming_gradient(result))
+    gradients = {f"/d{name}": x.grad for name, x in inputs.items() if x.grad is not None}
+    return {"": result, **gradients}
+
+
+def largest(tensor):
+    return max(tensor.detach().double().abs().nan_to_num(0, 0, 0).flatten().tolist(), default=0)
+
+
+def rounding_errors(question, exact):
+    """PyTorch's own largest errors in half precision, in epsilons. They come from the rounding of
+    intermediate results, which no tolerance for the last rounding covers."""
+    errors = dict.fromkeys(exact, 0)
+    for dtype in (torch.float16, torch.bfloat16):
+        try:
+            # Like any GPU's attention, this one rounds the probabilities.
+            torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)
+            with sdpa_kernel(SDPBackend.MATH):
+                rounded = results(question, dtype)
+            own = {key: largest(rounded[key] - x) for key, x in exact.items()}
+        except (RuntimeError, NotImplementedError):
+            return {key: largest(x) for key, x in exact.items()}
+        for key, error in own.items():
+            errors[key] = max(errors[key], error / torch.finfo(dtype).eps)
+
+    # Where PyTorch is worse than this, as when it sums in half precision, it is no excuse.
+    return {key: min(errors[key], 4 * max(largest(x), 1)) for key, x in exact.items()}
 
 
 def answer(question):
-    inputs = {name: make_tensor(value) for name, value in question["inputs"].items()}
-    result = eval(question["expression"], {"torch": torch, "F": F, **HELPERS, **inputs})
-    yield f" {question['label']} {summary(result)}"
-
-    if result.requires_grad:
-        result.backward(incoming_gradient(result))
-    for name, tensor in inputs.items():
-        if tensor.grad is not None:
-            yield f" {question['label']}/d{name} {summary(tensor.grad)}"
+    exact = results(question)
+    floats = {key: x for key, x in exact.items() if x.is_floating_point()}
+    errors = rounding_errors(question, floats) if question["label"].startswith("bfloat16") else {}
+    for key, tensor in exact.items():
+        error = f" ~{errors[key]:.2g}" if errors.get(key) else ""
+        yield f" {question['label']}{key} {summary(tensor)}{error}"
 
 
 def answer_table(questions):
