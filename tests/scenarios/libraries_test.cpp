@@ -76,6 +76,7 @@ TEST_CASE("sizes that cuBLAS does not support go to the built-in kernel") {
 TEMPLATE_TEST_CASE("half products go to cuBLAS, unless it declines them", "", Half, BFloat16) {
   const auto x = ones<TestType>({1, 3}, "cuda");
   const auto product = [&] { return linear(x, x.expand({2, 3}).contiguous(), x[0].slice(0, 1)); };
+  sim::reset_counters();
   check_values(product(), {4, 4});
   CHECK(sim::counters().calls("cublasGemmStridedBatchedEx") == 1);
 
