@@ -11,6 +11,7 @@
 #include <devsel/backend/cpu/gemm/gemm.hpp>
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
+#include <devsel/backend/cpu/threads/grain.hpp>
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
 #define DEVSEL_HAS_PAIR_KERNELS
