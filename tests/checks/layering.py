@@ -18,6 +18,7 @@ ROWS = [
     "nn|optim|data",
     "io|bench|cluster|distributed",
     "graph",
+    "freeze",
     "",
 ]
 

@@ -64,7 +64,7 @@ DEVSEL_INLINE Widening::~Widening() {
 DEVSEL_INLINE Handle Widening::widen(const Handle& x) {
   if (x == nullptr) return x;
   Handle wide = widened_with_gradient(x);
-  if (wide == x || !grad_enabled) return wide;
+  if (wide == x || !grad_enabled || tracer != nullptr) return wide;
 
   const auto memory = std::make_shared<Memory>(*x, std::move(wide->storage));
   wide->storage = memory;

@@ -97,6 +97,26 @@ DEVSEL_INLINE std::map<std::string, std::size_t> Exported::op_counts() const {
   return counts;
 }
 
+DEVSEL_INLINE bool Exported::has_dynamic_sizes() const {
+  return std::ranges::any_of(program().signature.inputs, [](const detail::graph::Input& input) {
+    return std::ranges::any_of(input.sizes, [](const detail::graph::Size& size) {
+      return !size.variable.empty() || !size.offset;
+    });
+  });
+}
+
+DEVSEL_INLINE Exported Exported::snapshot() const {
+  std::map<const detail::TensorState*, AnyTensor> copies;
+  std::vector<AnyTensor> weights;
+  for (const AnyTensor& weight : weights_) {
+    AnyTensor& copy = copies[handle_of(weight).get()];
+    if (!copy.defined()) copy = weight.detach().clone();
+    if (is_floating_point(copy.dtype())) copy.requires_grad_(false);
+    weights.push_back(copy);
+  }
+  return {program_, std::move(weights)};
+}
+
 DEVSEL_INLINE void Exported::members(Members& members) {
   using enum detail::graph::Weight::Kind;
   for (std::size_t i = 0; i < weights_.size(); ++i) {

@@ -50,6 +50,12 @@ class Exported : public Module<Exported> {
   /// Each op that the graph uses, and how many times.
   std::map<std::string, std::size_t> op_counts() const;
 
+  /// Whether it was exported with `dynamic_shapes`.
+  bool has_dynamic_sizes() const;
+
+  /// The same graph, with a copy of the weights that requires no grad.
+  Exported snapshot() const;
+
   void members(Members& members) override;
   std::string extra_repr() const override;
 

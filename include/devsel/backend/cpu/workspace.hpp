@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include <devsel/backend/cpu/reservation.hpp>
 #include <devsel/backend/cpu/simd/cache.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/error.hpp>
@@ -16,6 +17,8 @@ inline constexpr std::size_t workspace_bytes = 1280 << 10;
 
 /// The calling thread's memory for packed operands. It is freed when the thread ends.
 DEVSEL_SINGLETON inline void* thread_workspace() {
+  if (reservation != nullptr) return reservation->workspace;
+
   // Unlike a thread_local's destructor, a pthread key's destructor is not run by exit(), so the
   // main thread can still call matmul in the destructor of a global.
   static const pthread_key_t key = [] {

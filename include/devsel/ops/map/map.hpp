@@ -46,6 +46,12 @@ Tensor<typename detail::UserFunctor<Function, T>::Out> map(const Tensor<T>& x, F
         "map: the tensor requires grad, but a functor has no gradient; pass x.detach(), and "
         "supply one through with_gradient if you need it");
   }
+  if (!std::is_empty_v<Function> &&
+      handle_of(x)->storage->trace_mark == detail::TraceMark::variable) {
+    throw Error(
+        "freeze: map's functor has members, which could refer to what the frozen model does not "
+        "hold; use one with none");
+  }
   auto out = detail::allocate<typename Functor::Out>("map", x.shape(), x.device());
 
 #ifdef __CUDACC__

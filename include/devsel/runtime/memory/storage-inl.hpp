@@ -23,7 +23,19 @@ DEVSEL_INLINE void check_has_values(const char* op, Device device) {
                     "load_state_dict(state, true, /*assign=*/true) or to_empty(device)");
 }
 
+DEVSEL_INLINE void Storage::bypass_trace() const {
+  if (trace_mark == TraceMark::none) return;
+  if (trace_mark == TraceMark::variable) {
+    throw Error(
+        "freeze: the model takes a value that depends on its inputs to the host, to another device "
+        "or to another thread, as item(), data_ptr(), nonzero() and indexing by a mask do; the "
+        "frozen model would not follow it, so use where(), or move that part out of the model");
+  }
+  trace_mark = TraceMark::none;
+}
+
 DEVSEL_INLINE void Storage::wait_for_host(Access access) const {
+  bypass_trace();
   if (pending_ == nullptr) return;
   if (forked_after_cuda_init) throw DeviceError("a pinned tensor cannot be used in a forked child");
   pending_->wait(access);
@@ -32,6 +44,7 @@ DEVSEL_INLINE void Storage::wait_for_host(Access access) const {
 
 DEVSEL_INLINE void Storage::prepare_for_raw_access() const {
   check_has_values("data_ptr", device_);
+  bypass_trace();
   if (device_.is_cpu()) {
     wait_for_host(Access::write);
   } else if (pending_ != nullptr) {

@@ -14,6 +14,14 @@ class PendingWork;
 
 enum class Ownership : std::uint8_t { owned, borrowed, read_only };
 
+/// What the trace of a model that is being frozen knows about a storage.
+enum class TraceMark : std::uint8_t {
+  none,
+  blank,     ///< Nothing has been written to it.
+  noted,     ///< The trace has a copy of its present values.
+  variable,  ///< Its values depend on the model's inputs.
+};
+
 /// The memory behind one or more tensors, and the record of the streams that are using it.
 class Storage {
  public:
@@ -40,6 +48,11 @@ class Storage {
   /// Counts in-place changes, so that backward can tell when a saved tensor has been changed.
   std::uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   void bump_version() { version_.fetch_add(1, std::memory_order_relaxed); }
+
+  /// Call it before any use that a trace cannot record. Throws if the values are variable.
+  void bypass_trace() const;
+
+  mutable TraceMark trace_mark = TraceMark::none;
 
  protected:
   Storage(std::size_t bytes, Device device, Ownership ownership = Ownership::owned)

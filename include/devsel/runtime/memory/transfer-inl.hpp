@@ -12,6 +12,8 @@ namespace devsel::detail {
 
 DEVSEL_INLINE void transfer(Address to, Address from, std::size_t bytes, CopyMode mode) {
   if (bytes == 0) return;
+  from.storage.bypass_trace();
+  to.storage.bypass_trace();
 
   const Device target = to.storage.device();
   const Device source = from.storage.device();

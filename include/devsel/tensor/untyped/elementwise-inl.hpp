@@ -54,12 +54,12 @@ DEVSEL_NOINLINE DEVSEL_INLINE const Shape* fast_path_shape(std::initializer_list
     const TensorState* tensor = input.tensor;
     if (tensor == nullptr || tensor->storage->pending() != nullptr) return nullptr;
     if (!tensor->device().is_cpu() || !tensor->layout.is_contiguous()) return nullptr;
-    if (is_narrow(tensor->dtype)) return nullptr;
+    if (is_narrow(tensor->dtype) || tensor->storage->trace_mark != TraceMark::none) return nullptr;
     if (shape != nullptr && *shape != tensor->shape()) return nullptr;
     shape = &tensor->shape();
   }
   const bool is_small = shape->numel() <= cpu::elements_per_thread;
-  return is_small && !PlacementLog::instance().is_enabled() ? shape : nullptr;
+  return is_small && tracer == nullptr && !PlacementLog::instance().is_enabled() ? shape : nullptr;
 }
 
 }  // namespace devsel::detail

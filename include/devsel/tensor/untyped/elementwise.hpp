@@ -19,7 +19,8 @@ struct AnyInput {
 
   /// As in PyTorch, a 0-dim CPU tensor may be combined with tensors on any device.
   bool is_host_scalar() const {
-    return tensor == nullptr || (tensor->layout.dim() == 0 && tensor->device().is_cpu());
+    return tensor == nullptr || (tensor->layout.dim() == 0 && tensor->device().is_cpu() &&
+                                 tensor->storage->trace_mark != TraceMark::variable);
   }
 
   /// The kernel argument for this input: a pointer from `launch`, or the value of a scalar.
@@ -70,8 +71,8 @@ DEVSEL_NOINLINE void map_into(const char* op, const TensorState& out, Functor fu
 Handle allocate_result(const char* op, DType dtype, std::initializer_list<AnyInput> inputs);
 
 /// The inputs' shape, if they are small contiguous tensors of one shape in ordinary CPU memory, so
-/// that the op needs no synchronisation, broadcasting, widening, threads or logging. Otherwise
-/// null.
+/// that the op needs no synchronisation, broadcasting, widening, threads, logging or tracing.
+/// Otherwise null.
 const Shape* fast_path_shape(std::initializer_list<AnyInput> inputs);
 
 /// functor(inputs...) as a new tensor of `dtype`, with broadcasting. Records no gradient.

@@ -27,19 +27,29 @@ struct Launch::QueuedWork {
 
 DEVSEL_NOINLINE DEVSEL_INLINE Launch::Launch(const char* op, Device device)
     : op_{op}, device_{device} {
+  if (tracer != nullptr) tracer->begin(this);
   if (!device.is_cuda()) return;
   gpu_ = &gpu_of(device);
   stream_ = &current_timeline(*gpu_);
 }
 
 DEVSEL_INLINE FaultReporter Launch::faults() {
-  if (gpu_ == nullptr) return {&host_fault_, op_};
-  return {FaultLog::instance().record_for(*stream_), op_, stream_->next_ticket()};
+  const FaultReporter reporter =
+      gpu_ == nullptr
+          ? FaultReporter{&host_fault_, op_}
+          : FaultReporter{FaultLog::instance().record_for(*stream_), op_, stream_->next_ticket()};
+  if (tracer != nullptr) tracer->add_faults(this, reporter.fault);
+  return reporter;
 }
 
 DEVSEL_NOINLINE DEVSEL_INLINE void* Launch::prepare(const TensorState& tensor, Access access) {
   check_same_device(op_, device_, tensor.device());
   if (access == Access::write) check_not_read_only(op_, tensor);
+  if (tracer != nullptr) {
+    tracer->add_operand(this, tensor, access);
+  } else if (tensor.storage->trace_mark != TraceMark::none) {
+    tensor.storage->bypass_trace();
+  }
   if (tensor.storage->pending() != nullptr) order(*tensor.storage, access);
   return tensor.data();
 }
@@ -50,17 +60,20 @@ DEVSEL_INLINE void Launch::order(const Storage& storage, Access access) {
   operands_.push_back({storage.pending(), access});
 }
 
-DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const void* call, bool has_cuda_kernel,
-                                                      void (*run)(const void*, const CudaTarget*)) {
+DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const ErasedKernel& kernel) {
+  const auto run = [&](const CudaTarget* target) {
+    tracer != nullptr ? tracer->run(this, op_, kernel, target) : kernel.run(kernel, target);
+  };
+
   PlacementLog& log = PlacementLog::instance();
   if (log.is_enabled()) log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes()});
   if (result_->layout.numel() == 0 || device_.is_meta()) return;
 
   if (gpu_ == nullptr) {
     const cpu::SubnormalScope exact{cpu::Subnormals::keep};
-    run(call, nullptr);
+    run(nullptr);
     if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
-  } else if (!has_cuda_kernel) {
+  } else if (kernel.on_cuda == nullptr) {
     fail<DeviceError>(
         "{}: its CUDA kernel is not in this program; link every part that uses devsel with its "
         "CMake target, or include <devsel/device.hpp> in the file that nvcc compiles",
@@ -68,7 +81,7 @@ DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const void* call, bool has
   } else {
     const QueuedWork queued{*this};
     const CudaTarget target{*gpu_, *stream_};
-    run(call, &target);
+    run(&target);
   }
 }
 

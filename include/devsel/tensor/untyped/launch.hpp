@@ -1,11 +1,13 @@
 #pragma once
 
 #include <type_traits>
+#include <typeinfo>
 #include <vector>
 
 #include <devsel/core/fault.hpp>
 #include <devsel/runtime/cuda_entry.hpp>
 #include <devsel/tensor/untyped/state.hpp>
+#include <devsel/tensor/untyped/tracer.hpp>
 
 namespace devsel {
 namespace detail {
@@ -18,6 +20,22 @@ template <Storable T>
 class Tensor;
 
 namespace detail {
+
+/// It refers to `kernel`.
+template <class Kernel>
+ErasedKernel erased(const Kernel& kernel, std::type_identity_t<CudaLauncher<Kernel>> on_cuda) {
+  const auto run = [](const ErasedKernel& self, const CudaTarget* target) {
+    const Kernel& typed = *static_cast<const Kernel*>(self.arguments);
+    if (target == nullptr) return run_on_cpu(typed);
+    reinterpret_cast<CudaLauncher<Kernel>>(self.on_cuda)(typed, *target);
+  };
+  return {&kernel,
+          sizeof kernel,
+          &typeid(Kernel),
+          run,
+          reinterpret_cast<void (*)()>(on_cuda),
+          float_loop_of(kernel)};
+}
 
 /// One launch of one kernel, on the CPU or a GPU. Its pointers come from `read` and `write`, which
 /// check the tensor's device and wait for other streams' work on the tensor:
@@ -68,17 +86,7 @@ class Launch {
   /// Runs the kernel on this launch's device. `on_cuda` is null for a CPU-only kernel.
   template <class Kernel>
   void run(const Kernel& kernel, std::type_identity_t<CudaLauncher<Kernel>> on_cuda) {
-    struct Call {
-      const Kernel& kernel;
-      CudaLauncher<Kernel> on_cuda;
-    };
-    const Call call{kernel, on_cuda};
-
-    run_erased(&call, on_cuda != nullptr, [](const void* erased, const CudaTarget* target) {
-      const Call& typed = *static_cast<const Call*>(erased);
-      if (target == nullptr) return run_on_cpu(typed.kernel);
-      typed.on_cuda(typed.kernel, *target);
-    });
+    run_erased(erased(kernel, on_cuda));
   }
 
   template <class Kernel>
@@ -94,15 +102,14 @@ class Launch {
 
   struct QueuedWork;
 
+  /// The part of `run` that does not depend on the kernel's type.
+  void run_erased(const ErasedKernel& kernel);
+
   /// Checks that the kernel may access `tensor`, synchronises, and returns its data pointer.
   void* prepare(const TensorState& tensor, Access access);
 
   /// Makes this launch's stream, or the host, wait for conflicting work on `storage`.
   void order(const Storage& storage, Access access);
-
-  /// The part of `run` that does not depend on the kernel's type.
-  void run_erased(const void* call, bool has_cuda_kernel,
-                  void (*run)(const void*, const CudaTarget*));
 
   const char* op_;
   Device device_;

@@ -10,6 +10,7 @@
 #include <devsel/core/layout.hpp>
 #include <devsel/runtime/memory/storage.hpp>
 #include <devsel/tensor/untyped/state.hpp>
+#include <devsel/tensor/untyped/tracer.hpp>
 
 namespace devsel::detail {
 
@@ -37,7 +38,9 @@ DEVSEL_NOINLINE DEVSEL_INLINE Handle allocate(const char* op, const Shape& shape
                                               Device device) {
   check_shape(op, shape, dtype);
   const std::size_t bytes = static_cast<std::size_t>(shape.numel()) * element_size(dtype);
-  return std::make_shared<TensorState>(make_storage(bytes, device), shape, dtype);
+  Handle tensor = std::make_shared<TensorState>(make_storage(bytes, device), shape, dtype);
+  if (tracer != nullptr) tracer->allocated(tensor->storage);
+  return tensor;
 }
 
 DEVSEL_INLINE Handle allocate_pinned(const char* op, const Shape& shape, DType dtype) {

@@ -108,22 +108,26 @@ constexpr void fill_table(GemmKernels<T>& kernels) {
       &Target::template call<&dot_products<S, dot_rows, Target::tile_vectors>>;
 }
 
-template <class Table, class Target>
-constexpr Table make_table() {
-  Table table{};
-  fill_table<Target>(table);
-  return table;
+template <class Kernels, class Target>
+constexpr Kernels make_table() {
+  if constexpr (requires { Kernels::template of<Target>(); }) {
+    return Kernels::template of<Target>();
+  } else {
+    Kernels table{};
+    fill_table<Target>(table);
+    return table;
+  }
 }
 
-template <class Table>
-const Table& table_for([[maybe_unused]] Isa isa) {
+template <class Kernels>
+const Kernels& table_for([[maybe_unused]] Isa isa) {
 #ifdef DEVSEL_HAS_WIDE_KERNELS
-  static constexpr auto avx512 = make_table<Table, Avx512Target>();
-  static constexpr auto avx2 = make_table<Table, Avx2Target>();
+  static constexpr auto avx512 = make_table<Kernels, Avx512Target>();
+  static constexpr auto avx2 = make_table<Kernels, Avx2Target>();
   if (isa == Isa::avx512) return avx512;
   if (isa == Isa::avx2) return avx2;
 #endif
-  static constexpr auto baseline = make_table<Table, BaselineTarget>();
+  static constexpr auto baseline = make_table<Kernels, BaselineTarget>();
   return baseline;
 }
 

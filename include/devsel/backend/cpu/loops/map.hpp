@@ -8,6 +8,7 @@
 #include <devsel/backend/common/map.hpp>
 #include <devsel/backend/cpu/loops/convert.hpp>
 #include <devsel/backend/cpu/loops/copy.hpp>
+#include <devsel/backend/cpu/loops/float_loop.hpp>
 #include <devsel/backend/cpu/loops/walk.hpp>
 #include <devsel/backend/cpu/simd/bypass.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
@@ -171,6 +172,15 @@ auto map_loop(const Functor& functor) {
 }
 
 }  // namespace cpu
+
+template <class Functor>
+cpu::FloatLoop float_loop_of(const Map<Functor, float>& map) {
+  const auto loop = cpu::map_loop<float>(map.functor);
+  for (const std::int64_t size : loop.element_sizes) {
+    if (size != sizeof(float)) return {};
+  }
+  return {loop.run, Map<Functor, float>::Inputs::size};
+}
 
 template <class Functor, class T>
 void run_on_cpu(const Map<Functor, T>& map) {

@@ -7,6 +7,7 @@
 
 #include <devsel/backend/common/reduce.hpp>
 #include <devsel/backend/cpu/loops/fold.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/cache.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
@@ -60,13 +61,13 @@ auto reduce_row(const T* row, std::int64_t length) {
 
   auto total = Steps::identity();
   const auto pieces = static_cast<std::size_t>(divide_up(length, piece));
-  const auto states = std::make_unique<decltype(total)[]>(pieces);
+  const Scratch<decltype(total)> states{static_cast<std::int64_t>(pieces)};
   parallel_for(static_cast<std::int64_t>(pieces), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t p = begin; p < end; ++p) {
-      states.get()[p] = reduce_run<Steps>(row, p * piece, smaller(piece, length - (p * piece)));
+      states.data()[p] = reduce_run<Steps>(row, p * piece, smaller(piece, length - (p * piece)));
     }
   });
-  for (std::size_t p = 0; p < pieces; ++p) total = Steps::combine(total, states[p]);
+  for (std::size_t p = 0; p < pieces; ++p) total = Steps::combine(total, states.data()[p]);
   return total;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <devsel/backend/cpu/reservation.hpp>
 #include <devsel/backend/cpu/threads/granted.hpp>
 #include <devsel/backend/cpu/threads/system_file.hpp>
 #include <devsel/backend/cpu/threads/threads.hpp>
@@ -40,14 +41,17 @@ DEVSEL_COLD DEVSEL_INLINE int default_thread_count() {
 }  // namespace detail::cpu
 
 DEVSEL_INLINE int get_num_threads() {
+  using detail::cpu::reservation;
   using detail::cpu::thread_count;
 
   int count = thread_count.load(std::memory_order_relaxed);
-  if (count != 0) return count;
-
-  // A concurrent set_num_threads wins over the default.
-  thread_count.compare_exchange_strong(count, detail::cpu::default_thread_count());
-  return thread_count.load();
+  if (count == 0) {
+    // A concurrent set_num_threads wins over the default.
+    thread_count.compare_exchange_strong(count, detail::cpu::default_thread_count());
+    count = thread_count.load();
+  }
+  return reservation != nullptr && reservation->most_threads < count ? reservation->most_threads
+                                                                     : count;
 }
 
 DEVSEL_INLINE void set_num_threads(int count) {

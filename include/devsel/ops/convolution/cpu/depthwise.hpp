@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
@@ -40,7 +39,7 @@ void convolve_depthwise(const Convolve<T>& kernel, const PlaneLayout& layout, Is
   const auto& kernels = table_for<PlaneKernels<T>>(isa);
 
   PlaneFilter<T> filter{layout.outputs, kernels.lanes};
-  const std::vector<std::int64_t> offsets = layout.tap_offsets(1);
+  const Table<std::int64_t> offsets = layout.tap_offsets(1);
   for (std::int64_t i = 0; i < plan.taps(); ++i) {
     const std::size_t tap = tap_by_columns(plan, i);
     filter.add_tap(static_cast<std::int64_t>(tap), offsets[tap]);
@@ -63,9 +62,9 @@ void convolve_depthwise(const Convolve<T>& kernel, const PlaneLayout& layout, Is
 
 /// For each plane of the input, the taps that read it, shifted in the opposite direction.
 template <class T>
-std::vector<PlaneFilter<T>> reversed_filters(const ConvolutionPlan& plan, const PlaneLayout& layout,
-                                             std::int64_t lanes) {
-  std::vector<PlaneFilter<T>> filters;
+Table<PlaneFilter<T>> reversed_filters(const ConvolutionPlan& plan, const PlaneLayout& layout,
+                                       std::int64_t lanes) {
+  Table<PlaneFilter<T>> filters;
   filters.reserve(layout.inputs.size());
   for (const PlaneMap& map : layout.inputs) filters.emplace_back(map, lanes);
 
@@ -82,7 +81,7 @@ void convolve_depthwise(const ConvolveInputGradient<T>& kernel, const PlaneLayou
                         Isa isa) {
   const ConvolutionPlan& plan = kernel.plan;
   const auto& kernels = table_for<PlaneKernels<T>>(isa);
-  const std::vector<PlaneFilter<T>> filters = reversed_filters<T>(plan, layout, kernels.lanes);
+  const Table<PlaneFilter<T>> filters = reversed_filters<T>(plan, layout, kernels.lanes);
 
   std::int64_t room = 0;
   for (const PlaneFilter<T>& filter : filters) {
@@ -120,7 +119,7 @@ void convolve_depthwise(const ConvolveWeightGradient<T>& kernel, const PlaneLayo
   const std::int64_t size = layout.outputs.positions().size();
 
   const std::int64_t padded_taps = divide_up(plan.taps(), correlated_taps) * correlated_taps;
-  std::vector<std::int64_t> offsets = layout.tap_offsets(1);
+  Table<std::int64_t> offsets = layout.tap_offsets(1);
   while (std::cmp_less(offsets.size(), padded_taps)) offsets.push_back(0);
 
   const std::int64_t grain = grain_for(plan.batch * depthwise_work(plan));

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/ops/convolution/cpu/batch.hpp>
@@ -19,7 +18,7 @@ namespace devsel::detail::cpu {
 template <class T>
 ShiftedProduct<T> forward_product(const Convolve<T>& kernel, const PlaneLayout& layout) {
   const ConvolutionPlan& plan = kernel.plan;
-  std::vector<TileStep> steps;
+  Table<TileStep> steps;
   steps.reserve(static_cast<std::size_t>(plan.group_depth()));
   for (const std::int64_t offset : layout.tap_offsets(plan.group_channels())) {
     steps.push_back({static_cast<std::int64_t>(steps.size()), offset});
@@ -64,14 +63,14 @@ template <class T>
 ShiftedProduct<T> backward_product(const ConvolveInputGradient<T>& kernel,
                                    const PlaneLayout& layout, std::size_t plane) {
   const ConvolutionPlan& plan = kernel.plan;
-  std::vector<TileStep> own_taps;
+  Table<TileStep> own_taps;
   std::int64_t weight = 0;
   for (const PlaneLayout::Tap tap : layout.taps) {
     if (std::cmp_equal(tap.plane, plane)) own_taps.push_back({weight, -tap.shift});
     ++weight;
   }
 
-  std::vector<TileStep> steps;
+  Table<TileStep> steps;
   for (std::int64_t filter = 0; filter < plan.group_filters(); ++filter) {
     for (const auto [a, b] : own_taps) {
       steps.push_back({(filter * plan.group_depth()) + a, (filter * layout.plane_size) + b});
@@ -92,7 +91,7 @@ ShiftedProduct<T> backward_product(const ConvolveInputGradient<T>& kernel,
 template <class T>
 void convolve_direct(const ConvolveInputGradient<T>& kernel, const PlaneLayout& layout, Isa isa) {
   const ConvolutionPlan& plan = kernel.plan;
-  std::vector<ShiftedProduct<T>> products;
+  Table<ShiftedProduct<T>> products;
   products.reserve(layout.inputs.size());
   for (std::size_t plane = 0; plane < layout.inputs.size(); ++plane) {
     products.push_back(backward_product(kernel, layout, plane));

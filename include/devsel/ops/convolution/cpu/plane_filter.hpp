@@ -4,9 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <devsel/backend/cpu/gemm/kernels.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/simd.hpp>
 #include <devsel/ops/convolution/cpu/plane_map.hpp>
 
@@ -31,7 +31,7 @@ struct PlaneFilter {
   AxisRange positions;
   std::int64_t step;   ///< From one vector of a tile to the next.
   std::int64_t width;  ///< The positions in each step that are wanted.
-  std::vector<TapRun> runs;
+  Table<TapRun> runs;
 
   PlaneFilter(const PlaneMap& map, std::int64_t lanes)
       : positions{map.positions()}, step{map.pitch}, width{map.columns.size()} {

@@ -11,10 +11,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <vector>
 
 #include <devsel/backend/common/window.hpp>
 #include <devsel/backend/cpu/block.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/ops/convolution/cpu/plane_map.hpp>
 
 namespace devsel::detail::cpu {
@@ -34,8 +34,8 @@ struct TapPlace {
 
 /// Groups the taps along one axis by the series of inputs that they read.
 struct SampledAxis {
-  std::vector<Series> series;
-  std::vector<TapPlace> taps;
+  Table<Series> series;
+  Table<TapPlace> taps;
   std::int64_t longest = 0;
   bool is_partition = false;  ///< Whether each input is in exactly one series.
 
@@ -126,8 +126,8 @@ class PlaneLayout {
   }
 
   /// Where each tap of each of `channels` reads, in the order of a filter's weights.
-  std::vector<std::int64_t> tap_offsets(std::int64_t channels) const {
-    std::vector<std::int64_t> offsets;
+  Table<std::int64_t> tap_offsets(std::int64_t channels) const {
+    Table<std::int64_t> offsets;
     offsets.reserve(static_cast<std::size_t>(channels) * taps.size());
     for (std::int64_t channel = 0; channel < channels; ++channel) {
       for (const Tap tap : taps) {
@@ -164,9 +164,9 @@ class PlaneLayout {
   /// positions by this many.
   static constexpr std::int64_t line = 16;
 
-  std::vector<PlaneMap> inputs;
+  Table<PlaneMap> inputs;
   PlaneMap outputs{};
-  std::vector<Tap> taps;
+  Table<Tap> taps;
   std::int64_t longest_shift = 0;
   std::int64_t plane_size = 0;
   bool is_partition = false;  ///< Whether each pixel is in exactly one plane.

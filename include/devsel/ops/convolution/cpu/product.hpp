@@ -4,10 +4,10 @@
 // the result, times shifted views of padded planes.
 
 #include <cstdint>
-#include <vector>
 
 #include <devsel/backend/common/window.hpp>
 #include <devsel/backend/cpu/gemm/kernels.hpp>
+#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/simd/cache.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
 #include <devsel/backend/cpu/threads/parallel.hpp>
@@ -23,7 +23,7 @@ struct ShiftedProduct {
   std::int64_t groups;
   std::int64_t channels;  ///< In a group.
   AxisRange positions;
-  std::vector<TileStep> steps;
+  Table<TileStep> steps;
   const T* weights;
   std::int64_t weights_per_channel;
   std::int64_t weights_per_group;

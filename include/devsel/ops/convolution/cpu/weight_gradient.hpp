@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include <devsel/backend/cpu/gemm/table.hpp>
 #include <devsel/backend/cpu/scratch.hpp>
@@ -120,11 +119,11 @@ class WeightGradient {
   const ConvolutionPlan& plan_;
   const TileKernels<IndirectTile<T>>& tiles_;
   void (*pack_)(const Block<T>&, T*);
-  std::vector<std::int64_t> tap_offsets_;
+  Table<std::int64_t> tap_offsets_;
   std::int64_t group_size_;
   std::int64_t row_size_;
   std::int64_t depth_;
-  std::vector<TileStep> steps_;
+  Table<TileStep> steps_;
 };
 
 template <class T>

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <devsel/backend/cpu/fused/layer.hpp>
+#include <devsel/backend/cpu/gemm/kernels.hpp>
+
+namespace devsel::detail::cpu {
+
+/// A tile of up to six pixels by one panel of packed weights. Each pixel's operand is `runs` runs
+/// of `length` values, which are read where they lie.
+struct PanelTile {
+  const float* a[tile_rows];
+  std::int64_t runs = 1;
+  std::int64_t run_stride = 0;
+  std::int64_t length;
+  const float* b;  ///< A row of the tile's own width for each value.
+
+  const float* earlier = nullptr;  ///< Sums to add, laid out like the output.
+  Epilogue epilogue;
+  float* out;
+  std::int64_t out_stride;
+
+  /// Weights that later tiles need. Each step fetches a line at `ahead`, and one `ahead_gap`
+  /// further.
+  std::uintptr_t ahead = 0;
+  std::uintptr_t ahead_step = 0;
+  std::uintptr_t ahead_gap = 0;
+
+  /// Shares the fetching of `count` weights among `tiles` tiles of this depth, of which this is the
+  /// first.
+  void fetch_ahead(const float* weights, std::int64_t count, std::int64_t tiles) {
+    const std::int64_t half = count * std::int64_t{sizeof(float)} / 2;
+    ahead = reinterpret_cast<std::uintptr_t>(weights);
+    ahead_gap = static_cast<std::uintptr_t>(half);
+    ahead_step = static_cast<std::uintptr_t>(
+        smaller(divide_up(half, tiles * runs * length), cache_line_bytes));
+  }
+};
+
+template <class S, int Rows, int Vectors>
+DEVSEL_ALWAYS_INLINE void multiply_panel_tile(PanelTile* given) {
+  using Vector = typename S::Vector;
+  const PanelTile& tile = *given;
+
+  const float* a[Rows];
+  Vector sums[Rows][Vectors];
+  DEVSEL_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    a[row] = tile.a[row];
+    DEVSEL_UNROLL
+    for (int v = 0; v < Vectors; ++v) sums[row][v] = Vector{};
+  }
+
+  const float* b = tile.b;
+  std::uintptr_t ahead = tile.ahead;
+  const std::uintptr_t step = tile.ahead_step;
+  const std::uintptr_t gap = tile.ahead_gap;
+  std::int64_t run = 0;
+  do {
+    std::int64_t i = run * tile.run_stride;
+    const std::int64_t end = i + tile.length;
+    do {
+      // NOLINTBEGIN(performance-no-int-to-ptr): these may pass the end of the weights.
+      prefetch(reinterpret_cast<const void*>(ahead));
+      if constexpr (Rows * Vectors > 4) prefetch(reinterpret_cast<const void*>(ahead + gap));
+      // NOLINTEND(performance-no-int-to-ptr)
+      ahead += step;
+
+      Vector weights[Vectors];
+      DEVSEL_UNROLL
+      for (int v = 0; v < Vectors; ++v) S::load(weights[v], b + (v * S::lanes));
+      b += Vectors * S::lanes;
+
+      DEVSEL_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        DEVSEL_UNROLL
+        for (int v = 0; v < Vectors; ++v) S::multiply_add(sums[row][v], a[row][i], weights[v]);
+      }
+    } while (++i < end);
+  } while (++run < tile.runs);
+  given->ahead = ahead;
+
+  // Copies, or each store would force these to be reloaded.
+  const Epilogue epilogue = tile.epilogue;
+  const float* const earlier = tile.earlier;
+  const std::int64_t stride = tile.out_stride;
+  float* const out = tile.out;
+  DEVSEL_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    DEVSEL_UNROLL
+    for (int v = 0; v < Vectors; ++v) {
+      const std::int64_t index = (row * stride) + (v * S::lanes);
+      if (earlier != nullptr) {
+        Vector before;
+        S::load(before, earlier + index);
+        sums[row][v] += before;
+      }
+      epilogue.store<S>(out, index, v * S::lanes, sums[row][v]);
+    }
+  }
+}
+
+struct PanelKernels {
+  std::int64_t lanes;
+  std::int64_t width;  ///< Of a whole panel. The last one is only as many vectors wide as it needs.
+  void (*by_size[max_tile_vectors][tile_rows])(PanelTile*);
+
+  std::int64_t padded(std::int64_t columns) const { return round_up(columns, lanes); }
+
+  void multiply(PanelTile& tile, std::int64_t rows, std::int64_t columns) const {
+    const auto kernel =
+        by_size[(columns - 1) >> __builtin_ctzll(static_cast<std::uint64_t>(lanes))][rows - 1];
+    if (padded(columns) == columns) return kernel(&tile);
+
+    // The last vector is only partly filled, so the tile works on padded copies.
+    constexpr std::int64_t stride = max_tile_width<float>;
+    alignas(cache_line_bytes) float sums[tile_rows * stride];
+    alignas(cache_line_bytes) float residual[tile_rows * stride];
+    const auto copy_in = [&](const float* from, float* to) -> const float* {
+      for (std::int64_t row = 0; from != nullptr && row < rows; ++row) {
+        std::fill_n(to + (row * stride) + padded(columns) - lanes, lanes, 0.0F);
+        copy_elements(to + (row * stride), from + (row * tile.out_stride), columns);
+      }
+      return from != nullptr ? to : nullptr;
+    };
+
+    PanelTile copy = tile;
+    copy.earlier = copy_in(tile.earlier, sums);
+    copy.epilogue.residual = copy_in(tile.epilogue.residual, residual);
+    copy.out = sums;
+    copy.out_stride = stride;
+    kernel(&copy);
+    tile.ahead = copy.ahead;
+    for (std::int64_t row = 0; row < rows; ++row)
+      copy_elements(tile.out + (row * tile.out_stride), sums + (row * stride), columns);
+  }
+};
+
+template <class Target, int Vectors = Target::tile_vectors, int Rows = tile_rows>
+constexpr void fill_table(PanelKernels& kernels) {
+  using S = typename Target::template Vectors<float>;
+  kernels.lanes = S::lanes;
+  kernels.width = Target::tile_vectors * S::lanes;
+  kernels.by_size[Vectors - 1][Rows - 1] =
+      &Target::template call<&multiply_panel_tile<S, Rows, Vectors>>;
+  if constexpr (Rows > 1) {
+    fill_table<Target, Vectors, Rows - 1>(kernels);
+  } else if constexpr (Vectors > 1) {
+    fill_table<Target, Vectors - 1>(kernels);
+  }
+}
+
+inline const PanelKernels& panel_kernels() { return table_for<PanelKernels>(active_isa()); }
+
+/// The height of the next tile, such that the last is not much lower than the others.
+DEVSEL_ALWAYS_INLINE std::int64_t next_tile_height(std::int64_t remaining) {
+  if (remaining > 3 * tile_rows) return tile_rows;
+  return divide_up(remaining, divide_up(remaining, tile_rows));
+}
+
+}  // namespace devsel::detail::cpu

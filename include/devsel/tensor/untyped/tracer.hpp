@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <typeinfo>
+
+#include <devsel/backend/cpu/loops/float_loop.hpp>
+#include <devsel/core/fault.hpp>
+#include <devsel/runtime/cuda_entry.hpp>
+#include <devsel/runtime/streams/access.hpp>
+#include <devsel/tensor/untyped/state.hpp>
+
+namespace devsel::detail {
+
+/// A kernel's struct and the way to run it, without its type.
+struct ErasedKernel {
+  const void* arguments;
+  std::size_t size;
+  const std::type_info* type;
+  void (*run)(const ErasedKernel& kernel, const CudaTarget* target);  ///< On the CPU for null.
+  void (*on_cuda)();  ///< Its CudaLauncher, or null.
+  cpu::FloatLoop loop;
+};
+
+/// Watches one thread's ops while a model is frozen. A launch is known by its address.
+class Tracer {
+ public:
+  virtual void allocated(const std::shared_ptr<Storage>& storage) = 0;
+  virtual void begin(const void* launch) = 0;
+  virtual void add_operand(const void* launch, const TensorState& tensor, Access access) = 0;
+  virtual void add_faults(const void* launch, const Fault* record) = 0;
+
+  /// Runs the kernel, and records it unless all that it reads is constant.
+  virtual void run(const void* launch, const char* op, const ErasedKernel& kernel,
+                   const CudaTarget* target) = 0;
+
+ protected:
+  ~Tracer() = default;
+};
+
+DEVSEL_SINGLETON inline constinit thread_local Tracer* tracer = nullptr;
+
+}  // namespace devsel::detail
