@@ -10,11 +10,14 @@ if(NOT OpenBLAS_FOUND OR NOT DEVSEL_DNNL)
 endif()
 
 add_executable(peers main.cpp products.cpp elementwise.cpp training.cpp models.cpp layers.cpp
-  clustering.cpp generation.cpp exported.cpp)
+  clustering.cpp generation.cpp exported.cpp frozen.cpp)
 target_include_directories(peers PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 target_compile_definitions(peers PRIVATE
   DEVSEL_LIBTORCH_WORKER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libtorch_worker"
   DEVSEL_EXPORT_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/export_models.py"
+  DEVSEL_EXPORT_FOR_ENGINES="${CMAKE_CURRENT_SOURCE_DIR}/export_for_engines.py"
+  DEVSEL_ENGINE_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/engine_worker.py"
+  DEVSEL_ENGINE_MODELS="${PROJECT_BINARY_DIR}/engine_models"
   DEVSEL_LLAMA_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/llama_worker.py"
   DEVSEL_SKLEARN_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/sklearn_worker.py"
   DEVSEL_PYTORCH_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/pytorch_worker.py")

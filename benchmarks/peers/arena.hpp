@@ -45,8 +45,9 @@ class Arena {
   }
 
   /// Prints one row: the first contender against each of the others.
-  void run(const std::string& name, const std::vector<Contender>& contenders) const {
-    const std::vector<Comparison> results = compare(contenders, schedule());
+  std::vector<Comparison> run(const std::string& name,
+                              const std::vector<Contender>& contenders) const {
+    std::vector<Comparison> results = compare(contenders, schedule());
 
     fmt::print("{:<24} {:>9}", name, duration(results[0].our_seconds));
     for (const Comparison& result : results) {
@@ -55,6 +56,7 @@ class Arena {
     }
     fmt::print("\n");
     std::fflush(stdout);
+    return results;
   }
 
   static std::string ratio(const Quartiles& speedup) {
@@ -92,6 +94,7 @@ void compare_elementwise(Arena& arena);
 void compare_training(Arena& arena);
 void compare_models(Arena& arena);
 void compare_exported(Arena& arena);
+void compare_frozen(Arena& arena);
 void compare_layers(Arena& arena);
 void compare_clustering(Arena& arena);
 void compare_generation(Arena& arena);

@@ -159,6 +159,18 @@ Work training(const std::string& name, std::int64_t batch, const FashionMnist& d
   };
 }
 
+/// The model Stream of export_for_engines.py.
+Work stream() {
+  return [conv = torch::nn::Conv1d{1, 16, 5}, lstm = torch::nn::LSTM{16, 32},
+          out = torch::nn::Linear{32, 1}, x = torch::randn({1, 1, 132}),
+          state = std::tuple{torch::zeros({1, 1, 32}), torch::zeros({1, 1, 32})}]() mutable {
+    const c10::InferenceMode inference;
+    const auto [y, next] = lstm(conv(x).tanh().permute({2, 0, 1}), state);
+    out(y);
+    state = next;
+  };
+}
+
 Work make_case(const std::string& description, const std::string& folder, bool is_tuned) {
   std::istringstream words{description};
   std::string name;
@@ -166,6 +178,7 @@ Work make_case(const std::string& description, const std::string& folder, bool i
   Sizes sizes;
   for (std::int64_t size = 0; words >> size;) sizes.push_back(size);
 
+  if (name == "stream") return stream();
   if (name.starts_with("matmul-float32")) return product(sizes, name.ends_with("transposed"));
   if (!name.starts_with("mlp") && name != "loader") return elementwise(name, sizes, is_tuned);
 

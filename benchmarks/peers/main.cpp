@@ -40,6 +40,7 @@ void run(const peers::Options& options) {
   peers::compare_training(arena);
   peers::compare_models(arena);
   peers::compare_exported(arena);
+  peers::compare_frozen(arena);
   peers::compare_layers(arena);
   peers::compare_clustering(arena);
   peers::compare_generation(arena);

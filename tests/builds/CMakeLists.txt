@@ -21,3 +21,10 @@ endforeach()
 target_compile_options(plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 add_test(NAME "builds: a plugin shares its host's state, and can be closed"
   COMMAND plugin_host $<TARGET_FILE:plugin>)
+
+if(LINUX AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(real_time real_time.cpp)
+  target_link_libraries(real_time PRIVATE devsel_library devsel::devsel devsel_warnings)
+  target_compile_options(real_time PRIVATE -O0)
+  add_test(NAME "builds: a frozen model makes no allocation, lock or system call" COMMAND real_time)
+endif()

@@ -13,6 +13,7 @@
 #include <filesystem>
 
 #include <devsel/exported.hpp>
+#include <devsel/freeze.hpp>
 #include <devsel/io.hpp>
 
 #include "arguments.hpp"
@@ -100,13 +101,34 @@ ds::StateDict load_reference(const fs::path& program, const std::string& spoilt)
   return reference;
 }
 
-Worst check(const fs::path& program, const ds::StateDict& reference, ds::Device device) {
-  const ds::nn::Exported model = ds::load_exported(program, device);
-
+std::vector<ds::AnyTensor> inputs_in(const ds::StateDict& reference, ds::Device device) {
   const ds::StateDict given = reference.subset("input.");
   std::vector<ds::AnyTensor> inputs;
   while (inputs.size() < given.size())
     inputs.push_back(given.at(std::to_string(inputs.size())).to(device));
+  return inputs;
+}
+
+/// The plan for the inputs' shapes is traced with other values.
+Worst check_frozen(const fs::path& program, const ds::StateDict& reference, ds::Device device) {
+  const std::vector<ds::AnyTensor> inputs = inputs_in(reference, device);
+  auto frozen =
+      ds::freeze(ds::load_exported(program, device), ds::load_example_inputs(program, device));
+  std::vector<ds::AnyTensor> reversed;
+  for (const ds::AnyTensor& input : inputs)
+    reversed.push_back(input.dim() == 0 || input.dtype() != ds::DType::float32
+                           ? input
+                           : ds::flip(input.as<float>(), -1));
+  frozen(reversed);
+
+  Worst worst;
+  compare_outputs(frozen(inputs), reference, worst);
+  return worst;
+}
+
+Worst check(const fs::path& program, const ds::StateDict& reference, ds::Device device) {
+  const ds::nn::Exported model = ds::load_exported(program, device);
+  const std::vector<ds::AnyTensor> inputs = inputs_in(reference, device);
 
   ds::manual_seed(0);
   std::optional<ds::NoGrad> no_grad;
@@ -124,18 +146,21 @@ Worst check(const fs::path& program, const ds::StateDict& reference, ds::Device 
   return worst;
 }
 
-enum class Outcome : std::uint8_t { agrees, differs, fails };
+enum class Outcome : std::uint8_t { agrees, differs, fails, not_frozen };
 
 /// Prints a line for the model.
-Outcome report(const fs::path& program, const std::string& spoilt, ds::Device device) {
+Outcome report(const fs::path& program, const std::string& spoilt, ds::Device device,
+               bool freezes) {
   fmt::print("{:28}", program.stem().string());
   try {
-    const auto [error, name] = check(program, load_reference(program, spoilt), device);
+    const auto [error, name] =
+        (freezes ? check_frozen : check)(program, load_reference(program, spoilt), device);
     fmt::print("{:.1e}{}\n", error, error <= tolerance ? "" : "  DIFFERS in " + name);
     return error <= tolerance ? Outcome::agrees : Outcome::differs;
   } catch (const ds::Error& error) {
-    fmt::print("FAILED: {}\n", error.what());
-    return Outcome::fails;
+    const bool is_refused = std::string_view{error.what()}.starts_with("freeze: ");
+    fmt::print("{}: {}\n", is_refused ? "refused" : "FAILED", error.what());
+    return is_refused ? Outcome::not_frozen : Outcome::fails;
   }
 }
 
@@ -145,6 +170,7 @@ int main(int argc, char** argv) {
   std::string folder;
   std::string request = "auto";
   std::string spoilt;
+  bool freezes = false;
 
   example::Arguments arguments{
       "Compares exported models' outputs, gradients and buffers with PyTorch's."};
@@ -152,6 +178,8 @@ int main(int argc, char** argv) {
   arguments.device(request);
   arguments.option("--spoil PART", spoilt,
                    "make each reference's output, grad or buffer wrong, to test this program");
+
+  arguments.flag("--frozen", freezes, "check the outputs of each model that can be frozen");
 
   return arguments.run(argc, argv, [&] {
     const ds::Device device = ds::select_device(request);
@@ -163,10 +191,10 @@ int main(int argc, char** argv) {
     if (programs.empty()) throw ds::Error(folder + " has no .pt2 file");
 
     std::map<Outcome, std::size_t> counts;
-    for (const fs::path& program : programs) ++counts[report(program, spoilt, device)];
+    for (const fs::path& program : programs) ++counts[report(program, spoilt, device, freezes)];
     fmt::print("{} of {} models agree on {}, within {} of the largest value\n",
                counts[Outcome::agrees], programs.size(), device, tolerance);
-    if (counts[Outcome::agrees] != programs.size()) {
+    if (counts[Outcome::differs] + counts[Outcome::fails] > 0) {
       throw ds::Error(fmt::format("{} differ from PyTorch, and {} cannot run",
                                   counts[Outcome::differs], counts[Outcome::fails]));
     }

@@ -24,6 +24,10 @@ EXPORTED_BATCH, CHECKED_BATCH = 2, 3
 EXPORTED_LENGTH, CHECKED_LENGTH = 10, 13
 
 
+# Some of its queries see no key. Once that softmax is spelled out, PyTorch's gradients are NaN too.
+NAN_WHEN_DECOMPOSED = {"modernbert"}
+
+
 class NotExportable(Exception):
     """The model runs, but PyTorch cannot export it."""
 
@@ -59,7 +63,8 @@ def write_files(case, program_path, reference_path, decompose):
     # The call runs on a copy, so that the program holds the buffers as they were before it.
     length = CHECKED_LENGTH if case.dynamic_length else EXPORTED_LENGTH
     args, kwargs = split_arguments(case.inputs(CHECKED_BATCH, length))
-    reference = run_eagerly(copy.deepcopy(model), args, kwargs, gradients=not case.pretrained)
+    gradients = not case.pretrained and not (decompose and program_path.stem in NAN_WHEN_DECOMPOSED)
+    reference = run_eagerly(copy.deepcopy(model), args, kwargs, gradients)
 
     export_program(model, case, decompose, program_path)
     save_file(reference, reference_path)

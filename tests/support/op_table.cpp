@@ -1,6 +1,9 @@
 #include "support/op_table.hpp"
 
+#include <algorithm>
 #include <cstddef>
+
+#include <devsel/freeze.hpp>
 
 #include "support/op_inputs.hpp"
 #include "support/op_reference.hpp"
@@ -99,6 +102,28 @@ void check_against_differences(const Function& function, const AnyInputs& inputs
   }
 }
 
+/// It is traced with each input reversed, so that no value can pass as a constant.
+void check_frozen(const Function& function, const AnyInputs& inputs, const AnyTensor& expected,
+                  Tolerance tolerance) {
+  INFO("frozen");
+  AnyInputs examples = inputs;
+  for (AnyTensor& example : examples.values) {
+    std::vector<double> values = values_of(example);
+    std::ranges::reverse(values);
+    example = arranged(values, example.shape(), example.dtype(), device());
+  }
+
+  try {
+    check_close(freeze(function, examples)(inputs), expected, tolerance);
+  } catch (const Error& error) {
+    // Some ops read values on the host or change an input, and some rows call backward.
+    const std::string_view message = error.what();
+    if (!message.starts_with("freeze: the model") && !contains(message, "in place") &&
+        !message.starts_with("backward: "))
+      throw;
+  }
+}
+
 void check_case(const Row& row, std::size_t index, DType dtype, const Function& function,
                 const OpReference& reference) {
   INFO(row.expression << ", " << to_string(dtype) << ", case " << index);
@@ -123,6 +148,10 @@ void check_case(const Row& row, std::size_t index, DType dtype, const Function& 
     check_against_cpu(actual, expected, reference, key, dtype);
     if (arrangement != Arrangement::contiguous) continue;
     check_against_pytorch(actual, reference, key, dtype);
+    if (index % 2 == 0 && dtype != DType::float64 && dtype != DType::float16 &&
+        !inputs.values.empty())
+      check_frozen(function, inputs, actual.result,
+                   reference.tolerance(key, actual.result.dtype(), dtype));
   }
 }
 

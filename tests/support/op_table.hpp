@@ -4,7 +4,8 @@
 //
 // - its result and gradients against PyTorch's, from a file beside the test;
 // - its gradients against finite differences, in double;
-// - on the device under test, with each layout of its inputs, against the CPU.
+// - on the device under test, with each layout of its inputs, against the CPU;
+// - frozen, against itself.
 //
 // Half precision is compared with PyTorch in double, on inputs that both such types hold exactly.
 // It may be as far from that as torch.testing allows, plus twice the error of PyTorch in half

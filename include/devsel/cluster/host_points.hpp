@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 
-#include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/cluster/cpu/nearest_center.hpp>
 #include <devsel/cluster/cpu/point_block.hpp>
 #include <devsel/cluster/cpu/point_rows.hpp>
@@ -15,6 +15,7 @@
 #include <devsel/cluster/points.hpp>
 #include <devsel/cluster/scores.hpp>
 #include <devsel/core/integer_math.hpp>
+#include <devsel/runtime/memory/storage.hpp>
 
 namespace devsel::detail::cluster {
 
@@ -127,20 +128,22 @@ class HostPoints final : public Points<T> {
     blocks_.for_each([&, w = weights.data_ptr(), b = biases.data_ptr(),
                       lengths = lengths_.data_ptr(),
                       origin = origin_.defined() ? origin_.data_ptr() : nullptr,
-                      shifted = std::optional<cpu::Scratch<T>>{}](const Block& block) mutable {
-      if (origin != nullptr && !shifted) shifted.emplace(features_ * width);
+                      shifted = std::shared_ptr<Storage>{}](const Block& block) mutable {
+      if (origin != nullptr && !shifted)
+        shifted = make_storage(static_cast<std::size_t>(features_ * width) * sizeof(T), Device{});
 
       Index found[width];
-      const cpu::LeastScore<T> task{.labels = found,
-                                    .block = block.data,
-                                    .next_block = block.next,
-                                    .weights = w,
-                                    .biases = b,
-                                    .centers = padded,
-                                    .features = features_,
-                                    .slack = scores.slack(lengths[block.first / width], error_),
-                                    .origin = origin,
-                                    .shifted = shifted ? shifted->data() : nullptr};
+      const cpu::LeastScore<T> task{
+          .labels = found,
+          .block = block.data,
+          .next_block = block.next,
+          .weights = w,
+          .biases = b,
+          .centers = padded,
+          .features = features_,
+          .slack = scores.slack(lengths[block.first / width], error_),
+          .origin = origin,
+          .shifted = shifted ? reinterpret_cast<T*>(shifted->data()) : nullptr};
       if (cpu::least_scores(isa_, task)) {
         for (std::int64_t p = 0; p < block.size; ++p) {
           if (found[p] == cpu::in_doubt) found[p] = static_cast<Index>(settle(block.data + p));

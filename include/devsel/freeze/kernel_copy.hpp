@@ -38,7 +38,7 @@ class KernelCopy {
   /// The struct, if it is a Kernel.
   template <class Kernel>
   const Kernel* as() const {
-    return *kernel_.type == typeid(Kernel) ? &at<Kernel>(0) : nullptr;
+    return kernel_.type == kernel_type<Kernel>() ? &at<Kernel>(0) : nullptr;
   }
 
   template <class Part>

@@ -8,7 +8,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <typeinfo>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -46,7 +45,7 @@ struct Replayed {
 struct Formula {
   using Source = std::variant<float, View>;
 
-  const std::type_info* type;  ///< That of its Map.
+  KernelType type;  ///< That of its Map.
   cpu::FloatLoop loop;
   std::array<std::uint64_t, 4> functor;
   std::vector<Source> sources;  ///< They broadcast to `shape`.

@@ -98,7 +98,7 @@ DEVSEL_INLINE std::optional<std::string> out_of_place(std::string target) {
 
 DEVSEL_INLINE std::optional<std::string> bind_op(const Graph& graph, Node& node,
                                                  const NamedArguments& arguments) {
-  const bool is_aten = node.target.starts_with("aten.");
+  const bool is_aten = node.target.starts_with("aten.") || node.target.starts_with("prims.");
   auto candidates = operators_for(node.target);
   const std::optional<std::string> pure =
       is_aten && candidates.empty() ? out_of_place(node.target) : std::nullopt;

@@ -55,7 +55,7 @@ class AbsorbedFormulas {
 
   template <class Functor>
   static bool is(const Formula& formula) {
-    return *formula.type == typeid(Map<Functor, float>);
+    return formula.type == kernel_type<Map<Functor, float>>();
   }
 
   bool is_result(const Formula::Source& source) const {

@@ -142,10 +142,10 @@ class Recogniser {
                                       std::sqrt(trace_.values_of(variances)[i] + norm.eps));
 
     const Shape shape{norm.groups.outer, norm.groups.count, norm.groups.inner};
-    const Map<Standardize, float> map{};
+
     step.formulas.push_back(
-        {&typeid(map),
-         float_loop_of(map),
+        {kernel_type<Map<Standardize, float>>(),
+         float_loop_of(Map<Standardize, float>{}),
          {},
          {trace_.view_at(norm.in, shape), per_channel(norm.given.means),
           per_channel(trace_.address_of(trace_.add_floats(factors))), per_channel(norm.bias)},

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <type_traits>
-#include <typeinfo>
 #include <vector>
 
 #include <devsel/core/fault.hpp>
@@ -31,7 +30,7 @@ ErasedKernel erased(const Kernel& kernel, std::type_identity_t<CudaLauncher<Kern
   };
   return {&kernel,
           sizeof kernel,
-          &typeid(Kernel),
+          kernel_type<Kernel>(),
           run,
           reinterpret_cast<void (*)()>(on_cuda),
           float_loop_of(kernel)};

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
-#include <typeinfo>
 
 #include <devsel/backend/cpu/loops/float_loop.hpp>
 #include <devsel/core/fault.hpp>
@@ -12,11 +12,22 @@
 
 namespace devsel::detail {
 
+using KernelType = std::uint64_t;
+
+/// A hash of the type's name. It needs no RTTI, and is the same in every shared library.
+template <class Kernel>
+consteval KernelType kernel_type() {
+  KernelType hash = 0xCBF29CE484222325;
+  for (const char letter : __PRETTY_FUNCTION__)
+    hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return hash;
+}
+
 /// A kernel's struct and the way to run it, without its type.
 struct ErasedKernel {
   const void* arguments;
   std::size_t size;
-  const std::type_info* type;
+  KernelType type;
   void (*run)(const ErasedKernel& kernel, const CudaTarget* target);  ///< On the CPU for null.
   void (*on_cuda)();  ///< Its CudaLauncher, or null.
   cpu::FloatLoop loop;
