@@ -15,6 +15,8 @@ struct PlannedStep {
   std::string shapes;
   KernelCopy kernel;
   std::vector<BufferId> buffers;  ///< All that the kernel points into.
+  std::vector<BufferId> may_overwrite =
+      {};  ///< Operands whose place the result, its first buffer, may take.
 };
 
 /// A frozen model for one set of input shapes. It never changes, so threads may share it.

@@ -23,7 +23,7 @@ inline constexpr float ln2_low = 0x1.7f7d1cp-20F;
 DEVSEL_ALWAYS_INLINE std::uint32_t to_bits(float x) { return __builtin_bit_cast(std::uint32_t, x); }
 DEVSEL_ALWAYS_INLINE float from_bits(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
 
-/// For n from -126 to 127.
+/// For n from -126 to 127. For 128 it is infinity.
 DEVSEL_ALWAYS_INLINE float power_of_two(std::int32_t n) {
   return from_bits((static_cast<std::uint32_t>(n) + exponent_bias) << fraction_bits);
 }
@@ -78,6 +78,14 @@ DEVSEL_ALWAYS_INLINE float exp(float x) {
   const std::int32_t half = e.exponent >> 1;
   const float result = e.fraction * power_of_two(half) * power_of_two(e.exponent - half);
   return vanishes ? 0 : result;
+}
+
+/// 1 / (1 + exp(-x)). Where that is under 4e-39, it is 0, since the exponential's scale is
+/// infinite.
+DEVSEL_ALWAYS_INLINE float logistic(float x) {
+  const float at_most = 87 < x ? 87 : x;
+  const Exponential e = split_exp(-(at_most < -89 ? -89 : at_most));
+  return 1 / (1 + (e.fraction * power_of_two(e.exponent)));
 }
 
 /// Within 1 ulp.

@@ -95,6 +95,15 @@ DEVSEL_HOST_DEVICE T normal_cdf(T x) {
   return (1 + erf(x * root_half)) / 2;
 }
 
+/// 1 / (1 + exp(-x)).
+template <class T>
+DEVSEL_HOST_DEVICE T logistic(T x) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::is_same_v<T, float>) return host::logistic(x);
+#endif
+  return 1 / (1 + exp(-x));
+}
+
 /// A faster exp, for NaN or an x whose result is a normal number.
 template <class T>
 DEVSEL_HOST_DEVICE T exp_unchecked(T x) {

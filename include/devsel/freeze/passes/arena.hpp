@@ -55,6 +55,16 @@ inline void plan_arena(Plan& plan) {
 
   FreeRanges ranges;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    // A result that takes an operand's place is written to lines that are already in the cache.
+    const BufferId result = plan.steps[i].buffers.front();
+    for (const BufferId operand : plan.steps[i].may_overwrite) {
+      if (!last_steps.contains(result) || !last_steps.contains(operand) || last_steps[operand] != i)
+        continue;
+      plan.arena_offsets[result] = plan.arena_offsets[operand];
+      last_steps.erase(operand);
+      break;
+    }
+
     for (const BufferId buffer : plan.steps[i].buffers) {
       if (!last_steps.contains(buffer) || plan.arena_offsets.contains(buffer)) continue;
       const std::size_t offset = plan.arena_offsets[buffer] = ranges.take(size_of(buffer));

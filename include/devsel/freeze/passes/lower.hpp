@@ -117,7 +117,22 @@ class Lowering {
 
     KernelCopy copy{erased(kernel, nullptr)};
     copy.append<cpu::Link>(links);
-    return {name, shapes_of(step), std::move(copy), used_};
+    return {name, shapes_of(step), std::move(copy), used_,
+            step.head ? std::vector<BufferId>{} : read_in_order(step)};
+  }
+
+  /// The buffers of which each element is read only for the result's element in the same place.
+  std::vector<BufferId> read_in_order(const Step& step) const {
+    std::vector<BufferId> buffers = step.reads();
+    for (const Formula& formula : step.formulas) {
+      for (const Formula::Source& source : formula.sources) {
+        const View* view = std::get_if<View>(&source);
+        if (view != nullptr &&
+            !trace_.is_whole({view->buffer, in_memory_order(step, formula, *view)}))
+          std::erase(buffers, view->buffer);
+      }
+    }
+    return buffers;
   }
 
   static std::string shapes_of(const Step& step) {

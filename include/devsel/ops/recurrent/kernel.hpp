@@ -40,19 +40,6 @@ struct Unit {
   DEVSEL_HOST_DEVICE std::int64_t gate(int number) const { return first_gate + (number * width); }
 };
 
-template <class T>
-DEVSEL_HOST_DEVICE T logistic(T x) {
-#ifndef __CUDA_ARCH__
-  // Beyond these bounds the result is within 1e-37 of its limit, and exp needs no checks of its
-  // own.
-  if constexpr (std::same_as<T, float>) {
-    const float bounded = math::select(x < -86, -86.0F, math::select(x > 86, 86.0F, x));
-    return 1 / (1 + math::host::exp_unchecked(-bounded));
-  }
-#endif
-  return 1 / (1 + math::exp(-x));
-}
-
 template <bool IsRelu>
 struct ElmanCell {
   static constexpr const char* name = "rnn";
@@ -80,10 +67,10 @@ struct LstmCell {
 
   template <class T>
   DEVSEL_HOST_DEVICE static void forward(const CellState<T>& at, const T* recurrent, Unit unit) {
-    const T input = logistic(at.gates[unit.gate(0)] + recurrent[unit.gate(0)]);
-    const T forget = logistic(at.gates[unit.gate(1)] + recurrent[unit.gate(1)]);
+    const T input = math::logistic(at.gates[unit.gate(0)] + recurrent[unit.gate(0)]);
+    const T forget = math::logistic(at.gates[unit.gate(1)] + recurrent[unit.gate(1)]);
     const T update = math::tanh(at.gates[unit.gate(2)] + recurrent[unit.gate(2)]);
-    const T output = logistic(at.gates[unit.gate(3)] + recurrent[unit.gate(3)]);
+    const T output = math::logistic(at.gates[unit.gate(3)] + recurrent[unit.gate(3)]);
     const T memory = (forget * at.previous_memory[unit.index]) + (input * update);
 
     at.gates[unit.gate(0)] = input;
@@ -121,8 +108,8 @@ struct GruCell {
 
   template <class T>
   DEVSEL_HOST_DEVICE static void forward(const CellState<T>& at, const T* recurrent, Unit unit) {
-    const T reset = logistic(at.gates[unit.gate(0)] + recurrent[unit.gate(0)]);
-    const T keep = logistic(at.gates[unit.gate(1)] + recurrent[unit.gate(1)]);
+    const T reset = math::logistic(at.gates[unit.gate(0)] + recurrent[unit.gate(0)]);
+    const T keep = math::logistic(at.gates[unit.gate(1)] + recurrent[unit.gate(1)]);
     const T recalled = recurrent[unit.gate(2)];
     const T fresh = math::tanh(at.gates[unit.gate(2)] + (reset * recalled));
     const T previous = at.previous_hidden[unit.index];

@@ -148,7 +148,8 @@ class DirectLayer {
                                 (group * channels) + (part.first % channels);
     const bool is_last = part.first + part.depth() == layer_.taps() * channels;
     const std::int64_t width = kernels_.width;
-    const std::int64_t block_floats = cached_floats() / (pixels.size() > 96 ? 4 : 16);
+    const bool has_few_pixels = pixels.size() <= 96;
+    const std::int64_t block_floats = cached_floats() / (has_few_pixels ? 16 : 4);
     const std::int64_t block = larger(block_floats / part.depth() / width, 1) * width;
 
     PanelTile tile;
@@ -159,9 +160,22 @@ class DirectLayer {
     tile.out_stride = layer_.filters;
     for (std::int64_t first = filters.begin; first < filters.end; first += block) {
       const std::int64_t last = smaller(first + block, filters.end);
-      tile.fetch_ahead(weights + (kernels_.padded(last) * part.depth()),
-                       (last - first) * part.depth(),
-                       divide_up(pixels.size(), tile_rows) * divide_up(last - first, width));
+      const std::int64_t panels = divide_up(last - first, width);
+      const float* const next_block = weights + (kernels_.padded(last) * part.depth());
+      const std::int64_t tiles = divide_up(pixels.size(), tile_rows) * panels;
+      if (has_few_pixels) {
+        tile.fetch_in_halves(next_block, (last - first) * part.depth(), tiles);
+      } else {
+        tile.ahead[0] = tile.fetching(next_block, (last - first) * part.depth(), tiles);
+      }
+
+      // With many pixels it is their values that are not in the cache, so each strip fetches the
+      // next.
+      const Fetch for_input =
+          tile.fetching(nullptr, tile_rows * across.stride * in_.column_stride, panels);
+      const Fetch for_output = tile.fetching(nullptr, tile_rows * layer_.filters, panels);
+      const bool fetches_output =
+          !has_few_pixels && last - first == layer_.filters && layer_.filters >= channels;
 
       PixelCursor cursor{*this, pixels.begin};
       for (std::int64_t top = pixels.begin, rows = 0; top < pixels.end; top += rows) {
@@ -170,6 +184,15 @@ class DirectLayer {
 
         const std::int64_t channel = group * layer_.group_filters();
         const std::int64_t index = ((first_pixel_ + top) * layer_.filters) + channel;
+        if (!has_few_pixels)
+          tile.ahead[1] = for_input.from(tile.a[rows - 1], across.stride * in_.column_stride);
+        if (fetches_output) {
+          tile.ahead[0] = for_output.from(layer_.out + index, rows * layer_.filters);
+          if (layer_.epilogue.residual != nullptr)
+            tile.ahead[1] =
+                for_output.from(layer_.epilogue.residual + index, rows * layer_.filters);
+        }
+
         for (std::int64_t left = first; left < last; left += width) {
           tile.b = weights + (left * part.depth());
           tile.out = layer_.out + index + left;

@@ -8,6 +8,25 @@
 
 namespace devsel::detail::cpu {
 
+/// Memory that later tiles need. Each step of a tile prefetches the address, which may be past the
+/// end of that memory, and then moves it on.
+struct Fetch {
+  std::uintptr_t address = reinterpret_cast<std::uintptr_t>(no_addend<float>);
+  std::uintptr_t step = 0;
+
+  /// The same pace, from `offset` after `values`.
+  Fetch from(const float* values, std::int64_t offset) const {
+    return {reinterpret_cast<std::uintptr_t>(values) +
+                (static_cast<std::uintptr_t>(offset) * sizeof(float)),
+            step};
+  }
+
+  DEVSEL_ALWAYS_INLINE void advance() {
+    prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+    address += step;
+  }
+};
+
 /// A tile of up to six pixels by one panel of packed weights. Each pixel's operand is `runs` runs
 /// of `length` values, which are read where they lie.
 struct PanelTile {
@@ -22,20 +41,19 @@ struct PanelTile {
   float* out;
   std::int64_t out_stride;
 
-  /// Weights that later tiles need. Each step fetches a line at `ahead`, and one `ahead_gap`
-  /// further.
-  std::uintptr_t ahead = 0;
-  std::uintptr_t ahead_step = 0;
-  std::uintptr_t ahead_gap = 0;
+  Fetch ahead[2] = {};
 
-  /// Shares the fetching of `count` weights among `tiles` tiles of this depth, of which this is the
-  /// first.
-  void fetch_ahead(const float* weights, std::int64_t count, std::int64_t tiles) {
-    const std::int64_t half = count * std::int64_t{sizeof(float)} / 2;
-    ahead = reinterpret_cast<std::uintptr_t>(weights);
-    ahead_gap = static_cast<std::uintptr_t>(half);
-    ahead_step = static_cast<std::uintptr_t>(
-        smaller(divide_up(half, tiles * runs * length), cache_line_bytes));
+  /// Shares the fetching of `count` values among `tiles` tiles of this depth, from this one on.
+  Fetch fetching(const float* values, std::int64_t count, std::int64_t tiles) const {
+    const std::int64_t step = divide_up(count * std::int64_t{sizeof(float)}, tiles * runs * length);
+    return {reinterpret_cast<std::uintptr_t>(values),
+            static_cast<std::uintptr_t>(smaller(step, cache_line_bytes))};
+  }
+
+  /// The same with both fetches, each for one half.
+  void fetch_in_halves(const float* values, std::int64_t count, std::int64_t tiles) {
+    ahead[0] = ahead[1] = fetching(values, count / 2, tiles);
+    ahead[1].address += static_cast<std::uintptr_t>(count / 2) * sizeof(float);
   }
 };
 
@@ -54,19 +72,15 @@ DEVSEL_ALWAYS_INLINE void multiply_panel_tile(PanelTile* given) {
   }
 
   const float* b = tile.b;
-  std::uintptr_t ahead = tile.ahead;
-  const std::uintptr_t step = tile.ahead_step;
-  const std::uintptr_t gap = tile.ahead_gap;
+  Fetch first = tile.ahead[0];
+  Fetch second = tile.ahead[1];
   std::int64_t run = 0;
   do {
     std::int64_t i = run * tile.run_stride;
     const std::int64_t end = i + tile.length;
     do {
-      // NOLINTBEGIN(performance-no-int-to-ptr): these may pass the end of the weights.
-      prefetch(reinterpret_cast<const void*>(ahead));
-      if constexpr (Rows * Vectors > 4) prefetch(reinterpret_cast<const void*>(ahead + gap));
-      // NOLINTEND(performance-no-int-to-ptr)
-      ahead += step;
+      first.advance();
+      if constexpr (Rows * Vectors > 4) second.advance();
 
       Vector weights[Vectors];
       DEVSEL_UNROLL
@@ -80,7 +94,8 @@ DEVSEL_ALWAYS_INLINE void multiply_panel_tile(PanelTile* given) {
       }
     } while (++i < end);
   } while (++run < tile.runs);
-  given->ahead = ahead;
+  given->ahead[0] = first;
+  given->ahead[1] = second;
 
   // Copies, or each store would force these to be reloaded.
   const Epilogue epilogue = tile.epilogue;
@@ -132,7 +147,7 @@ struct PanelKernels {
     copy.out = sums;
     copy.out_stride = stride;
     kernel(&copy);
-    tile.ahead = copy.ahead;
+    std::copy_n(copy.ahead, 2, tile.ahead);
     for (std::int64_t row = 0; row < rows; ++row)
       copy_elements(tile.out + (row * tile.out_stride), sums + (row * stride), columns);
   }

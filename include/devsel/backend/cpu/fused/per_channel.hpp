@@ -58,24 +58,37 @@ class PerChannelLayer {
     return taps;
   }
 
+  /// A few channels at a time, so that their part of the input's rows stays in the level 1 cache.
   template <class S>
   DEVSEL_ALWAYS_INLINE static void compute_row(const Layer* given, std::int64_t line) {
+    constexpr int vectors = S::bytes == 64 ? 4 : 2;
     const Layer layer = *given;
+    const SlidingAxis& down = layer.windows.rows;
     const SlidingAxis& across = layer.windows.columns;
-    const AxisRange inner{across.outputs_inside(0).begin,
-                          across.outputs_inside(across.kernel - 1).end};
-    for (std::int64_t column = 0; column < across.outputs;) {
-      // Neighbours share the loads of their weights.
-      if (column >= inner.begin && column + pixels_at_once <= inner.end) {
-        compute_pixels<S, pixels_at_once, 2>(layer, line, column);
-        column += pixels_at_once;
-      } else {
-        compute_pixels<S, 1, 4>(layer, line, column++);
-      }
-    }
+    const Row row{line / down.outputs,
+                  line % down.outputs,
+                  taps_inside(down, line % down.outputs),
+                  {across.outputs_inside(0).begin, across.outputs_inside(across.kernel - 1).end},
+                  line * across.outputs * layer.filters};
+
+    std::int64_t channel = 0;
+    for (; channel + (vectors * S::lanes) <= layer.filters; channel += vectors * S::lanes)
+      compute_part<S, vectors>(layer, row, channel);
+    for (; vectors > 2 && channel + (2 * S::lanes) <= layer.filters; channel += 2 * S::lanes)
+      compute_part<S, 2>(layer, row, channel);
+    for (; channel < layer.filters && layer.filters >= S::lanes; channel += S::lanes)
+      compute_part<S, 1>(layer, row, smaller(channel, layer.filters - S::lanes));
+    for (; channel < layer.filters; ++channel)
+      compute_part<Simd<float, sizeof(float)>, 1>(layer, row, channel);
   }
 
-  static constexpr int pixels_at_once = 4;
+  struct Row {
+    std::int64_t image;
+    std::int64_t position;
+    AxisRange taps;
+    AxisRange inner_columns;  ///< Those whose windows have no padding at either side.
+    std::int64_t index;
+  };
 
   struct Place {
     const float* window;  ///< The first pixel's first tap that is inside the image.
@@ -85,30 +98,32 @@ class PerChannelLayer {
     std::int64_t index;
   };
 
-  template <class S, int Pixels, int Vectors>
-  DEVSEL_ALWAYS_INLINE static void compute_pixels(const Layer& layer, std::int64_t line,
-                                                  std::int64_t column) {
+  template <class S, int Vectors>
+  DEVSEL_ALWAYS_INLINE static void compute_part(const Layer& layer, const Row& row,
+                                                std::int64_t channel) {
+    constexpr int neighbours =
+        Rule == WindowRule::maximum ? 2 : 4;  // They share the loads of their weights.
     const auto& [down, across] = layer.windows;
-    const std::int64_t row = line % down.outputs;
-    const AxisRange ys = taps_inside(down, row);
-    const AxisRange xs = taps_inside(across, column);
-    const bool is_empty = ys.size() == 0 || xs.size() == 0;
-    const Place place{
-        is_empty ? nullptr
-                 : layer.in.at(line / down.outputs, down.input_at(row, ys.begin),
-                               across.input_at(column, xs.begin)),
-        Rule == WindowRule::maximum || is_empty
-            ? nullptr
-            : layer.weights + (((ys.begin * across.kernel) + xs.begin) * layer.filters),
-        is_empty ? 0 : ys.size(), xs.size(), ((line * across.outputs) + column) * layer.filters};
+    for (std::int64_t column = 0; column < across.outputs;) {
+      const AxisRange taps = taps_inside(across, column);
+      Place place{nullptr, nullptr, taps.size() == 0 ? 0 : row.taps.size(), taps.size(),
+                  row.index + (column * layer.filters)};
+      if (place.rows > 0) {
+        place.window = layer.in.at(row.image, down.input_at(row.position, row.taps.begin),
+                                   across.input_at(column, taps.begin));
+        if (Rule == WindowRule::weighted_sum)
+          place.weights =
+              layer.weights + (((row.taps.begin * across.kernel) + taps.begin) * layer.filters);
+      }
 
-    std::int64_t channel = 0;
-    for (; channel + (Vectors * S::lanes) <= layer.filters; channel += Vectors * S::lanes)
-      compute_channels<S, Pixels, Vectors>(layer, place, channel);
-    for (; channel < layer.filters && layer.filters >= S::lanes; channel += S::lanes)
-      compute_channels<S, Pixels, 1>(layer, place, smaller(channel, layer.filters - S::lanes));
-    for (; channel < layer.filters; ++channel)
-      compute_channels<Simd<float, sizeof(float)>, Pixels, 1>(layer, place, channel);
+      if (column >= row.inner_columns.begin && column + neighbours <= row.inner_columns.end) {
+        compute_channels<S, neighbours, Vectors>(layer, place, channel);
+        column += neighbours;
+      } else {
+        compute_channels<S, 1, Vectors>(layer, place, channel);
+        ++column;
+      }
+    }
   }
 
   template <class S, int Pixels, int Vectors>
@@ -122,6 +137,10 @@ class PerChannelLayer {
     DEVSEL_UNROLL
     for (Vector& sum : sums)
       sum = Vector{} - (Rule == WindowRule::maximum ? math::infinity<float> : 0);
+
+    // These sums show whether there was a NaN. GCC would not vectorise a test for one here.
+    [[maybe_unused]] Vector negatives[Pixels * Vectors] = {};
+    [[maybe_unused]] const Vector zero{};
 
     for (std::int64_t y = 0; y < place.rows; ++y) {
       for (std::int64_t x = 0; x < place.columns; ++x) {
@@ -142,7 +161,7 @@ class PerChannelLayer {
               sum += weight * value;
             } else {
               sum = value > sum ? value : sum;
-              sum = value == value ? sum : value;  // NOLINT(misc-redundant-expression): NaN wins.
+              negatives[(pixel * Vectors) + v] += zero < value ? zero : value;
             }
           }
         }
@@ -152,6 +171,8 @@ class PerChannelLayer {
     DEVSEL_UNROLL
     for (int i = 0; i < Pixels * Vectors; ++i) {
       const std::int64_t own = channel + (i % Vectors * S::lanes);
+      if constexpr (Rule == WindowRule::maximum)
+        sums[i] += zero > negatives[i] ? zero : negatives[i];
       layer.epilogue.store<S>(layer.out, place.index + (i / Vectors * layer.filters) + own, own,
                               sums[i]);
     }

@@ -143,8 +143,8 @@ class WinogradLayer {
             const std::int64_t width = kernels.padded(filters.size());
             for (int point = 0; point < points; ++point) {
               tile.b = layer.weights + (((left * points) + (point * width)) * channels);
-              tile.fetch_ahead(tile.b + (channels * width), channels * width,
-                               divide_up(count, tile_rows));
+              tile.fetch_in_halves(tile.b + (channels * width), channels * width,
+                                   divide_up(count, tile_rows));
               for (std::int64_t top = 0, rows = 0; top < count; top += rows) {
                 rows = next_tile_height(count - top);
                 for (std::int64_t row = 0; row < rows; ++row)

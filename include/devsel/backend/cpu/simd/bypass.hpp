@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include <devsel/backend/cpu/block.hpp>
+#include <devsel/backend/cpu/reservation.hpp>
 #include <devsel/backend/cpu/simd/cache.hpp>
 #include <devsel/backend/cpu/simd/isa.hpp>
 #include <devsel/backend/cpu/simd/simd.hpp>
@@ -24,6 +25,9 @@ namespace devsel::detail::cpu {
 inline bool bypasses_cache([[maybe_unused]] std::int64_t result_bytes) {
 #ifdef DEVSEL_CAN_BYPASS
   if (result_bytes < 2 << 20 || active_isa() == Isa::baseline) return false;
+
+  // A frozen model's next step reads the result at once.
+  if (reservation != nullptr) return result_bytes >= 16 << 20;
 
   // For one core of an Intel server CPU, the level 3 cache is hardly faster than memory.
   const bool has_slow_level3 = active_isa() == Isa::avx512 && __builtin_cpu_is("intel");

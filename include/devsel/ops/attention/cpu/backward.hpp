@@ -53,7 +53,7 @@ class HeadGradient {
     const std::int64_t height = head.tile_height();
     for (std::int64_t top = share.queries * height; top < head.query.rows;
          top += share.ways * height) {
-      const Block<T> queries = head.scaled_queries(top, term() + (tile_keys * widest_));
+      const Block<T> queries = head.scaled_queries(top, height, term() + (tile_keys * widest_));
       const std::int64_t row = (place.offsets[HeadPlace::head] * head.query.rows) + top;
       const Block<T> grad{all_.grad + (row * width), queries.rows, width, width, 1};
       find_means(grad, all_.out + (row * width));
@@ -102,7 +102,7 @@ class HeadGradient {
     const auto& [queries, grad, scales, top, left, count] = tile;
     const Block<T> keys = head.key.part(left, 0, count, queries.columns);
     const Block<T> values = head.value.part(left, 0, count, grad.columns);
-    multiply_matrices(Product<T>{queries, keys.transposed(), nullptr, weights(), count});
+    head.multiply_scores({queries, keys.transposed(), nullptr, weights(), count});
     multiply_matrices(Product<T>{grad, values.transposed(), nullptr, slopes(), count});
     differentiate(head, tile);
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 
+#include <devsel/backend/common/window.hpp>
+#include <devsel/backend/cpu/gemm/table.hpp>
 #include <devsel/backend/cpu/loops/exponentials.hpp>
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>
@@ -27,88 +31,210 @@ struct RunningSoftmax {
   double total = 0;
   T kept = 0;  ///< The weight of all the earlier pieces together.
 
+  DEVSEL_ALWAYS_INLINE T origin() const { return peak == -math::infinity<T> ? 0 : peak; }
+
   DEVSEL_ALWAYS_INLINE RowScale<T> scale() const {
-    return {peak == -math::infinity<T> ? 0 : peak, total == 0 ? 0 : static_cast<T>(1 / total)};
+    return {origin(), total == 0 ? 0 : static_cast<T>(1 / total)};
   }
 
-  /// Turns the next scores into their weights among all the scores so far.
-  DEVSEL_ALWAYS_INLINE void add(T* scores, std::int64_t count) {
-    const T old_peak = peak;
-    const T own_peak = max_of(scores, count);
-    if (own_peak > peak) peak = own_peak;
+  /// Turns the next `count` scores of each of `height` rows into their weights among all that row's
+  /// scores so far. Each stage takes every row, so that their long chains of dependent work
+  /// overlap.
+  template <std::int64_t MostRows>
+  DEVSEL_ALWAYS_INLINE static void add(RunningSoftmax* rows, std::int64_t height, T* scores,
+                                       std::int64_t stride, std::int64_t count) {
+    constexpr std::int64_t lanes = round_up(MostRows, fold_width);
+    T decays[lanes] = {};
+    for (std::int64_t row = 0; row < height; ++row) {
+      RunningSoftmax& own = rows[row];
+      const T old_peak = own.peak;
+      const T highest = max_of(scores + (row * stride), count);
+      if (highest > own.peak) own.peak = highest;
+      decays[row] = old_peak - own.origin();
+    }
+    exponentiate(decays, decays, lanes, T{0});
 
-    const T origin = scale().peak;
-    const double earlier = total * exp_non_positive(old_peak - origin);
-    exponentiate(scores, scores, count, origin);
-    // A tile is short enough to sum in T.
-    total = earlier + fold(
-                          count, T{0}, [=](std::int64_t i) { return scores[i]; },
-                          [](T a, T b) { return a + b; });
+    for (std::int64_t row = 0; row < height; ++row)
+      exponentiate(scores + (row * stride), scores + (row * stride), count, rows[row].origin());
 
-    const T share = scale().share;
-    kept = static_cast<T>(earlier * share);
-    for (std::int64_t i = 0; i < count; ++i) scores[i] *= share;
+    T shares[lanes];
+    for (std::int64_t row = 0; row < height; ++row) {
+      RunningSoftmax& own = rows[row];
+      const T* const terms = scores + (row * stride);
+      const double earlier = own.total * decays[row];
+      // A chunk is short enough to sum in T.
+      own.total = earlier + fold<true>(
+                                count, T{0}, [=](std::int64_t i) { return terms[i]; },
+                                [](T a, T b) { return a + b; });
+      shares[row] = own.scale().share;
+      own.kept = static_cast<T>(earlier * shares[row]);
+    }
+
+    for (std::int64_t row = 0; row < height; ++row) {
+      T* const terms = scores + (row * stride);
+      const T share = shares[row];
+      for (std::int64_t i = 0; i < count; ++i) terms[i] *= share;
+    }
   }
 };
 
-/// Computes the output of one tile's height of queries, from `top`.
+/// Attention for a block of one head's queries. A chunk of the keys and the values is packed for
+/// the level 2 cache, and the scores of a few queries at a time never leave level 1.
 template <class T>
-void attend_from(const Head<T>& head, std::int64_t top, T* out, T* scales, T* room) {
-  const std::int64_t width = head.value.columns;
-  T* scores = room;
-  T* term = scores + (head.tile_height() * head.tile_width());
-  const Block<T> queries = head.scaled_queries(top, term + (head.tile_height() * width));
+class QueryBlock {
+ public:
+  static constexpr std::int64_t most_queries = 768;
+  static constexpr std::int64_t strip_rows = 2 * tile_rows;
 
-  RunningSoftmax<T> rows[tile_queries];
-  const std::int64_t keys = head.keys_before(top + queries.rows);
-  for (std::int64_t left = 0; left < keys; left += tile_keys) {
-    const std::int64_t count = smaller(tile_keys, keys - left);
-    multiply_matrices(Product<T>{queries,
-                                 head.key.part(left, 0, count, queries.columns).transposed(),
-                                 nullptr, scores, count});
+  /// `head` gives the sizes, and `height` the most queries in a block.
+  QueryBlock(const Head<T>& head, std::int64_t height)
+      : packs_{!head.has_few_queries() && head.key.columns <= max_tile_depth<T>},
+        width_{head.value.columns},
+        padded_width_{round_up(width_, kernels_.tiles.width)},
+        chunk_{packs_ ? even_part_size(head.key.rows, most_keys(head), kernels_.tiles.width)
+                      : head.tile_width()},
+        padded_chunk_{round_up(chunk_, kernels_.tiles.width)},
+        keys_{packs_ ? padded_chunk_ * head.key.columns : 0},
+        values_{packs_ ? chunk_ * padded_width_ : 0},
+        strip_{strip_rows * (padded_chunk_ + padded_width_ + head.query.columns)},
+        rows_{height} {}
 
-    vectorized([=, &rows] {
-      for (std::int64_t row = 0; row < queries.rows; ++row) {
-        T* own = scores + (row * count);
-        head.mask(own, top + row, left, count);
-        rows[row].add(own, count);
-        if (head.dropout.drops()) head.drop(own, top + row, left, count);
+  void attend(const Head<T>& head, AxisRange queries, T* out, T* scales) const {
+    std::uninitialized_fill_n(rows_.data(), queries.size(), RunningSoftmax<T>{});
+    const std::int64_t keys = head.keys_before(queries.end);
+    for (std::int64_t left = 0; left < keys; left += chunk_) {
+      const std::int64_t count = smaller(chunk_, keys - left);
+      if (packs_) {
+        kernels_.pack_panels(head.key.part(left, 0, count, head.key.columns).transposed(),
+                             keys_.data());
+        kernels_.pack_panels(head.value.part(left, 0, count, width_), values_.data());
       }
+
+      for (std::int64_t row = 0; row < queries.size(); row += strip_rows) {
+        const AxisRange strip{queries.begin + row,
+                              smaller(queries.begin + row + strip_rows, queries.end)};
+        const AxisRange seen{left, smaller(left + count, head.keys_before(strip.end))};
+        if (seen.size() > 0)
+          add_keys(head, strip, seen, count, rows_.data() + row, out + (row * width_));
+      }
+    }
+
+    for (std::int64_t row = 0; scales != nullptr && row < queries.size(); ++row) {
+      scales[2 * row] = rows_.data()[row].scale().peak;
+      scales[(2 * row) + 1] = rows_.data()[row].scale().share;
+    }
+  }
+
+ private:
+  static std::int64_t most_keys(const Head<T>& head) {
+    const std::int64_t fitting = level2_cache_bytes() / 2 / std::int64_t{sizeof(T)} /
+                                 (head.key.columns + head.value.columns);
+    return std::clamp<std::int64_t>(fitting, max_tile_width<T>, max_tile_depth<T>);
+  }
+
+  /// out = a x b, where the `columns` of b are in panels of `panel_rows`. It writes whole vectors.
+  void multiply(const Block<T>& a, const T* panels, std::int64_t panel_rows, std::int64_t columns,
+                T* out, std::int64_t out_stride) const {
+    const std::int64_t width = kernels_.tiles.width;
+    Tile<T> tile{{0, a.columns, no_addend<T>, 0, nullptr, out_stride},
+                 nullptr,
+                 a.row_stride,
+                 1,
+                 nullptr,
+                 width};
+    for (std::int64_t left = 0; left < columns; left += width) {
+      tile.b = panels + (left * panel_rows);
+      for (std::int64_t top = 0; top < a.rows; top += tile_rows) {
+        tile.rows = smaller(tile_rows, a.rows - top);
+        tile.a = a.at(top, 0);
+        tile.out = out + (top * out_stride) + left;
+        kernels_.tiles.covering(tile.rows, smaller(width, columns - left))(tile);
+      }
+    }
+  }
+
+  /// `keys` are the first of the `packed` that the chunk has.
+  void add_keys(const Head<T>& head, AxisRange queries, AxisRange keys, std::int64_t packed,
+                RunningSoftmax<T>* rows, T* out) const {
+    const std::int64_t stride = padded_chunk_;
+    T* const scores = strip_.data();
+    T* const term = scores + (strip_rows * stride);
+    const Block<T> scaled =
+        head.scaled_queries(queries.begin, queries.size(), term + (strip_rows * padded_width_));
+    if (packs_) {
+      multiply(scaled, keys_.data(), scaled.columns, keys.size(), scores, stride);
+    } else {
+      head.multiply_scores({scaled,
+                            head.key.part(keys.begin, 0, keys.size(), scaled.columns).transposed(),
+                            nullptr, scores, stride});
+    }
+
+    vectorized([=, &head] {
+      for (std::int64_t row = 0; row < queries.size(); ++row)
+        head.mask(scores + (row * stride), queries.begin + row, keys.begin, keys.size());
+      RunningSoftmax<T>::template add<strip_rows>(rows, queries.size(), scores, stride,
+                                                  keys.size());
+      for (std::int64_t row = 0; head.dropout.drops() && row < queries.size(); ++row)
+        head.drop(scores + (row * stride), queries.begin + row, keys.begin, keys.size());
     });
 
-    head.multiply_weights({scores, queries.rows, count, count, 1},
-                          head.value.part(left, 0, count, width), left == 0 ? out : term);
-    if (left == 0) continue;
+    const Product<T> weighted{{scores, queries.size(), keys.size(), stride, 1},
+                              head.value.part(keys.begin, 0, keys.size(), width_),
+                              nullptr,
+                              term,
+                              padded_width_};
+    packs_ ? multiply(weighted.a, values_.data(), packed, width_, term, padded_width_)
+           : multiply_matrices(weighted);
+    if (head.hides_keys()) skip_zero_terms(weighted);
 
-    vectorized([=, &rows] {
-      for (std::int64_t row = 0; row < queries.rows; ++row) {
+    vectorized([=, width = width_, term_stride = padded_width_] {
+      for (std::int64_t row = 0; row < queries.size(); ++row) {
+        T* const sums = out + (row * width);
+        const T* const added = term + (row * term_stride);
         const T kept = rows[row].kept;
-        DEVSEL_VECTOR_LOOP
-        for (std::int64_t i = row * width; i < (row + 1) * width; ++i) {
-          out[i] = math::select(kept == 0, T{0}, out[i] * kept) + term[i];
+        if (keys.begin == 0) {
+          copy_elements(sums, added, width);
+          continue;
         }
+        DEVSEL_VECTOR_LOOP
+        for (std::int64_t i = 0; i < width; ++i)
+          sums[i] = math::select(kept == 0, T{0}, sums[i] * kept) + added[i];
       }
     });
   }
 
-  for (std::int64_t row = 0; scales != nullptr && row < queries.rows; ++row) {
-    scales[2 * row] = rows[row].scale().peak;
-    scales[(2 * row) + 1] = rows[row].scale().share;
-  }
-}
+  const GemmKernels<T>& kernels_ = gemm_kernels_for<T>(active_isa());
+  bool packs_;
+  std::int64_t width_;
+  std::int64_t padded_width_;
+  std::int64_t chunk_;
+  std::int64_t padded_chunk_;
+  Scratch<T> keys_;
+  Scratch<T> values_;
+  Scratch<T> strip_;
+  Scratch<RunningSoftmax<T>> rows_;
+};
 
 }  // namespace cpu
 
 template <class T>
 void run_on_cpu(const Attend<T>& attend) {
+  // Blocks are smaller where there are too few heads to share. No result depends on their size.
   const cpu::Head<T>& first = attend.first;
-  const std::int64_t height = first.tile_height();
+  const std::int64_t wanted = attend.heads.count >= 8 * get_num_threads()
+                                  ? 1
+                                  : divide_up(4 * get_num_threads(), attend.heads.count);
+  const std::int64_t most = std::clamp<std::int64_t>(
+      divide_up(first.query.rows, wanted), cpu::tile_queries, cpu::QueryBlock<T>::most_queries);
+  const std::int64_t height = smaller(
+      divide_up(cpu::even_part_size(first.query.rows, most, 1), cpu::QueryBlock<T>::strip_rows) *
+          cpu::QueryBlock<T>::strip_rows,
+      first.query.rows);
   const std::int64_t parts = divide_up(first.query.rows, height);
   const std::int64_t grain = cpu::grain_for(8 * height * (first.key.rows + first.query.columns));
 
   cpu::parallel_for(attend.heads.count * parts, grain, [&](std::int64_t begin, std::int64_t end) {
-    const cpu::Scratch<T> room{height *
-                               (first.tile_width() + first.value.columns + first.query.columns)};
+    const cpu::QueryBlock<T> block{first, height};
     for (std::int64_t i = begin; i < end; ++i) {
       cpu::HeadPlace place;
       attend.heads.locate(i / parts, place.offsets);
@@ -117,8 +243,9 @@ void run_on_cpu(const Attend<T>& attend) {
       const std::int64_t turn = i % parts;
       const std::int64_t top = (turn % 2 == 0 ? turn / 2 : parts - 1 - (turn / 2)) * height;
       const std::int64_t row = (place.offsets[cpu::HeadPlace::head] * first.query.rows) + top;
-      cpu::attend_from(first.at(place), top, attend.out + (row * first.value.columns),
-                       attend.scales == nullptr ? nullptr : attend.scales + (2 * row), room.data());
+      block.attend(first.at(place), {top, smaller(top + height, first.query.rows)},
+                   attend.out + (row * first.value.columns),
+                   attend.scales == nullptr ? nullptr : attend.scales + (2 * row));
     }
   });
 }

@@ -106,8 +106,8 @@ struct Head {
   }
 
   /// Copies the queries from `top` into `room`, scaled, since unscaled dot products could overflow.
-  Block<T> scaled_queries(std::int64_t top, T* room) const {
-    const Block<T> part = query.part(top, 0, tile_height(), query.columns);
+  Block<T> scaled_queries(std::int64_t top, std::int64_t height, T* room) const {
+    const Block<T> part = query.part(top, 0, height, query.columns);
     vectorized([=, factor = scale] {
       for (std::int64_t row = 0; row < part.rows; ++row) {
         DEVSEL_VECTOR_LOOP
@@ -118,12 +118,24 @@ struct Head {
     return {room, part.rows, part.columns, part.columns, 1};
   }
 
+  /// As in decoding. Then the keys and the values are read in place, with no packing.
+  bool has_few_queries() const { return query.rows <= dot_rows; }
+
+  /// The backward pass must get the forward one's scores exactly, as it subtracts their peak.
+  void multiply_scores(const Product<T>& product) const {
+    if (has_few_queries()) return multiply_matrices(product);
+    multiply_floats(GemmMethod::blocked, gemm_kernels_for<T>(active_isa()), product);
+  }
+
+  bool hides_keys() const {
+    return is_causal || bias.data != nullptr || visible.data != nullptr || dropout.drops();
+  }
+
   /// out = weights x b, where a weight that a mask or dropout has made zero has no effect.
   void multiply_weights(const Block<T>& weights, const Block<T>& b, T* out) const {
     const Product<T> product{weights, b, nullptr, out, b.columns};
     multiply_matrices(product);
-    if (is_causal || bias.data != nullptr || visible.data != nullptr || dropout.drops())
-      skip_zero_terms(product);
+    if (hides_keys()) skip_zero_terms(product);
   }
 
   /// Adds the bias to `count` scores of one query, and sets those of hidden keys to -infinity.

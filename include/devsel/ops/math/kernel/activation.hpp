@@ -28,7 +28,7 @@ struct Sigmoid : FromOutput {
 
   template <FloatingPoint T>
   DEVSEL_HOST_DEVICE T operator()(T x) const {
-    return 1 / (1 + math::exp(-x));
+    return math::logistic(x);
   }
 
   template <FloatingPoint T>
