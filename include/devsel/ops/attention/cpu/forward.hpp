@@ -93,14 +93,16 @@ class QueryBlock {
         padded_width_{round_up(width_, kernels_.tiles.width)},
         chunk_{packs_ ? even_part_size(head.key.rows, most_keys(head), kernels_.tiles.width)
                       : head.tile_width()},
-        padded_chunk_{round_up(chunk_, kernels_.tiles.width)},
+        padded_chunk_{round_up(chunk_, larger(kernels_.tiles.width, fold_width))},
         keys_{packs_ ? padded_chunk_ * head.key.columns : 0},
         values_{packs_ ? chunk_ * padded_width_ : 0},
-        strip_{strip_rows * (padded_chunk_ + padded_width_ + head.query.columns)},
+        queries_{height * head.query.columns},
+        strip_{strip_rows * (padded_chunk_ + padded_width_)},
         rows_{height} {}
 
   void attend(const Head<T>& head, AxisRange queries, T* out, T* scales) const {
     std::uninitialized_fill_n(rows_.data(), queries.size(), RunningSoftmax<T>{});
+    const Block<T> scaled = head.scaled_queries(queries.begin, queries.size(), queries_.data());
     const std::int64_t keys = head.keys_before(queries.end);
     for (std::int64_t left = 0; left < keys; left += chunk_) {
       const std::int64_t count = smaller(chunk_, keys - left);
@@ -115,7 +117,8 @@ class QueryBlock {
                               smaller(queries.begin + row + strip_rows, queries.end)};
         const AxisRange seen{left, smaller(left + count, head.keys_before(strip.end))};
         if (seen.size() > 0)
-          add_keys(head, strip, seen, count, rows_.data() + row, out + (row * width_));
+          add_keys(head, scaled.part(row, 0, strip.size(), scaled.columns), strip, seen, count,
+                   rows_.data() + row, out + (row * width_));
       }
     }
 
@@ -154,13 +157,12 @@ class QueryBlock {
   }
 
   /// `keys` are the first of the `packed` that the chunk has.
-  void add_keys(const Head<T>& head, AxisRange queries, AxisRange keys, std::int64_t packed,
-                RunningSoftmax<T>* rows, T* out) const {
+  void add_keys(const Head<T>& head, const Block<T>& scaled, AxisRange queries, AxisRange keys,
+                std::int64_t packed, RunningSoftmax<T>* rows, T* out) const {
     const std::int64_t stride = padded_chunk_;
     T* const scores = strip_.data();
     T* const term = scores + (strip_rows * stride);
-    const Block<T> scaled =
-        head.scaled_queries(queries.begin, queries.size(), term + (strip_rows * padded_width_));
+
     if (packs_) {
       multiply(scaled, keys_.data(), scaled.columns, keys.size(), scores, stride);
     } else {
@@ -170,10 +172,14 @@ class QueryBlock {
     }
 
     vectorized([=, &head] {
-      for (std::int64_t row = 0; row < queries.size(); ++row)
-        head.mask(scores + (row * stride), queries.begin + row, keys.begin, keys.size());
-      RunningSoftmax<T>::template add<strip_rows>(rows, queries.size(), scores, stride,
-                                                  keys.size());
+      // Hidden scores fill the last vector, so that no loop ends one element at a time.
+      const std::int64_t padded = round_up(keys.size(), fold_width);
+      for (std::int64_t row = 0; row < queries.size(); ++row) {
+        T* const own = scores + (row * stride);
+        head.mask(own, queries.begin + row, keys.begin, keys.size());
+        for (std::int64_t i = keys.size(); i < padded; ++i) own[i] = -math::infinity<T>;
+      }
+      RunningSoftmax<T>::template add<strip_rows>(rows, queries.size(), scores, stride, padded);
       for (std::int64_t row = 0; head.dropout.drops() && row < queries.size(); ++row)
         head.drop(scores + (row * stride), queries.begin + row, keys.begin, keys.size());
     });
@@ -193,12 +199,14 @@ class QueryBlock {
         const T* const added = term + (row * term_stride);
         const T kept = rows[row].kept;
         if (keys.begin == 0) {
-          copy_elements(sums, added, width);
-          continue;
+          DEVSEL_VECTOR_LOOP
+          for (std::int64_t i = 0; i < width; ++i)
+            sums[i] = T{0} + added[i];  // A plain copy would become a call.
+        } else {
+          DEVSEL_VECTOR_LOOP
+          for (std::int64_t i = 0; i < width; ++i)
+            sums[i] = math::select(kept == 0, T{0}, sums[i] * kept) + added[i];
         }
-        DEVSEL_VECTOR_LOOP
-        for (std::int64_t i = 0; i < width; ++i)
-          sums[i] = math::select(kept == 0, T{0}, sums[i] * kept) + added[i];
       }
     });
   }
@@ -211,6 +219,7 @@ class QueryBlock {
   std::int64_t padded_chunk_;
   Scratch<T> keys_;
   Scratch<T> values_;
+  Scratch<T> queries_;
   Scratch<T> strip_;
   Scratch<RunningSoftmax<T>> rows_;
 };

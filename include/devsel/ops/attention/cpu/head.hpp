@@ -110,9 +110,8 @@ struct Head {
     const Block<T> part = query.part(top, 0, height, query.columns);
     vectorized([=, factor = scale] {
       for (std::int64_t row = 0; row < part.rows; ++row) {
-        DEVSEL_VECTOR_LOOP
-        for (std::int64_t i = 0; i < part.columns; ++i)
-          room[(row * part.columns) + i] = *part.at(row, i) * factor;
+        update(room + (row * part.columns), part.at(row, 0), part.column_stride, part.columns,
+               [=](T /*old*/, T value) DEVSEL_INLINE_LAMBDA { return value * factor; });
       }
     });
     return {room, part.rows, part.columns, part.columns, 1};
