@@ -36,6 +36,10 @@ else()
   target_link_libraries(peers PRIVATE ${OpenBLAS_LIBRARIES})
 endif()
 
+add_executable(first_result first_result.cpp)
+target_link_libraries(first_result PRIVATE devsel_library devsel::devsel devsel_warnings)
+add_dependencies(peers first_result)
+
 # libtorch brings its own BLAS and OpenMP, so it gets a process of its own.
 if(DEVSEL_PEERS)
   add_executable(libtorch_worker libtorch_worker.cpp)

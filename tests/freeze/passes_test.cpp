@@ -62,6 +62,65 @@ TEST_CASE("a chain of elementwise ops is one step, and stores nothing between") 
       {2, 3});
 }
 
+TEST_CASE("norms that are spelled out are recognised, and their look-alikes are not") {
+  const auto gain = weights({6});
+  const auto bias = weights({6});
+  const auto root_mean_square = [](const Floats& x, std::int64_t dim) {
+    return sqrt(mean(square(x), dim, true) + 1e-5);
+  };
+  const auto plan_of = [](auto function) { return checked_plan(function, {2, 6, 6}); };
+
+  check_plan_has(plan_of([&](const Floats& x) {
+                   return gain * (x * rsqrt(mean(pow(x, 2), -1, true) + 1e-6));
+                 }),
+                 {"rms_norm", "1 steps"});
+  check_plan_has(plan_of([&](const Floats& x) {
+                   const Floats center = mean(x, -1, true);
+                   return ((x - center) / root_mean_square(x - center, -1) * gain) + bias;
+                 }),
+                 {"layer_norm", "1 steps"});
+
+  plan_of([&](const Floats& x) { return x / root_mean_square(x, -1) * gain.unsqueeze(1); });
+  plan_of([&](const Floats& x) { return x / root_mean_square(x, 1); });
+  plan_of([&](const Floats& x) { return x / root_mean_square(x, -1).transpose(1, 2); });
+  plan_of([&](const Floats& x) { return x / root_mean_square(x - mean(x, -1, true), -1); });
+  plan_of([&](const Floats& x) {
+    const Floats y = x * 2;
+    const Floats root = root_mean_square(y, -1);
+    y[0].zero_();
+    return y / root;
+  });
+}
+
+TEST_CASE("attention that is spelled out is recognised") {
+  constexpr float hidden = -std::numeric_limits<float>::infinity();
+  const auto future = triu(ones<bool>({5, 5}, device()), 1);
+  const std::function<Floats(const Floats&, const Floats&)> masks[] = {
+      [](const Floats& scores, const Floats& /*x*/) { return scores; },
+      [](const Floats& scores, const Floats& /*x*/) { return scores / 2; },
+      [](const Floats& scores, const Floats& x) {
+        return (scores * 0.5) + x[0].select(1, 0).select(2, 0).reshape({2, 1, 1, 5});
+      },
+      [&](const Floats& scores, const Floats& /*x*/) {
+        return masked_fill(scores / 2, future, hidden);
+      },
+      [&](const Floats& scores, const Floats& x) {
+        return where((!future) | (x[0].slice(3, 0, 1) > 0), scores, hidden);
+      }};
+
+  for (const auto& mask : masks) {
+    const std::string plan = checked_plan(
+        [&](const Floats& x) {
+          return matmul(softmax(mask(matmul(x[0], x[1].transpose(2, 3)), x), -1), x[2]);
+        },
+        {3, 2, 3, 5, 4});
+    check_plan_has(plan, {"scaled_dot_product_attention"});
+    CHECK((device().is_cuda() || !contains(plan, "softmax")));
+  }
+  checked_plan([&](const Floats& x) { return matmul(softmax(matmul(x[0], x[1]), -1).t(), x[2]); },
+               {3, 4, 4});
+}
+
 TEST_CASE("the arena reuses the memory of results that are no longer needed") {
   const auto arena_for = [](int layers) {
     const std::string plan = checked_plan(

@@ -10,6 +10,8 @@
 #include <devsel/freeze/passes/channels_last.hpp>
 #include <devsel/freeze/passes/dead_steps.hpp>
 #include <devsel/freeze/passes/lower.hpp>
+#include <devsel/freeze/passes/spelled_attention.hpp>
+#include <devsel/freeze/passes/spelled_norms.hpp>
 #include <devsel/freeze/recorder.hpp>
 #include <devsel/freeze/runner.hpp>
 
@@ -38,6 +40,8 @@ inline std::unique_ptr<Runner> plan_runner(Trace trace, const Tensors& examples,
   remove_dead_steps(trace);
   if (trace.device.is_cpu()) {
     Recogniser::run(trace);
+    SpelledAttention::replace(trace);
+    SpelledNorms::replace(trace);
     remove_dead_steps(trace);
     fuse_steps(trace);
     ChannelsLastPass::run(trace);

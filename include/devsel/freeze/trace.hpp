@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include <devsel/backend/common/map.hpp>
 #include <devsel/backend/common/window.hpp>
 #include <devsel/backend/cpu/loops/copy.hpp>
 #include <devsel/freeze/kernel_copy.hpp>
@@ -51,6 +52,11 @@ struct Formula {
   std::vector<Source> sources;  ///< They broadcast to `shape`.
   Shape shape;
   BufferId result;
+
+  template <class Functor>
+  bool is() const {
+    return type == kernel_type<Map<Functor, float>>();
+  }
 };
 
 /// What becomes a cpu::Layer. It fills a buffer of its own.
@@ -154,6 +160,8 @@ struct Trace {
     return reinterpret_cast<T*>(buffers[buffer].address +
                                 (static_cast<std::size_t>(offset) * sizeof(T)));
   }
+
+  float* address_of(const View& view) const { return address_of(view.buffer, view.layout.offset); }
 
   /// The floats from a pointer in a kernel.
   View view_at(const float* pointer, const Shape& shape, const Shape& strides) const {

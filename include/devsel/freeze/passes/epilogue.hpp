@@ -53,11 +53,6 @@ class AbsorbedFormulas {
  private:
   using Values = std::vector<double>;
 
-  template <class Functor>
-  static bool is(const Formula& formula) {
-    return formula.type == kernel_type<Map<Functor, float>>();
-  }
-
   bool is_result(const Formula::Source& source) const {
     const View* view = std::get_if<View>(&source);
     return view != nullptr && view->buffer == result;
@@ -100,9 +95,9 @@ class AbsorbedFormulas {
   }
 
   bool take_affine(const Formula& formula) {
-    const bool commutes = is<Add>(formula) || is<Mul>(formula);
+    const bool commutes = formula.is<Add>() || formula.is<Mul>();
     if (!commutes && !(is_result(formula.sources[0]) &&
-                       (is<Sub>(formula) || is<Div>(formula) || is<Standardize>(formula))))
+                       (formula.is<Sub>() || formula.is<Div>() || formula.is<Standardize>())))
       return false;
 
     std::vector<Values> others;
@@ -117,15 +112,16 @@ class AbsorbedFormulas {
     Values new_shift = shift;
     for (std::size_t i = 0; i < scale.size(); ++i) {
       const double other = others[0][i];
-      const double factor = is<Mul>(formula)           ? other
-                            : is<Div>(formula)         ? 1 / other
-                            : is<Standardize>(formula) ? others[1][i]
-                                                       : 1;
-      const double before = is<Add>(formula)                               ? other
-                            : is<Sub>(formula) || is<Standardize>(formula) ? -other
-                                                                           : 0;
+      const double factor = formula.is<Mul>()           ? other
+                            : formula.is<Div>()         ? 1 / other
+                            : formula.is<Standardize>() ? others[1][i]
+                                                        : 1;
+      const double before = formula.is<Add>()                                ? other
+                            : formula.is<Sub>() || formula.is<Standardize>() ? -other
+                                                                             : 0;
       new_scale[i] *= factor;
-      new_shift[i] = ((shift[i] + before) * factor) + (is<Standardize>(formula) ? others[2][i] : 0);
+      new_shift[i] =
+          ((shift[i] + before) * factor) + (formula.is<Standardize>() ? others[2][i] : 0);
       if (!(math::abs(new_scale[i]) + math::abs(new_shift[i]) <= math::highest<float>))
         return false;
     }
@@ -135,7 +131,7 @@ class AbsorbedFormulas {
   }
 
   bool take_residual(const Formula& formula) {
-    if (!is<Add>(formula)) return false;
+    if (!formula.is<Add>()) return false;
     const View* other = std::get_if<View>(&formula.sources[is_result(formula.sources[0]) ? 1 : 0]);
     if (other == nullptr || !in_memory_order(step_, formula, *other).is_contiguous()) return false;
     residual = *other;
@@ -143,15 +139,15 @@ class AbsorbedFormulas {
   }
 
   bool take_clamp(const Formula& formula) {
-    if (is<Relu>(formula)) {
+    if (formula.is<Relu>()) {
       low = 0;
-    } else if (is<HardLimit>(formula)) {
+    } else if (formula.is<HardLimit>()) {
       HardLimit limit{};
       std::memcpy(static_cast<void*>(&limit), &formula.functor, sizeof limit);
       low = static_cast<float>(limit.low);
       high = static_cast<float>(limit.high);
     }
-    return is<Relu>(formula) || is<HardLimit>(formula);
+    return formula.is<Relu>() || formula.is<HardLimit>();
   }
 
   const Trace& trace_;
