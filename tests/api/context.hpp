@@ -5,6 +5,7 @@
 #include <devsel/bench.hpp>
 #include <devsel/cluster.hpp>
 #include <devsel/exported.hpp>
+#include <devsel/freeze.hpp>
 #include <devsel/io.hpp>
 
 #include "support/op_table.hpp"

@@ -148,7 +148,7 @@ int main() {
   }}.detach();
   while (!is_done) std::this_thread::yield();
 
-  const bool is_right = ds::allclose(copy.output<float>(0), std::get<0>(expected), {.atol = 1e-4});
+  const bool is_right = ds::allclose(copy.output<float>(0), std::get<0>(expected), 0, 1e-4);
   fmt::print(
       "frozen: {} allocations, {} locks and {} system calls; not frozen: {} allocations and {} "
       "locks\n",

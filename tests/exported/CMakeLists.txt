@@ -25,7 +25,7 @@ foreach(device IN LISTS devices)
       RUN check_exported ${fixtures}/${folder} --device ${device} PRINTS "agree on ${device}")
   endforeach()
   devsel_check_program("frozen models agree with PyTorch on ${device}" ${where}
-    RUN check_exported ${fixtures}/models --frozen --device ${device} PRINTS "FROZEN_COUNT models agree")
+    RUN check_exported ${fixtures}/models --frozen --device ${device} PRINTS "3 of 4 models agree")
   devsel_check_program("run_exported on ${device}" ${where}
     RUN run_exported ${fixtures}/models/decomposed_encoder.pt2 --device ${device}
     PRINTS "device: ${device}.*aten.bmm.default.*float32 .2, 10, 8.* ms ${comparison}")

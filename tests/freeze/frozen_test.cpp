@@ -57,6 +57,20 @@ TEST_CASE("a frozen model has a snapshot of the weights") {
   check_values(norm(make({0, 1000})), {-1, 1});
 }
 
+TEST_CASE("memory that the host writes or frees during the trace is read in time") {
+  const auto factor = ones({1}, "cpu");
+  const auto model = [&](const Floats& x) {
+    factor.data_ptr()[0] = 1;
+    const Floats once = x * factor;
+    factor.data_ptr()[0] = 2;
+    std::vector<float> values{10};
+    const Floats sum = once + (x * factor) + (x * borrow(values.data(), {1}));
+    values[0] = 0;
+    return sum;
+  };
+  check_values(freeze(model, zeros({1}, "cpu"))(ones({1}, "cpu")), {13});
+}
+
 TEST_CASE("copies of a frozen model run on threads of their own") {
   const auto original = freeze(known_layer(), make({{0, 0}}));
   std::vector<Floats> results(3);

@@ -148,7 +148,7 @@ TEST_CASE("NaN and infinity pass through fused steps") {
 TEST_CASE("every method of convolution agrees with the ordinary one", "[isa]") {
   if (device().is_cuda()) return;  // It has no such methods.
   const auto check_method = [](const char* method, const Shape& input, const Shape& kernel,
-                               const Conv2dOptions& options) {
+                               const ConvolutionOptions& options) {
     const auto weight = weights(kernel);
     const auto bias = weights({kernel[0]});
     const auto skip = randn(conv2d(zeros(input), weight, {}, options).shape());
@@ -215,10 +215,10 @@ class RandomNetwork {
     const Size2d dilation{pick(1, 4) / 4 + 1, pick(1, 4) / 4 + 1};
     const Size2d padding{(dilation[0] * (kernel[0] - 1) / 2) + 1,
                          (dilation[1] * (kernel[1] - 1) / 2) + (kernel[1] % 2 == 0 ? 1 : 0)};
-    const Conv2dOptions options{.stride = {pick(1, 2), pick(1, 2)},
-                                .padding = padding,
-                                .dilation = dilation,
-                                .groups = groups};
+    const ConvolutionOptions options{.stride = {pick(1, 2), pick(1, 2)},
+                                     .padding = padding,
+                                     .dilation = dilation,
+                                     .groups = groups};
     return [=, weight = weights({filters, x.size(1) / groups, kernel[0], kernel[1]}),
             bias = pick(0, 1) == 0 ? Floats{} : weights({filters})](const Results& all) {
       return conv2d(all.back(), weight, bias, options);

@@ -80,7 +80,10 @@ TEST_CASE("a model that changes its state or its input is refused") {
   check_values(state, {0, 0});
 
   check_refused("changes an input", [](const Floats& x) { return relu_(x); });
-  check_refused("replaces one of its buffers", Counter{}.eval());
+  check_refused("replaces one of its own tensors", Counter{}.eval());
+  Floats position = tensor<float>(0, "cpu");
+  check_refused("replaces one of its own tensors",
+                [&](const Floats& x) { return x * (position = position + 1); });
   check_refused("keeps a tensor", [&](const Floats& x) { return state = state + x; });
   check_values(state, {1, 2});
 }

@@ -29,14 +29,6 @@ DEVSEL_INLINE void check_evaluates(const nn::ModuleBase& module) {
   for (const auto& [name, child] : module.named_children()) check_evaluates(*child);
 }
 
-DEVSEL_INLINE void check_same_state(const nn::ModuleBase& module, const Tensors& state) {
-  const auto storage_of = [](const AnyTensor& x) { return handle_of(x)->storage.get(); };
-  if (std::ranges::equal(module.buffers(), state, {}, storage_of, storage_of)) return;
-  throw Error(
-      "freeze: the model replaces one of its buffers, which a frozen model cannot do; take any "
-      "state as an input, and return the new state");
-}
-
 DEVSEL_INLINE std::string describe(const AnyTensor& x) {
   return x.defined() ? fmt::format("{} {} on {}", x.dtype(), x.shape(), x.device()) : "undefined";
 }

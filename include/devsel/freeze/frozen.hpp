@@ -25,9 +25,6 @@ class Runner;
 /// Throws if the module, or any part of it, is in training mode.
 void check_evaluates(const nn::ModuleBase& module);
 
-/// Throws unless the module still has the memory that `state` had.
-void check_same_state(const nn::ModuleBase& module, const Tensors& state);
-
 }  // namespace detail::freezing
 
 /// The time of each step of a frozen model.
@@ -120,18 +117,14 @@ auto freeze(Model&& model, const Inputs&... examples) {
   namespace freezing = detail::freezing;
   using Plain = std::remove_cvref_t<Model>;
   using Result = std::remove_cvref_t<decltype(model(examples...))>;
-  constexpr bool is_module = std::derived_from<Plain, nn::ModuleBase>;
-  if constexpr (is_module) freezing::check_evaluates(model);
+  if constexpr (std::derived_from<Plain, nn::ModuleBase>) freezing::check_evaluates(model);
 
   std::tuple<Inputs...> arguments{examples...};
   const freezing::Tensors tensors = freezing::take_tensors(arguments);
   const auto form = std::make_shared<std::optional<Result>>();
   const auto forward_of = [&](auto pointer) -> freezing::Forward {
     return [held = std::move(pointer), arguments, form](const freezing::Tensors& inputs) {
-      freezing::Tensors state;
-      if constexpr (is_module) state = held->buffers();
       Result result = std::apply(*held, freezing::with_tensors(arguments, inputs));
-      if constexpr (is_module) freezing::check_same_state(*held, state);
 
       freezing::Tensors outputs = freezing::take_tensors(result);
       if (!*form) form->emplace(std::move(result));

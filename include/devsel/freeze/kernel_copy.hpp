@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include <devsel/tensor/untyped/launch.hpp>
@@ -18,9 +20,7 @@ struct Move {
   std::uintptr_t to;
 };
 
-/// A kernel that owns its struct. A struct is plain data, and each pointer in it is into one of its
-/// launch's operands. So its pointers are the words that lie within those, and can be changed with
-/// no knowledge of its type.
+/// A kernel that owns its struct, and knows where the pointers in that are.
 class KernelCopy {
  public:
   explicit KernelCopy(const ErasedKernel& kernel)
@@ -28,9 +28,13 @@ class KernelCopy {
         bytes_(static_cast<const std::byte*>(kernel.arguments),
                static_cast<const std::byte*>(kernel.arguments) + kernel.size) {}
 
+  /// `fields` are the addresses of the kernel's pointers.
   template <class Kernel>
-  static KernelCopy of(const Kernel& kernel) {
-    return KernelCopy{erased(kernel, cuda_launcher<Kernel>())};
+  static KernelCopy of(const Kernel& kernel, std::initializer_list<const void*> fields,
+                       std::type_identity_t<CudaLauncher<Kernel>> on_cuda = nullptr) {
+    KernelCopy copy{erased(kernel, on_cuda)};
+    for (const void* field : fields) copy.pointers.push_back(distance(&kernel, field));
+    return copy;
   }
 
   const ErasedKernel& erased_form() const { return kernel_; }
@@ -46,22 +50,28 @@ class KernelCopy {
     return *reinterpret_cast<const Part*>(bytes_.data() + position);
   }
 
-  /// The positions of the words from `first` to just before `first + bytes`.
-  std::vector<std::size_t> find(std::uintptr_t first, std::size_t bytes) const {
+  /// The positions of the words that have this value.
+  std::vector<std::size_t> find(std::uintptr_t value) const {
     std::vector<std::size_t> positions;
     for (std::size_t i = 0; i + word <= bytes_.size(); i += word) {
-      if (word_at(i) - first < bytes) positions.push_back(i);
+      if (word_at(i) == value) positions.push_back(i);
     }
     return positions;
   }
 
   void relocate(std::span<const Move> moves) {
-    for (std::size_t i = 0; i + word <= bytes_.size(); i += word) {
-      const std::uintptr_t old = word_at(i);
+    for (const std::size_t position : pointers) {
+      const std::uintptr_t old = word_at(position);
       const auto move = std::ranges::find_if(
           moves, [&](const Move& each) { return old - each.from < each.bytes; });
-      if (move != moves.end()) write(i, old - move->from + move->to);
+      if (move != moves.end()) write(position, old - move->from + move->to);
     }
+  }
+
+  /// Each reporter keeps its own op's name.
+  void report_to(const FaultReporter& faults) {
+    for (const std::size_t position : reporters)
+      write(position, FaultReporter{faults.fault, at<FaultReporter>(position).op, faults.ticket});
   }
 
   template <class Part>
@@ -69,10 +79,13 @@ class KernelCopy {
     std::memcpy(bytes_.data() + position, &part, sizeof part);
   }
 
-  /// Puts `items` after the struct.
+  /// Puts `item` after the struct. `fields` are the addresses of its pointers.
   template <class Item>
-  void append(std::span<const Item> items) {
-    bytes_.insert(bytes_.end(), std::as_bytes(items).begin(), std::as_bytes(items).end());
+  void append(const Item& item, std::span<const void* const> fields) {
+    const std::size_t start = bytes_.size();
+    bytes_.resize(start + sizeof item);
+    write(start, item);
+    for (const void* field : fields) pointers.push_back(start + distance(&item, field));
   }
 
   /// On the CPU, if `target` is null.
@@ -82,10 +95,15 @@ class KernelCopy {
     kernel.run(kernel, target);
   }
 
-  std::vector<std::size_t> reporters;  ///< The positions of its FaultReporters.
+  std::vector<std::size_t> pointers;   ///< The positions of its pointers to operands.
+  std::vector<std::size_t> reporters;  ///< Those of its FaultReporters.
 
  private:
   static constexpr std::size_t word = sizeof(std::uintptr_t);
+
+  static std::size_t distance(const void* whole, const void* field) {
+    return reinterpret_cast<std::uintptr_t>(field) - reinterpret_cast<std::uintptr_t>(whole);
+  }
 
   std::uintptr_t word_at(std::size_t position) const {
     std::uintptr_t value = 0;

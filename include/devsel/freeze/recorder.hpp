@@ -11,6 +11,7 @@
 
 #include <devsel/backend/common/gemm.hpp>
 #include <devsel/freeze/forward.hpp>
+#include <devsel/freeze/launched.hpp>
 #include <devsel/freeze/trace.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/tensor/tensor.hpp>
@@ -19,7 +20,7 @@ namespace devsel::detail::freezing {
 
 /// A half-precision product that its device did not decline while it was traced.
 struct AcceptedGemm {
-  HalfGemm request;
+  HalfGemm request;  ///< First, so that its pointers keep their positions.
   ErasedKernel kernel;
 
   void run(const CudaTarget* target) const {
@@ -52,7 +53,7 @@ class Recorder final : public Tracer {
       throw Error(
           "freeze: the model draws random numbers, which would be the same in every run; call "
           "eval(), or pass them as an input");
-    recorder.check_nothing_is_kept();
+    recorder.check_state_is_unchanged();
     return std::move(recorder.trace_);
   }
 
@@ -64,15 +65,28 @@ class Recorder final : public Tracer {
     made_[storage.get()] = {storage};
   }
 
-  void begin(const void* launch) override { launches_[launch] = {}; }
-
-  void add_operand(const void* launch, const TensorState& tensor, Access access) override {
-    if (tensor.layout.numel() > 0)
-      launches_[launch].operands.push_back({tensor.storage, tensor.layout, tensor.dtype, access});
+  /// The host may write to it, now or later, so from here on its values are copied at each use.
+  void used_on_host(const std::shared_ptr<Storage>& storage) override {
+    if (made_.contains(storage.get())) return;
+    const TracerScope unwatched{nullptr};
+    Earlier& earlier = note_earlier(storage);
+    earlier.may_change = true;
+    if (const auto buffer = std::exchange(earlier.buffer, std::nullopt))
+      trace_.buffers[*buffer] = {trace_.buffers[*buffer].address, storage->bytes(),
+                                 copy_of(storage)};
   }
 
-  void add_faults(const void* launch, const Fault* record) override {
-    launches_[launch].faults = record;
+  void begin(const void* launch) override { launches_[launch] = {}; }
+
+  void* add_operand(const void* launch, const TensorState& tensor, std::size_t offset,
+                    Access access) override {
+    if (!made_.contains(tensor.storage.get())) note_earlier(tensor.storage);
+    return launches_[launch].add(
+        {tensor.storage, tensor.layout, tensor.dtype, access, tensor.byte_offset() + offset});
+  }
+
+  FaultReporter add_faults(const void* launch, const FaultReporter& real) override {
+    return launches_[launch].add(real);
   }
 
   void run(const void* launch, const char* op, const ErasedKernel& kernel,
@@ -85,12 +99,15 @@ class Recorder final : public Tracer {
       if (operand.access == Access::write) check_may_change(op, *storage);
       is_variable = is_variable || storage->trace_mark == TraceMark::variable;
     }
-    if (is_variable) return record(op, launched, kernel, target);
+    const KernelCopy real = launched.with_addresses(op, kernel, [](const Operand& operand) {
+      return reinterpret_cast<std::uintptr_t>(operand.storage.lock()->data());
+    });
+    if (is_variable) return record(op, launched, kernel, real, target);
 
     for (const Operand& operand : launched.operands) {
       if (operand.access == Access::write) operand.storage.lock()->bypass_trace();
     }
-    kernel.run(kernel, target);
+    real.run(target);
   }
 
  private:
@@ -104,17 +121,7 @@ class Recorder final : public Tracer {
     Tracer* outer;
   };
 
-  struct Operand {
-    std::weak_ptr<Storage> storage;
-    Layout layout;
-    DType dtype;
-    Access access;
-  };
-
-  struct Launched {
-    std::vector<Operand> operands;
-    const Fault* faults = nullptr;
-  };
+  using Operand = Launched::Operand;
 
   /// A storage that was allocated during the run.
   struct Made {
@@ -122,6 +129,22 @@ class Recorder final : public Tracer {
     BufferId buffer = 0;  ///< If it is marked as noted or variable.
     bool is_input = false;
   };
+
+  /// A storage from before the run, or one that borrows its memory.
+  struct Earlier {
+    std::weak_ptr<Storage> storage;
+    bool is_state;                        ///< Whether the model must still hold it afterwards.
+    bool may_change;                      ///< With no kernel that writes to it.
+    std::optional<BufferId> buffer = {};  ///< It holds the storage itself.
+  };
+
+  Earlier& note_earlier(const std::shared_ptr<Storage>& storage) {
+    const bool is_borrowed = storage->ownership() != Ownership::owned;
+    return earlier_
+        .try_emplace(storage.get(),
+                     Earlier{storage, !is_borrowed && !storage->is_pinned(), is_borrowed})
+        .first->second;
+  }
 
   explicit Recorder(Device device) : trace_{device} {}
 
@@ -177,32 +200,33 @@ class Recorder final : public Tracer {
         op, made != made_.end() ? "an input" : "one of the model's own tensors");
   }
 
-  void check_nothing_is_kept() const {
-    for (const auto& [address, made] : made_) {
-      const auto storage = made.storage.lock();
-      if (storage == nullptr || storage->trace_mark != TraceMark::variable) continue;
-      throw Error(
-          "freeze: the model keeps a tensor that depends on its inputs, which a frozen model "
-          "cannot do; take any state as an input, and return the new state");
-    }
-  }
-
-  /// A constant with the values that the storage has now.
-  BufferId add_copy_of(const std::shared_ptr<Storage>& storage) {
-    const TensorState bytes{storage, Shape{static_cast<std::int64_t>(storage->bytes())},
-                            DType::uint8};
-    return trace_.add_buffer(storage->bytes(), duplicate("freeze", bytes)->storage);
+  void check_state_is_unchanged() const {
+    const auto is_kept = [](const auto& entry) {
+      const auto storage = entry.second.storage.lock();
+      return storage != nullptr && storage->trace_mark == TraceMark::variable;
+    };
+    const auto was_dropped = [](const auto& entry) {
+      return entry.second.is_state &&
+             entry.second.storage.use_count() == (entry.second.buffer ? 1 : 0);
+    };
+    const bool keeps = std::ranges::any_of(made_, is_kept);
+    if (!keeps && std::ranges::none_of(earlier_, was_dropped)) return;
+    fail<Error>(
+        "freeze: the model {}, which a frozen model cannot do; take any state as an input, and "
+        "return the new state",
+        keeps ? "keeps a tensor that depends on its inputs" : "replaces one of its own tensors");
   }
 
   BufferId as_operand(const std::shared_ptr<Storage>& storage) {
     const auto made = made_.find(storage.get());
     if (made == made_.end()) {
-      const auto [weight, is_new] = weights_.try_emplace(storage.get());
-      if (is_new) weight->second = trace_.add_buffer(storage->bytes(), storage, true);
-      return weight->second;
+      Earlier& earlier = note_earlier(storage);
+      if (earlier.may_change) return trace_.add_buffer(storage->bytes(), copy_of(storage));
+      if (!earlier.buffer) earlier.buffer = trace_.add_buffer(storage->bytes(), storage, true);
+      return *earlier.buffer;
     }
     if (storage->trace_mark != TraceMark::variable && storage->trace_mark != TraceMark::noted) {
-      made->second.buffer = add_copy_of(storage);
+      made->second.buffer = trace_.add_buffer(storage->bytes(), copy_of(storage));
       storage->trace_mark = TraceMark::noted;
     }
     return made->second.buffer;
@@ -224,34 +248,29 @@ class Recorder final : public Tracer {
   }
 
   void record(const char* op, const Launched& launched, const ErasedKernel& kernel,
-              const CudaTarget* target) {
+              const KernelCopy& real, const CudaTarget* target) {
     for (const Operand& operand : launched.operands) {
       if (operand.access == Access::write) as_variable(operand.storage.lock());
     }
 
-    Replayed step{KernelCopy{kernel}, {}, {}};
-    std::vector<Move> moves;
-    for (const Operand& operand : launched.operands) {
-      const std::shared_ptr<Storage> storage = operand.storage.lock();
-      const BufferId buffer = as_operand(storage);
-      const Move& move = moves.emplace_back(Move{reinterpret_cast<std::uintptr_t>(storage->data()),
-                                                 storage->bytes(), trace_.buffers[buffer].address});
-      if (step.kernel.find(move.from, move.bytes).empty())
-        fail<Error>("freeze: {} cannot be frozen", op);
-      (operand.access == Access::write ? step.writes : step.reads)
+    std::vector<View> reads;
+    std::vector<View> writes;
+    KernelCopy copy = launched.with_addresses(op, kernel, [&](const Operand& operand) {
+      const BufferId buffer = as_operand(operand.storage.lock());
+      (operand.access == Access::write ? writes : reads)
           .push_back({buffer, operand.layout, operand.dtype});
-    }
-    if (launched.faults != nullptr)
-      step.kernel.reporters =
-          step.kernel.find(reinterpret_cast<std::uintptr_t>(launched.faults), 1);
-    step.kernel.relocate(moves);
+      return trace_.buffers[buffer].address;
+    });
+    Replayed step{std::move(copy), std::move(reads), std::move(writes)};
 
-    kernel.run(kernel, target);
+    real.run(target);
     if (const auto* request = step.kernel.as<HalfGemm>()) {
       if (!*request->is_done) return;
-      step.kernel =
-          KernelCopy{erased(AcceptedGemm{*request, kernel},
-                            [](const AcceptedGemm& gemm, const CudaTarget& on) { gemm.run(&on); })};
+      KernelCopy accepted =
+          KernelCopy::of(AcceptedGemm{*request, kernel}, {},
+                         [](const AcceptedGemm& gemm, const CudaTarget& on) { gemm.run(&on); });
+      accepted.pointers = step.kernel.pointers;
+      step.kernel = std::move(accepted);
     }
     trace_.steps.push_back({op, std::move(step)});
   }
@@ -259,7 +278,7 @@ class Recorder final : public Tracer {
   Trace trace_;
   std::map<const Storage*, Made>
       made_;  ///< Its weak pointers keep the addresses from being reused.
-  std::map<const Storage*, BufferId> weights_;
+  std::map<const Storage*, Earlier> earlier_;
   std::map<const void*, Launched> launches_;
   TracerScope watching_{this};
 };

@@ -30,9 +30,7 @@ struct Replay {
     const Scope scope{std::exchange(cpu::reservation, reserved)};
 
     for (KernelCopy& kernel : kernels) {
-      for (const std::size_t position : kernel.reporters)
-        kernel.write(position, FaultReporter{faults.fault, kernel.at<FaultReporter>(position).op,
-                                             faults.ticket});
+      kernel.report_to(faults);
       reserved->scratch.used = reserved->tables.used = 0;
       kernel.run(target);
     }

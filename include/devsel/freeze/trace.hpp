@@ -16,6 +16,7 @@
 #include <devsel/backend/common/window.hpp>
 #include <devsel/backend/cpu/loops/copy.hpp>
 #include <devsel/freeze/kernel_copy.hpp>
+#include <devsel/tensor/untyped/copy.hpp>
 
 namespace devsel::detail::freezing {
 
@@ -28,6 +29,12 @@ struct Buffer {
   std::shared_ptr<Storage> constant = {};  ///< Its values, if they do not depend on the inputs.
   bool is_weight = false;                  ///< Whether `constant` is the model's own memory.
 };
+
+inline std::shared_ptr<Storage> copy_of(const std::shared_ptr<Storage>& storage) {
+  return duplicate("freeze",
+                   {storage, Shape{static_cast<std::int64_t>(storage->bytes())}, DType::uint8})
+      ->storage;
+}
 
 struct View {
   BufferId buffer;
@@ -138,8 +145,7 @@ struct Trace {
 
   BufferId add_buffer(std::size_t bytes, std::shared_ptr<Storage> constant = {},
                       bool is_weight = false) {
-    // No real address is this high, and as a double it is a NaN that no arithmetic makes.
-    constexpr std::uintptr_t first_address = 0x7FF5'0000'0000'0000;
+    constexpr std::uintptr_t first_address = 64;  // Null is no buffer's.
     const std::uintptr_t address =
         buffers.empty() ? first_address
                         : buffers.back().address + (buffers.back().bytes / 64 * 64) + 64;
@@ -198,8 +204,9 @@ struct Trace {
       return address_of<std::byte>(view.buffer,
                                    view.layout.offset * static_cast<std::int64_t>(size));
     };
-    return {KernelCopy::of(StridedCopy{first(to), first(from), size,
-                                       Walk<2>::over(to.layout.shape, {&to.layout, &from.layout})}),
+    const StridedCopy kernel{first(to), first(from), size,
+                             Walk<2>::over(to.layout.shape, {&to.layout, &from.layout})};
+    return {KernelCopy::of(kernel, {&kernel.out, &kernel.in}, cuda_launcher<StridedCopy>()),
             {from},
             {to}};
   }

@@ -8,6 +8,7 @@
 #include <devsel/tensor/element_types.hpp>
 #include <devsel/tensor/scalar.hpp>
 #include <devsel/tensor/tensor_base.hpp>
+#include <devsel/tensor/untyped/tracer.hpp>
 
 namespace devsel {
 
@@ -104,6 +105,7 @@ class Tensor : public detail::TensorBase<Tensor<T>> {
     requires detail::SameType<T, std::remove_const_t<U>>
   T* data_ptr() const {
     this->state().storage->prepare_for_raw_access();
+    if (detail::tracer != nullptr) detail::tracer->used_on_host(this->state().storage);
     return reinterpret_cast<T*>(this->state().data());
   }
 

@@ -114,8 +114,8 @@ class ChannelsLastPass {
       return;
     } else if (const auto* mean = launch.kernel.as<Reduce<Mean, float>>()) {
       if (mean->inner != 1 || mean->length != twin->second.pixels()) return;
-      launch.kernel = KernelCopy::of(Reduce<Mean, float>{
-          mean->out, trace_.address_of(twin->second.buffer), images[0], mean->length, images[1]});
+      launch.kernel.write(0, Reduce<Mean, float>{mean->out, trace_.address_of(twin->second.buffer),
+                                                 images[0], mean->length, images[1]});
       launch.reads = {{twin->second.buffer, twin->second.layout()}};
     } else if (const auto* pool = launch.kernel.as<MaxPool<SlidingAxis, float>>()) {
       const bool needs_winners =

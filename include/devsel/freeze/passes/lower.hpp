@@ -76,13 +76,8 @@ class Lowering {
       if (buffer.constant == nullptr || uses_[id].readers.back() != position) continue;
       if (!kept_.contains(id)) {
         buffer.constant = nullptr;
-      } else if (shared_ == nullptr && (buffer.constant.use_count() > 1 ||
-                                        buffer.constant->ownership() != Ownership::owned ||
-                                        buffer.constant->is_pinned())) {
-        buffer.constant =
-            duplicate("freeze", {buffer.constant, Shape{static_cast<std::int64_t>(buffer.bytes)},
-                                 DType::uint8})
-                ->storage;
+      } else if (shared_ == nullptr && buffer.constant.use_count() > 1) {
+        buffer.constant = copy_of(buffer.constant);
       }
     }
   }
@@ -115,8 +110,15 @@ class Lowering {
     }
     kernel.links = links.size();
 
-    KernelCopy copy{erased(kernel, nullptr)};
-    copy.append<cpu::Link>(links);
+    const cpu::Layer& layer = kernel.layer;
+    KernelCopy copy =
+        KernelCopy::of(kernel, {&layer.out, &layer.in.data, &layer.weights, &layer.epilogue.scale,
+                                &layer.epilogue.shift, &layer.epilogue.residual});
+    for (const cpu::Link& link : links) {
+      std::vector<const void*> fields;
+      for (const cpu::LinkSource& source : link.sources) fields.push_back(&source.data);
+      copy.append(link, fields);
+    }
     return {name, shapes_of(step), std::move(copy), used_,
             step.head ? std::vector<BufferId>{} : read_in_order(step)};
   }

@@ -131,8 +131,11 @@ class SpelledAttention {
     std::vector<View> reads = producers_.step_for(found.scores)->replayed->reads;
     reads.push_back(launch.reads.at(1));
     if (found.bias) reads.push_back(*found.bias);
-    return Replayed{KernelCopy{erased(attend(*match, mix, found, all), nullptr)}, reads,
-                    launch.writes};
+    const Attend<float> kernel = attend(*match, mix, found, all);
+    const cpu::Head<float>& head = kernel.first;
+    return Replayed{KernelCopy::of(kernel, {&kernel.out, &head.query.data, &head.key.data,
+                                            &head.value.data, &head.bias.data}),
+                    reads, launch.writes};
   }
 
   Attend<float> attend(const Gemm<float>& match, const Gemm<float>& mix, const Adjustments& found,

@@ -158,7 +158,10 @@ class SpelledNorms {
                                                    .eps = norm.eps,
                                                    .centers = norm.centers};
     return {norm.centers ? "layer_norm" : "rms_norm",
-            Replayed{KernelCopy::of(kernel), {norm.in, weight, bias}, {result, used}}};
+            Replayed{KernelCopy::of(kernel, {&kernel.out, &kernel.used.values, &kernel.in,
+                                             &kernel.weight, &kernel.bias}),
+                     {norm.in, weight, bias},
+                     {result, used}}};
   }
 
   Trace& trace_;

@@ -42,9 +42,8 @@ class Recurrence {
       const Tensor<T> recurrent = times_weight(hidden_[before(step)], bias);
 
       Launch launch{Cell::name, gates_.device()};
-      const auto state =
-          state_at<T>(step, launch.write(gates_), launch.write(hidden_), launch.write(memory_));
-      launch.run(CellStep<Cell, T>{{}, grid_, state, launch.read(recurrent)});
+
+      launch.run(CellStep<Cell, T>{{}, grid_, state_at<T>(launch, step), launch.read(recurrent)});
     }
   }
 
@@ -68,15 +67,14 @@ class Recurrence {
     for (std::int64_t turn = steps_ - 1; turn >= 0; --turn) {
       const std::int64_t step = step_at(turn);
       Launch launch{Cell::name, device};
-      const auto state =
-          state_at<const T>(step, launch.read(gates_), launch.read(hidden_), launch.read(memory_));
+
       launch.run(CellStepGradient<Cell, T>{
           {},
           grid_,
-          state,
-          {row_of(launch.read(from_outputs), step), launch.read(recurrent), launch.write(carried),
-           row_of(launch.write(input_gates), step * Cell::gates),
-           row_of(launch.write(hidden_gates), step * Cell::gates)}});
+          state_at<const T>(launch, step),
+          {row_of<const T>(launch, from_outputs, step), launch.read(recurrent),
+           launch.write(carried), row_of<T>(launch, input_gates, step * Cell::gates),
+           row_of<T>(launch, hidden_gates, step * Cell::gates)}});
       recurrent = times_weight(hidden_gates[step]);
     }
 
@@ -102,17 +100,18 @@ class Recurrence {
     return states;
   }
 
-  /// Null stays null, as for an empty batch.
   template <class Element>
-  Element* row_of(Element* states, std::int64_t position) const {
-    return states == nullptr ? nullptr : states + (position * grid_.rows * grid_.columns);
+  Element* row_of(Launch& launch, const Tensor<T>& states, std::int64_t position) const {
+    return launch.at<Element>(states, position * grid_.rows * grid_.columns);
   }
 
   template <class Element>
-  CellState<Element> state_at(std::int64_t step, Element* gates, Element* hidden,
-                              Element* memory) const {
-    return {row_of(gates, step * Cell::gates), row_of(hidden, before(step)),
-            row_of(hidden, after(step)), row_of(memory, before(step)), row_of(memory, after(step))};
+  CellState<Element> state_at(Launch& launch, std::int64_t step) const {
+    const auto row = [&](const Tensor<T>& states, std::int64_t position) {
+      return row_of<Element>(launch, states, position);
+    };
+    return {row(gates_, step * Cell::gates), row(hidden_, before(step)), row(hidden_, after(step)),
+            row(memory_, before(step)), row(memory_, after(step))};
   }
 
   std::int64_t steps_;

@@ -59,9 +59,10 @@ Tensor<T> resampled(const char* op, const Tensor<T>& x, const ResizedAxis& axis,
                   divide_up(taps, outputs)};
 
   Launch launch{op, x.device()};
-  const std::int64_t* sources = launch.read(table.indices);
+
   launch.run(Resample<T>{grid, launch.write(out), launch.read(in), x.size(axis.dim), outputs,
-                         sources + taps, sources, launch.read(table.weights)});
+                         launch.at<const std::int64_t>(table.indices, taps),
+                         launch.read(table.indices), launch.read(table.weights)});
   return out;
 }
 

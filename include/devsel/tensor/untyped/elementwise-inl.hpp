@@ -19,6 +19,7 @@ DEVSEL_INLINE MapInput AnyInput::bind(Launch& launch) const {
   MapInput scalar{nullptr, scalar_bytes};
   if (tensor != nullptr) {
     tensor->storage->wait_for_host(Access::read);
+    if (tracer != nullptr) tracer->used_on_host(tensor->storage);
     if (is_narrow(tensor->dtype)) {
       alignas(float) std::byte wide[sizeof(float)];
       cpu::widen_run(tensor->dtype, wide, tensor->data(), 1);

@@ -38,20 +38,19 @@ DEVSEL_INLINE FaultReporter Launch::faults() {
       gpu_ == nullptr
           ? FaultReporter{&host_fault_, op_}
           : FaultReporter{FaultLog::instance().record_for(*stream_), op_, stream_->next_ticket()};
-  if (tracer != nullptr) tracer->add_faults(this, reporter.fault);
-  return reporter;
+  return tracer != nullptr ? tracer->add_faults(this, reporter) : reporter;
 }
 
-DEVSEL_NOINLINE DEVSEL_INLINE void* Launch::prepare(const TensorState& tensor, Access access) {
+DEVSEL_NOINLINE DEVSEL_INLINE void* Launch::prepare(const TensorState& tensor, Access access,
+                                                    std::size_t offset) {
   check_same_device(op_, device_, tensor.device());
   if (access == Access::write) check_not_read_only(op_, tensor);
-  if (tracer != nullptr) {
-    tracer->add_operand(this, tensor, access);
-  } else if (tensor.storage->trace_mark != TraceMark::none) {
-    tensor.storage->bypass_trace();
-  }
   if (tensor.storage->pending() != nullptr) order(*tensor.storage, access);
-  return tensor.data();
+  if (tracer != nullptr && tensor.layout.numel() > 0)
+    return tracer->add_operand(this, tensor, offset, access);
+  if (tracer == nullptr && tensor.storage->trace_mark != TraceMark::none)
+    tensor.storage->bypass_trace();
+  return tensor.data() == nullptr ? nullptr : tensor.data() + offset;
 }
 
 DEVSEL_INLINE void Launch::order(const Storage& storage, Access access) {

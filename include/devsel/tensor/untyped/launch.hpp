@@ -72,6 +72,17 @@ class Launch {
     return tensor.defined() ? write<T>(*handle_of(tensor)) : nullptr;
   }
 
+  /// For reading if T is const, and else for writing, from the element `offset` after the first.
+  /// Never add to a pointer from a launch: it may be a stand-in, while a model is being frozen.
+  template <class T>
+  T* at(const Tensor<std::remove_const_t<T>>& tensor, std::int64_t offset) {
+    if (!std::is_const_v<T> && (result_ == nullptr || result_->layout.numel() == 0))
+      result_ = handle_of(tensor).get();
+    return static_cast<T*>(prepare(*handle_of(tensor),
+                                   std::is_const_v<T> ? Access::read : Access::write,
+                                   static_cast<std::size_t>(offset) * sizeof(T)));
+  }
+
   /// Deleted, since a temporary tensor would be freed before the kernel ran.
   template <class T>
   void read(const Tensor<T>&&) = delete;
@@ -105,7 +116,7 @@ class Launch {
   void run_erased(const ErasedKernel& kernel);
 
   /// Checks that the kernel may access `tensor`, synchronises, and returns its data pointer.
-  void* prepare(const TensorState& tensor, Access access);
+  void* prepare(const TensorState& tensor, Access access, std::size_t offset = 0);
 
   /// Makes this launch's stream, or the host, wait for conflicting work on `storage`.
   void order(const Storage& storage, Access access);

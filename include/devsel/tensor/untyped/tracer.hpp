@@ -37,9 +37,13 @@ struct ErasedKernel {
 class Tracer {
  public:
   virtual void allocated(const std::shared_ptr<Storage>& storage) = 0;
+  virtual void used_on_host(const std::shared_ptr<Storage>& storage) = 0;
   virtual void begin(const void* launch) = 0;
-  virtual void add_operand(const void* launch, const TensorState& tensor, Access access) = 0;
-  virtual void add_faults(const void* launch, const Fault* record) = 0;
+
+  /// These give stand-ins, which go into the kernel's struct unchanged. `offset` counts bytes.
+  virtual void* add_operand(const void* launch, const TensorState& tensor, std::size_t offset,
+                            Access access) = 0;
+  virtual FaultReporter add_faults(const void* launch, const FaultReporter& real) = 0;
 
   /// Runs the kernel, and records it unless all that it reads is constant.
   virtual void run(const void* launch, const char* op, const ErasedKernel& kernel,
