@@ -34,7 +34,9 @@ def onnxruntime_run(model: Path | bytes, inputs: list[Any]) -> Run:
     binding = session.io_binding()
     for described, values in zip(session.get_inputs(), inputs, strict=True):
         binding.bind_cpu_input(described.name, values)
-    outputs = session.run(None, {x.name: y for x, y in zip(session.get_inputs(), inputs, strict=True)})
+    outputs = session.run(
+        None, {x.name: y for x, y in zip(session.get_inputs(), inputs, strict=True)}
+    )
     for described, values in zip(session.get_outputs(), outputs, strict=True):
         place = onnxruntime.OrtValue.ortvalue_from_numpy(values)
         binding.bind_ortvalue_output(described.name, place)

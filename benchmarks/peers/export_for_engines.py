@@ -19,7 +19,7 @@ from transformers import BertConfig, BertModel, WhisperConfig, WhisperModel
 Case = tuple[nn.Module, tuple[Tensor, ...]]
 
 
-class HiddenStates(nn.Module):
+class HiddenStates(nn.Module):  # type: ignore[misc]
     def __init__(self, model: nn.Module) -> None:
         super().__init__()
         self.model = model
@@ -29,7 +29,7 @@ class HiddenStates(nn.Module):
         return states
 
 
-class Stream(nn.Module):
+class Stream(nn.Module):  # type: ignore[misc]
     """An audio effect. A block comes with the four samples before it. See libtorch_worker.cpp."""
 
     def __init__(self) -> None:

@@ -169,17 +169,16 @@ TEST_CASE("an exported model keeps its dynamic sizes, and their limits") {
 
 TEST_CASE("the plan and the profile name each step") {
   const auto layer = known_layer();
-  auto frozen =
-      freeze([&](const Floats& x) { return cumsum(relu(layer(x)), 0); }, counting({3, 2}));
+  auto frozen = freeze([&](const Floats& x) { return amax(relu(layer(x)), 0); }, counting({3, 2}));
   check_contains(frozen.str(), "input 0: float32 [3, 2]");
   check_contains(frozen.str(), "arena of");
   check_plan_has(frozen.str(), {"linear + relu (packed): [3, 2] -> [3, 1]", "2 steps"});
 
   const Profile profile = frozen.profile(3);
-  CHECK(profile.steps.back().name == "cumsum");
+  CHECK(profile.steps.back().name == "amax");
   CHECK(profile.steps.back().seconds > 0);
   check_contains(fmt::format("{}", profile), "in all");
-  check_values(frozen.output<float>(0), {5, 16, 33});
+  check_values(frozen.output<float>(0), {17});
 }
 
 }  // namespace devsel::test::frozen_test

@@ -7,10 +7,12 @@
 #include <devsel/backend/cpu/loops/float_loop.hpp>
 #include <devsel/core/fault.hpp>
 #include <devsel/runtime/cuda_entry.hpp>
+#include <devsel/runtime/memory/storage.hpp>
 #include <devsel/runtime/streams/access.hpp>
-#include <devsel/tensor/untyped/state.hpp>
 
 namespace devsel::detail {
+
+struct TensorState;
 
 using KernelType = std::uint64_t;
 

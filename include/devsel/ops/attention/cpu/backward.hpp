@@ -102,7 +102,7 @@ class HeadGradient {
     const auto& [queries, grad, scales, top, left, count] = tile;
     const Block<T> keys = head.key.part(left, 0, count, queries.columns);
     const Block<T> values = head.value.part(left, 0, count, grad.columns);
-    head.multiply_scores({queries, keys.transposed(), nullptr, weights(), count});
+    head.multiply({queries, keys.transposed(), nullptr, weights(), count});
     multiply_matrices(Product<T>{grad, values.transposed(), nullptr, slopes(), count});
     differentiate(head, tile);
 

@@ -166,9 +166,8 @@ class QueryBlock {
     if (packs_) {
       multiply(scaled, keys_.data(), scaled.columns, keys.size(), scores, stride);
     } else {
-      head.multiply_scores({scaled,
-                            head.key.part(keys.begin, 0, keys.size(), scaled.columns).transposed(),
-                            nullptr, scores, stride});
+      head.multiply({scaled, head.key.part(keys.begin, 0, keys.size(), scaled.columns).transposed(),
+                     nullptr, scores, stride});
     }
 
     vectorized([=, &head] {
@@ -190,7 +189,7 @@ class QueryBlock {
                               term,
                               padded_width_};
     packs_ ? multiply(weighted.a, values_.data(), packed, width_, term, padded_width_)
-           : multiply_matrices(weighted);
+           : head.multiply(weighted);
     if (head.hides_keys()) skip_zero_terms(weighted);
 
     vectorized([=, width = width_, term_stride = padded_width_] {

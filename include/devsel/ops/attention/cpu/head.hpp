@@ -120,9 +120,10 @@ struct Head {
   /// As in decoding. Then the keys and the values are read in place, with no packing.
   bool has_few_queries() const { return query.rows <= dot_rows; }
 
-  /// The backward pass must get the forward one's scores exactly, as it subtracts their peak.
-  void multiply_scores(const Product<T>& product) const {
-    if (has_few_queries()) return multiply_matrices(product);
+  /// For an output of any row stride. Both passes take their scores from this, or from the same
+  /// tiles, since the backward one subtracts the forward one's peak from them.
+  void multiply(const Product<T>& product) const {
+    if (has_few_queries() && product.b.columns > 1) return multiply_matrices(product);
     multiply_floats(GemmMethod::blocked, gemm_kernels_for<T>(active_isa()), product);
   }
 
