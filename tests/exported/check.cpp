@@ -115,6 +115,7 @@ Worst check_frozen(const fs::path& program, const ds::StateDict& reference, ds::
   auto frozen =
       ds::freeze(ds::load_exported(program, device), ds::load_example_inputs(program, device));
   std::vector<ds::AnyTensor> reversed;
+  reversed.reserve(inputs.size());
   for (const ds::AnyTensor& input : inputs)
     reversed.push_back(input.dim() == 0 || input.dtype() != ds::DType::float32
                            ? input

@@ -75,6 +75,7 @@ TEST_CASE("copies of a frozen model run on threads of their own") {
   const auto original = freeze(known_layer(), make({{0, 0}}));
   std::vector<Floats> results(3);
   std::vector<std::thread> threads;
+  threads.reserve(results.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     threads.emplace_back([&results, i, copy = original,
                           x = full({1, 2}, static_cast<float>(i), device())]() mutable {

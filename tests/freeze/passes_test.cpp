@@ -12,7 +12,7 @@ namespace devsel::test::freeze_passes_test {
 using Floats = Tensor<float>;
 
 Floats weights(const Shape& shape) {
-  return (randn(shape) / std::sqrt(static_cast<float>(shape.numel() / shape[0]))).to(device());
+  return (randn(shape) / std::sqrt(static_cast<float>(shape.product(1, shape.dim())))).to(device());
 }
 
 std::function<Floats(const Floats&)> norm_for(std::int64_t channels) {

@@ -65,7 +65,7 @@ TEMPLATE_TEST_CASE("a model of halves follows its float twin", "", Half, BFloat1
 
   CHECK(error_of(narrow_loss, wide_loss) < allowed);
   // Batch norm cancels the first bias, so that one's gradient is only rounding.
-  for (const std::size_t i : {0, 2, 3, 4, 5, 6, 7, 8, 9}) {
+  for (const std::size_t i : {0U, 2U, 3U, 4U, 5U, 6U, 7U, 8U, 9U}) {
     CAPTURE(i);
     const AnyTensor grad = narrow.parameters().at(i).grad();
     CHECK(grad.dtype() == dtype_of<TestType>);

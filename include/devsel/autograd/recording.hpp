@@ -73,7 +73,7 @@ template <class Function>
 void record_one(const char* op, TensorState& out, const Handle& input, Function rule) {
   if (!is_recorded(input)) return;
   Recording recording;
-  recording.add(input, Rule{rule});
+  recording.add(input, Rule{std::move(rule)});
   recording.finish(op, out);
 }
 

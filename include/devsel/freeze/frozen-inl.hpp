@@ -58,8 +58,7 @@ DEVSEL_INLINE const AnyTensor& tensor_at(const char* kind, const Tensors& tensor
 }  // namespace detail::freezing
 
 DEVSEL_INLINE FrozenBase::FrozenBase(detail::freezing::Forward forward,
-                                     const std::vector<AnyTensor>& examples, bool is_dynamic)
-    : threads_{detail::cpu::max_threads} {
+                                     const std::vector<AnyTensor>& examples, bool is_dynamic) {
   namespace freezing = detail::freezing;
   if (is_dynamic) {
     retracer_ = std::make_shared<freezing::Retracer>();

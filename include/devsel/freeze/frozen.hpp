@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -86,7 +87,7 @@ class FrozenBase : public detail::Printable {
 
   std::shared_ptr<detail::freezing::Retracer> retracer_;  ///< Null if the shapes are fixed.
   std::vector<std::unique_ptr<detail::freezing::Runner>> runners_;  ///< The present one is first.
-  int threads_;
+  int threads_ = std::numeric_limits<int>::max();
 };
 
 /// What `freeze` gives, for a model that returns a Result.

@@ -20,6 +20,18 @@ struct Move {
   std::uintptr_t to;
 };
 
+/// One of the pointers in a struct.
+struct PointerField {
+  template <class T>
+  PointerField(T* const& field) : address{reinterpret_cast<std::uintptr_t>(&field)} {}
+
+  std::size_t position_in(const void* whole) const {
+    return address - reinterpret_cast<std::uintptr_t>(whole);
+  }
+
+  std::uintptr_t address;
+};
+
 /// A kernel that owns its struct, and knows where the pointers in that are.
 class KernelCopy {
  public:
@@ -28,12 +40,11 @@ class KernelCopy {
         bytes_(static_cast<const std::byte*>(kernel.arguments),
                static_cast<const std::byte*>(kernel.arguments) + kernel.size) {}
 
-  /// `fields` are the addresses of the kernel's pointers.
   template <class Kernel>
-  static KernelCopy of(const Kernel& kernel, std::initializer_list<const void*> fields,
+  static KernelCopy of(const Kernel& kernel, std::initializer_list<PointerField> fields,
                        std::type_identity_t<CudaLauncher<Kernel>> on_cuda = nullptr) {
     KernelCopy copy{erased(kernel, on_cuda)};
-    for (const void* field : fields) copy.pointers.push_back(distance(&kernel, field));
+    for (const PointerField field : fields) copy.pointers.push_back(field.position_in(&kernel));
     return copy;
   }
 
@@ -79,13 +90,13 @@ class KernelCopy {
     std::memcpy(bytes_.data() + position, &part, sizeof part);
   }
 
-  /// Puts `item` after the struct. `fields` are the addresses of its pointers.
+  /// Puts `item` after the struct.
   template <class Item>
-  void append(const Item& item, std::span<const void* const> fields) {
+  void append(const Item& item, std::span<const PointerField> fields) {
     const std::size_t start = bytes_.size();
     bytes_.resize(start + sizeof item);
     write(start, item);
-    for (const void* field : fields) pointers.push_back(start + distance(&item, field));
+    for (const PointerField field : fields) pointers.push_back(start + field.position_in(&item));
   }
 
   /// On the CPU, if `target` is null.
@@ -100,10 +111,6 @@ class KernelCopy {
 
  private:
   static constexpr std::size_t word = sizeof(std::uintptr_t);
-
-  static std::size_t distance(const void* whole, const void* field) {
-    return reinterpret_cast<std::uintptr_t>(field) - reinterpret_cast<std::uintptr_t>(whole);
-  }
 
   std::uintptr_t word_at(std::size_t position) const {
     std::uintptr_t value = 0;

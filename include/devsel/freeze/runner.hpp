@@ -116,6 +116,7 @@ class Runner {
 
   void bind(const PlannedStep& step, const std::map<BufferId, std::byte*>& places) {
     std::vector<Move> moves;
+    moves.reserve(step.buffers.size());
     for (const BufferId id : step.buffers)
       moves.push_back({plan->buffers[id].address, plan->buffers[id].bytes,
                        reinterpret_cast<std::uintptr_t>(places.at(id))});

@@ -58,7 +58,7 @@ void replace_tensors(X& x, const Replace& replace) {
     std::vector<AnyTensor> tensors(x.begin(), x.end());
     replace_tensors(tensors, replace);
     x = {x.names(), std::move(tensors)};
-  } else if constexpr (requires { std::tuple_size<X>::value; }) {
+  } else if constexpr (requires { sizeof(std::tuple_size<X>); }) {
     std::apply(in_each, x);
   } else if constexpr (requires { x.begin(); }) {
     for (auto& item : x) replace_tensors(item, replace);

@@ -206,7 +206,7 @@ struct Trace {
     };
     const StridedCopy kernel{first(to), first(from), size,
                              Walk<2>::over(to.layout.shape, {&to.layout, &from.layout})};
-    return {KernelCopy::of(kernel, {&kernel.out, &kernel.in}, cuda_launcher<StridedCopy>()),
+    return {KernelCopy::of(kernel, {kernel.out, kernel.in}, cuda_launcher<StridedCopy>()),
             {from},
             {to}};
   }

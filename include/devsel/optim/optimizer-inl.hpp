@@ -223,6 +223,7 @@ DEVSEL_INLINE void Optimizer::append_group(const std::vector<AnyTensor>& paramet
 
   // The masters are made first, so that running out of memory changes nothing.
   std::vector<ParameterState> added;
+  added.reserve(group.params_.size());
   for (const AnyTensor& parameter : group.params_) added.push_back({detail::master_for(parameter)});
   states_.reserve(states_.size() + added.size());
   groups_.push_back(std::move(group));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <map>
 #include <optional>
 
@@ -24,8 +25,8 @@ class FreeRanges {
   void give_back(std::size_t begin, std::size_t bytes) {
     std::size_t end = begin + bytes;
     if (const auto after = ends_.extract(end)) end = after.mapped();
-    auto before = ends_.lower_bound(begin);
-    if (before != ends_.begin() && (--before)->second == begin) begin = before->first;
+    const auto next = ends_.lower_bound(begin);
+    if (next != ends_.begin() && std::prev(next)->second == begin) begin = std::prev(next)->first;
     ends_[begin] = end;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -17,15 +18,16 @@ inline void remove_dead_steps(Trace& trace) {
   }
 
   std::vector<Step> kept;
-  for (auto step = trace.steps.rbegin(); step != trace.steps.rend(); ++step) {
-    const std::vector<BufferId> writes = step->writes();
-    const bool checks = step->replayed && !step->replayed->kernel.reporters.empty();
+  for (std::size_t i = trace.steps.size(); i-- > 0;) {
+    Step& step = trace.steps[i];
+    const std::vector<BufferId> writes = step.writes();
+    const bool checks = step.replayed && !step.replayed->kernel.reporters.empty();
     if (!checks && std::ranges::none_of(writes, [&](BufferId buffer) { return is_needed[buffer]; }))
       continue;
 
-    for (const BufferId buffer : step->reads()) is_needed[buffer] = true;
+    for (const BufferId buffer : step.reads()) is_needed[buffer] = true;
     for (const BufferId buffer : writes) is_needed[buffer] = true;
-    kept.push_back(std::move(*step));
+    kept.push_back(std::move(step));
   }
   trace.steps.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
 }

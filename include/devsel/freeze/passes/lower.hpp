@@ -112,11 +112,12 @@ class Lowering {
 
     const cpu::Layer& layer = kernel.layer;
     KernelCopy copy =
-        KernelCopy::of(kernel, {&layer.out, &layer.in.data, &layer.weights, &layer.epilogue.scale,
-                                &layer.epilogue.shift, &layer.epilogue.residual});
+        KernelCopy::of(kernel, {layer.out, layer.in.data, layer.weights, layer.epilogue.scale,
+                                layer.epilogue.shift, layer.epilogue.residual});
     for (const cpu::Link& link : links) {
-      std::vector<const void*> fields;
-      for (const cpu::LinkSource& source : link.sources) fields.push_back(&source.data);
+      std::vector<PointerField> fields;
+      fields.reserve(cpu::max_link_arity);
+      for (const cpu::LinkSource& source : link.sources) fields.emplace_back(source.data);
       copy.append(link, fields);
     }
     return {name, shapes_of(step), std::move(copy), used_,

@@ -133,8 +133,8 @@ class SpelledAttention {
     if (found.bias) reads.push_back(*found.bias);
     const Attend<float> kernel = attend(*match, mix, found, all);
     const cpu::Head<float>& head = kernel.first;
-    return Replayed{KernelCopy::of(kernel, {&kernel.out, &head.query.data, &head.key.data,
-                                            &head.value.data, &head.bias.data}),
+    return Replayed{KernelCopy::of(kernel, {kernel.out, head.query.data, head.key.data,
+                                            head.value.data, head.bias.data}),
                     reads, launch.writes};
   }
 

@@ -23,11 +23,12 @@ class SpelledNorms {
   /// From the last step, so that a norm is found with its weight and its bias.
   static void replace(Trace& trace) {
     const SpelledNorms norms{trace};
-    for (auto step = trace.steps.rbegin(); step != trace.steps.rend(); ++step) {
-      if (step->formulas.empty()) continue;
-      const View result{step->result(), Layout::contiguous(step->formulas.front().shape)};
+    for (std::size_t i = trace.steps.size(); i-- > 0;) {
+      Step& step = trace.steps[i];
+      if (step.formulas.empty()) continue;
+      const View result{step.result(), Layout::contiguous(step.formulas.front().shape)};
       if (const std::optional<Norm> norm = norms.with_parameters(result))
-        *step = norms.step_for(*norm, result);
+        step = norms.step_for(*norm, result);
     }
   }
 
@@ -158,8 +159,8 @@ class SpelledNorms {
                                                    .eps = norm.eps,
                                                    .centers = norm.centers};
     return {norm.centers ? "layer_norm" : "rms_norm",
-            Replayed{KernelCopy::of(kernel, {&kernel.out, &kernel.used.values, &kernel.in,
-                                             &kernel.weight, &kernel.bias}),
+            Replayed{KernelCopy::of(kernel, {kernel.out, kernel.used.values, kernel.in,
+                                             kernel.weight, kernel.bias}),
                      {norm.in, weight, bias},
                      {result, used}}};
   }

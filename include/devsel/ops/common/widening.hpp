@@ -10,7 +10,7 @@ namespace devsel::detail {
 
 template <class X>
 const X& wide_argument(Widening& /*widening*/, const X& argument) {
-  return argument;
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it is passed on at once.
 }
 
 template <HalfPrecision T>

@@ -15,8 +15,10 @@ namespace detail::elementwise {
 /// A scalar is compared as the tensor would hold it, so that `full(0.1) == 0.1` in any type.
 template <class Compare, class T>
 Tensor<bool> compared(const char* op, Operand<T> a, Operand<T> b) {
-  a.scalar = static_cast<T>(a.scalar);
-  b.scalar = static_cast<T>(b.scalar);
+  if constexpr (HalfPrecision<T>) {
+    a.scalar = static_cast<T>(a.scalar);
+    b.scalar = static_cast<T>(b.scalar);
+  }
   return apply<T>(op, Compare{}, a, b);
 }
 

@@ -105,9 +105,9 @@ class DirectLayer {
     const std::int64_t depth = layer_.taps() * layer_.in.channels;
     const std::int64_t width = kernels_.width;
     const std::int64_t panels = divide_up(filters, width);
-    const bool panels_divide = panels % get_num_threads() == 0 || panels >= 8 * get_num_threads();
+    const bool panels_divide = panels % get_num_threads() == 0 || panels / 8 >= get_num_threads();
 
-    if (pixels < filters && (panels_divide || pixels <= 4 * tile_rows)) {
+    if (pixels < filters && (panels_divide || pixels <= std::int64_t{4} * tile_rows)) {
       parallel_for(panels, grain_for(larger(pixels, 4) * depth * width / 16),
                    [&](std::int64_t begin, std::int64_t end) {
                      multiply({0, pixels}, {begin * width, smaller(end * width, filters)});

@@ -171,7 +171,7 @@ inline const PanelKernels& panel_kernels() { return table_for<PanelKernels>(acti
 
 /// The height of the next tile, such that the last is not much lower than the others.
 DEVSEL_ALWAYS_INLINE std::int64_t next_tile_height(std::int64_t remaining) {
-  if (remaining > 3 * tile_rows) return tile_rows;
+  if (remaining > std::int64_t{3} * tile_rows) return tile_rows;
   return divide_up(remaining, divide_up(remaining, tile_rows));
 }
 

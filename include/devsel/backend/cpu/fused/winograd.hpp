@@ -14,8 +14,8 @@ namespace devsel::detail::cpu {
 template <int M>
 class WinogradLayer {
  public:
-  static constexpr int side = M + 2;
-  static constexpr int points = side * side;
+  static constexpr std::int64_t side = M + 2;
+  static constexpr std::int64_t points = side * side;
 
   static bool suits(const Layer& layer) {
     const auto is_plain = [](const SlidingAxis& axis) {
@@ -62,7 +62,7 @@ class WinogradLayer {
         }
         for (std::int64_t i = 0; i < 3 * most; ++i)
           Axis::filter(taps + i, 3 * most, half + i, 3 * most);
-        for (int y = 0; y < side; ++y) {
+        for (std::int64_t y = 0; y < side; ++y) {
           for (std::int64_t i = 0; i < most; ++i)
             Axis::filter(half + (y * 3 * most) + i, most, whole + (y * side * most) + i, most);
         }
@@ -116,7 +116,7 @@ class WinogradLayer {
   }
 
   static void compute_block(const Layer& layer, AxisRange block, float* inputs) {
-    const Kernels& transforms = table_for<Kernels>(active_isa());
+    const auto& transforms = table_for<Kernels>(active_isa());
     const PanelKernels& kernels = panel_kernels();
     const std::int64_t channels = layer.in.channels;
     const std::int64_t count = block.size();

@@ -84,7 +84,7 @@ template <class T>
 class QueryBlock {
  public:
   static constexpr std::int64_t most_queries = 768;
-  static constexpr std::int64_t strip_rows = 2 * tile_rows;
+  static constexpr std::int64_t strip_rows = std::int64_t{2} * tile_rows;
 
   /// `head` gives the sizes, and `height` the most queries in a block.
   QueryBlock(const Head<T>& head, std::int64_t height)
@@ -229,9 +229,7 @@ template <class T>
 void run_on_cpu(const Attend<T>& attend) {
   // Blocks are smaller where there are too few heads to share. No result depends on their size.
   const cpu::Head<T>& first = attend.first;
-  const std::int64_t wanted = attend.heads.count >= 8 * get_num_threads()
-                                  ? 1
-                                  : divide_up(4 * get_num_threads(), attend.heads.count);
+  const std::int64_t wanted = divide_up(std::int64_t{4} * get_num_threads(), attend.heads.count);
   const std::int64_t most = std::clamp<std::int64_t>(
       divide_up(first.query.rows, wanted), cpu::tile_queries, cpu::QueryBlock<T>::most_queries);
   const std::int64_t height = smaller(
