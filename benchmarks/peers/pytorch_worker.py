@@ -1,8 +1,9 @@
 """PyTorch's side of the comparisons; worker.hpp describes what it reads and prints.
 
-    pytorch_worker.py THREADS FASHION_MNIST_FOLDER [--tuned]
+    pytorch_worker.py [--compiled] THREADS FASHION_MNIST_FOLDER [--tuned]
 
 Tuned, it flushes denormals, keeps images channels-last, fuses Adam, and infers in inference_mode.
+Compiled, the CNN and its loss also go through torch.compile.
 """
 
 import functools
@@ -37,7 +38,7 @@ def inference(work: Work, tuned: bool) -> Work:
     return wrapped
 
 
-def cnn_step(batch: int, folder: Path, tuned: bool) -> Work:
+def cnn_step(batch: int, folder: Path, tuned: bool, compiled: bool) -> Work:
     images = read_bytes(folder / "train-images-idx3-ubyte.gz", 16).view(-1, 1, 28, 28) / 255
     labels = read_bytes(folder / "train-labels-idx1-ubyte.gz", 8).long()
     batches = itertools.cycle(zip(images.split(batch)[:-1], labels.split(batch)))
@@ -56,10 +57,14 @@ def cnn_step(batch: int, folder: Path, tuned: bool) -> Work:
     ).to(memory_format=image_format(tuned))
     optimizer = torch.optim.Adam(model.parameters(), lr=1e-3, fused=tuned or None)
 
+    def eager_loss(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        return nn.functional.cross_entropy(model(x), y)
+
+    loss = torch.compile(eager_loss, disable=not compiled)
+
     def step() -> None:
-        x, y = next(batches)
         optimizer.zero_grad()
-        nn.functional.cross_entropy(model(x), y).backward()
+        loss(*next(batches)).backward()
         optimizer.step()
 
     return step
@@ -135,10 +140,10 @@ def layer_pass(direction: str, name: list[str], tuned: bool) -> Work:
     return work
 
 
-def make_case(description: str, folder: Path, tuned: bool) -> Work:
+def make_case(description: str, folder: Path, tuned: bool, compiled: bool) -> Work:
     match description.split():
         case ["cnn-step", batch]:
-            return cnn_step(int(batch), folder, tuned)
+            return cnn_step(int(batch), folder, tuned, compiled)
         case ["minilm", batch, length]:
             return mini_lm(int(batch), int(length), tuned)
         case ["resnet18", batch]:
@@ -161,16 +166,18 @@ def sample(work: Work, calls: int) -> float:
 
 
 def main() -> None:
-    tuned = sys.argv[-1] == "--tuned"
+    tuned, compiled = "--tuned" in sys.argv, "--compiled" in sys.argv
+    threads, folder = (word for word in sys.argv[1:] if not word.startswith("--"))
     torch.set_flush_denormal(tuned)
-    torch.set_num_threads(int(sys.argv[1]))
-    print("PyTorch", "tuned" if tuned else torch.__version__, flush=True)
+    torch.set_num_threads(int(threads))
+    name = "tuned" if tuned else torch.__version__
+    print("torch.compile" if compiled else f"PyTorch {name}", flush=True)
 
     current = None
     for line in sys.stdin:
         calls, description = line.strip().split(maxsplit=1)
         if description != current:
-            current, work = description, make_case(description, Path(sys.argv[2]), tuned)
+            current, work = description, make_case(description, Path(folder), tuned, compiled)
         print(sample(work, int(calls)), flush=True)
 
 

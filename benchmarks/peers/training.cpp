@@ -61,7 +61,8 @@ class Cases {
     arena_.run(name, [&] { model(image); }, arena_.libtorch);
   }
 
-  void step(const char* kind, nn::Sequential<float> model, std::int64_t batch, Peer& peer) {
+  void step(const char* kind, nn::Sequential<float> model, std::int64_t batch, Peer& peer,
+            Worker* compiled = nullptr) {
     const std::string name = fmt::format("{}-step {}", kind, batch);
     if (!arena_.wants(name)) return;
 
@@ -72,7 +73,10 @@ class Cases {
       first = (first + batch) % (all.labels.numel() - batch);
       trainer.step(all.images.narrow(0, first, batch), all.labels.narrow(0, first, batch));
     };
-    arena_.run(name, work, peer);
+    std::vector<Contender> contenders{in_this_process("devsel", work), peer.plain.contender(name),
+                                      peer.tuned.contender(name)};
+    if (compiled != nullptr) contenders.push_back(compiled->contender(name));
+    arena_.run(name, contenders);
   }
 
   template <class Consume>
@@ -110,7 +114,9 @@ void compare_training(Arena& arena) {
   Trainer trainer{example::mlp()};
   cases.epoch("mlp-epoch", 128, [&](const auto& x, const auto& y) { trainer.step(x, y); });
   cases.epoch("loader", 128, [](const auto& /*x*/, const auto& /*y*/) {});
-  cases.step("cnn", cnn(), 64, arena.pytorch);
+  Peer compiled = arena.peer({arena.options.python, arena.options.pytorch_worker, "--compiled"},
+                             arena.options.data);
+  cases.step("cnn", cnn(), 64, arena.pytorch, &compiled.tuned);
 }
 
 }  // namespace peers

@@ -3,9 +3,11 @@
 // Direct convolution, which reads patches in place, is faster where windows overlap and a row of
 // outputs fills the SIMD vectors. Otherwise, as with a 1x1 kernel or one as wide as the image, the
 // patches are unfolded (im2col). A depthwise convolution has no matrix product, and so has kernels
-// of its own. The choice does not depend on the number of threads.
+// of its own. A float 3x3 convolution of many channels uses Winograd's method. The choice does not
+// depend on the number of threads.
 
 #include <cstdint>
+#include <devsel/ops/convolution/cpu/winograd.hpp>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/ops/convolution/cpu/depthwise.hpp>
@@ -84,8 +86,21 @@ bool try_depthwise(const ConvolveWeightGradient<T>& kernel, const PlaneLayout& l
   return all_finite(kernel.out, kernel.plan.weight_size());
 }
 
+/// Its transforms subtract, and so turn an infinity into NaN.
+template <class Kernel>
+bool try_winograd([[maybe_unused]] const Kernel& kernel) {
+  if constexpr (std::same_as<decltype(kernel.out), float*>) {
+    using T = std::remove_pointer_t<decltype(kernel.out)>;
+    if (!suits_winograd(kernel.plan)) return false;
+    WinogradConvolution<T>::run(kernel);
+    return all_finite(kernel.out, result_size(kernel));
+  }
+  return false;
+}
+
 template <class Kernel>
 void convolve(const Kernel& kernel) {
+  if (try_winograd(kernel)) return;
   const PlaneLayout layout{kernel.plan.windows};
   if (is_depthwise(kernel.plan) && try_depthwise(kernel, layout)) return;
   if (suits_direct(kernel, layout)) return convolve_direct(kernel, layout, active_isa());

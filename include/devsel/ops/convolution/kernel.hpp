@@ -121,6 +121,21 @@ struct ConvolveWeightGradient {
   ConvolutionPlan plan;
 };
 
+template <class T>
+std::int64_t result_size(const Convolve<T>& kernel) {
+  return kernel.plan.batch * kernel.plan.output_size();
+}
+
+template <class T>
+std::int64_t result_size(const ConvolveInputGradient<T>& kernel) {
+  return kernel.plan.batch * kernel.plan.input_size();
+}
+
+template <class T>
+std::int64_t result_size(const ConvolveWeightGradient<T>& kernel) {
+  return kernel.plan.weight_size();
+}
+
 /// im2col: copies planes into patches[planes, taps, windows].
 template <FloatingPoint T>
 struct UnfoldPatches {

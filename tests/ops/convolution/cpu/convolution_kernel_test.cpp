@@ -68,6 +68,12 @@ void check_against_definition(const ConvolutionPlan& plan, std::mt19937& random)
 
   for (const detail::cpu::Isa isa : cpu_fixtures::supported_isas()) {
     const auto gives = [&](const std::vector<T>& expected, auto kernel) {
+      std::vector<T> chosen(expected.size(), std::numeric_limits<T>::quiet_NaN());
+      kernel.out = chosen.data();
+      if (std::same_as<T, float> && detail::cpu::suits_winograd(plan)) {
+        return detail::cpu::try_winograd(kernel) && chosen == expected;
+      }
+
       std::vector<T> direct(expected.size(), std::numeric_limits<T>::quiet_NaN());
       std::vector<T> unfolded = direct;
       kernel.out = direct.data();
@@ -136,6 +142,37 @@ TEMPLATE_TEST_CASE("a convolution is right across the edges of its blocks", "[cp
     CAPTURE(&plan - plans);
     check_against_definition<TestType>(plan, random);
   }
+}
+
+TEST_CASE("Winograd's method is exact on small integers", "[cpu]") {
+  std::mt19937 random{13};
+  const ConvolutionPlan plans[] = {
+      {17, 24, 24, 1, {axis(7, 3, 1, 1), axis(6, 3, 1, 1)}},  // Several images in a block.
+      {1, 17, 70, 1, {axis(25, 3), axis(26, 3)}},  // Several blocks, and a narrow last panel.
+      {2, 67, 19, 1, {axis(12, 3, 1, 3), axis(15, 3, 1, 2)}}};  // Windows that are all padding.
+
+  for (const ConvolutionPlan& plan : plans) {
+    CAPTURE(&plan - plans);
+    REQUIRE(detail::cpu::suits_winograd(plan));
+    check_against_definition<float>(plan, random);
+  }
+}
+
+TEST_CASE("a huge or infinite pixel changes only the windows that hold it", "[cpu]") {
+  const ConvolutionPlan plan{1, 24, 24, 1, {axis(24, 3, 1, 1), axis(24, 3, 1, 1)}};
+  REQUIRE(detail::cpu::suits_winograd(plan));
+  const float odd = GENERATE(0x1p100F, std::numeric_limits<float>::infinity());
+  std::vector<float> in(static_cast<std::size_t>(plan.input_size()), 1);
+  in[(5 * 24) + 8] = odd;
+  const std::vector<float> weight(static_cast<std::size_t>(plan.weight_size()), 1);
+
+  std::vector<float> expected(static_cast<std::size_t>(plan.output_size()));
+  for_each_term(plan, [&](std::int64_t o, std::int64_t i, std::int64_t /*w*/) {
+    expected.begin()[o] += in.begin()[i];
+  });
+  std::vector<float> out(expected.size());
+  run_on_cpu(detail::Convolve<float>{out.data(), in.data(), weight.data(), plan});
+  CHECK(out == expected);
 }
 
 TEST_CASE("patches are read in place only where that wastes little", "[cpu]") {

@@ -167,7 +167,11 @@ constexpr void fill_table(PanelKernels& kernels) {
   }
 }
 
-inline const PanelKernels& panel_kernels() { return table_for<PanelKernels>(active_isa()); }
+/// A template, so that only the programs that call it compile the kernels.
+template <class Kernels = PanelKernels>
+const Kernels& panel_kernels() {
+  return table_for<Kernels>(active_isa());
+}
 
 /// The height of the next tile, such that the last is not much lower than the others.
 DEVSEL_ALWAYS_INLINE std::int64_t next_tile_height(std::int64_t remaining) {

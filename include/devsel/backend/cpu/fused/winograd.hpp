@@ -5,17 +5,20 @@
 
 #include <devsel/backend/cpu/fused/padded_images.hpp>
 #include <devsel/backend/cpu/fused/panel_tile.hpp>
-#include <devsel/backend/cpu/fused/winograd_transforms.hpp>
+#include <devsel/backend/cpu/fused/winograd_squares.hpp>
 
 namespace devsel::detail::cpu {
 
 /// A 3x3 convolution in squares of M x M outputs. Each point of a transformed square is a matrix
 /// product over the channels. The weights are packed by panel, by point and then by channel.
 template <int M>
-class WinogradLayer {
+class WinogradLayer : public WinogradSquares<M> {
+  using Squares = WinogradSquares<M>;
+
  public:
-  static constexpr std::int64_t side = M + 2;
-  static constexpr std::int64_t points = side * side;
+  using Squares::points;
+  using Squares::side;
+  using Squares::squares;
 
   static bool suits(const Layer& layer) {
     const auto is_plain = [](const SlidingAxis& axis) {
@@ -24,11 +27,6 @@ class WinogradLayer {
     const std::int64_t lanes = panel_kernels().lanes;
     return is_plain(layer.windows.rows) && is_plain(layer.windows.columns) && layer.groups == 1 &&
            layer.in.channels >= lanes && layer.filters >= lanes;
-  }
-
-  static std::int64_t squares(const Layer& layer) {
-    return layer.in.count * divide_up(layer.windows.rows.outputs, M) *
-           divide_up(layer.windows.columns.outputs, M);
   }
 
   /// As many as keep their transforms in the cache, but enough to pay for reading the weights.
@@ -95,25 +93,21 @@ class WinogradLayer {
   }
 
  private:
+  using Squares::corner_of;
+  using Squares::plane_size;
   using Axis = WinogradAxis<M>;
+  using Corner = typename Squares::Corner;
 
   struct Kernels {
-    void (*transform_input)(const Layer*, std::int64_t square, float* to, std::int64_t plane);
     void (*transform_output)(const Layer*, std::int64_t square, const float* from,
                              std::int64_t plane, AxisRange filters);
 
     template <class Target>
     static constexpr Kernels of() {
       using S = typename Target::template Vectors<float>;
-      return {&Target::template call<&WinogradLayer::transform_input<S>>,
-              &Target::template call<&WinogradLayer::transform_output<S>>};
+      return {&Target::template call<&WinogradLayer::transform_output<S>>};
     }
   };
-
-  /// An odd number of cache lines, so that the points of a square do not compete for one set.
-  static std::int64_t plane_size(std::int64_t rows, std::int64_t columns) {
-    return round_up(rows * columns, 32) + 16;
-  }
 
   static void compute_block(const Layer& layer, AxisRange block, float* inputs) {
     const auto& transforms = table_for<Kernels>(active_isa());
@@ -121,12 +115,7 @@ class WinogradLayer {
     const std::int64_t channels = layer.in.channels;
     const std::int64_t count = block.size();
     const std::int64_t input_plane = plane_size(count, channels);
-    parallel_for(count, grain_for(2 * points * channels),
-                 [&](std::int64_t begin, std::int64_t end) {
-                   for (std::int64_t i = begin; i < end; ++i)
-                     transforms.transform_input(&layer, block.begin + i, inputs + (i * channels),
-                                                input_plane);
-                 });
+    Squares::transform_inputs(layer, block, inputs, channels);
 
     parallel_for(
         divide_up(layer.filters, kernels.width), 1, [&](std::int64_t begin, std::int64_t end) {
@@ -158,60 +147,6 @@ class WinogradLayer {
                                           sums.data() + (i * kernels.width), plane, filters);
           }
         });
-  }
-
-  /// A square's first output.
-  struct Corner {
-    std::int64_t image;
-    std::int64_t row;
-    std::int64_t column;
-  };
-
-  DEVSEL_ALWAYS_INLINE static Corner corner_of(const Layer& layer, std::int64_t square) {
-    const std::int64_t across = divide_up(layer.windows.columns.outputs, M);
-    const std::int64_t down = divide_up(layer.windows.rows.outputs, M);
-    return {square / across / down, square / across % down * M, square % across * M};
-  }
-
-  template <class S>
-  DEVSEL_ALWAYS_INLINE static void transform_input(const Layer* given, std::int64_t square,
-                                                   float* to, std::int64_t plane) {
-    using Vector = typename S::Vector;
-    const Layer& layer = *given;
-    const Corner corner = corner_of(layer, square);
-    const float* pixels[side][side];
-    for (int y = 0; y < side; ++y) {
-      for (int x = 0; x < side; ++x) {
-        const std::int64_t row = layer.windows.rows.input_at(corner.row, y);
-        const std::int64_t column = layer.windows.columns.input_at(corner.column, x);
-        const bool is_inside =
-            layer.windows.rows.contains(row) && layer.windows.columns.contains(column);
-        pixels[y][x] = is_inside ? layer.in.at(corner.image, row, column) : nullptr;
-      }
-    }
-
-    const std::int64_t channels = layer.in.channels;
-    for (std::int64_t next = 0; next < channels; next += S::lanes) {
-      const std::int64_t channel = smaller(next, channels - S::lanes);
-      Vector half[side][side];
-      for (int y = 0; y < side; ++y) {
-        Vector line[side];
-        DEVSEL_UNROLL
-        for (int x = 0; x < side; ++x)
-          S::load(line[x], pixels[y][x] != nullptr ? pixels[y][x] + channel : no_addend<float>);
-        Axis::input(line, half[y]);
-      }
-      for (int x = 0; x < side; ++x) {
-        Vector line[side];
-        Vector whole[side];
-        DEVSEL_UNROLL
-        for (int y = 0; y < side; ++y) line[y] = half[y][x];
-        Axis::input(line, whole);
-        DEVSEL_UNROLL
-        for (int y = 0; y < side; ++y)
-          S::store(to + (((y * side) + x) * plane) + channel, whole[y]);
-      }
-    }
   }
 
   template <class S>

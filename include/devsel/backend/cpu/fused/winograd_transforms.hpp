@@ -38,6 +38,23 @@ struct WinogradAxis<2> {
     y[0] = m[0] + m[1] + m[2];
     y[1] = m[1] - m[2] + m[3];
   }
+
+  // The transposes of `output` and `filter`, which carry gradients the other way.
+
+  template <class V>
+  DEVSEL_ALWAYS_INLINE static void output_gradient(const V (&y)[2], V (&m)[4]) {
+    m[0] = y[0];
+    m[1] = y[0] + y[1];
+    m[2] = y[0] - y[1];
+    m[3] = y[1];
+  }
+
+  static void filter_gradient(const float* u, std::int64_t from, float* g, std::int64_t to) {
+    const float middle = (u[from] + u[2 * from]) / 2;
+    g[0] = middle - u[0];
+    g[to] = (u[from] - u[2 * from]) / 2;
+    g[2 * to] = middle + u[3 * from];
+  }
 };
 
 /// It interpolates at 0, a, -a, b, -b and infinity. These round less than the usual 1 and 2.
