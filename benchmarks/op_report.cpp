@@ -9,6 +9,7 @@
 #include "arguments.hpp"
 #include "reporting.hpp"
 #include "train/models.hpp"
+#include "whole_models.hpp"
 
 namespace ds = devsel;
 
@@ -112,7 +113,7 @@ void measure_attention(Suite& suite, std::int64_t batch) {
 }
 
 void measure_cnn(Suite& suite, std::int64_t batch) {
-  auto trainees = Trainee::on_each(suite, example::cnn);
+  auto trainees = Trainee<>::on_each(suite, example::cnn);
   const auto step = [&](ds::Device device, const Floats& x, const Indices& labels) {
     return trainees.at(device).step(x, labels);
   };
@@ -130,6 +131,15 @@ void report(bool smoke, const Reporting& reporting) {
     measure_image_ops(suite, smoke ? 1 : 64);
     measure_attention(suite, smoke ? 1 : 32);
     measure_cnn(suite, smoke ? 2 : 128);
+
+    for (const ds::DType precision : {ds::DType::float32, ds::DType::bfloat16}) {
+      const WholeModels models{suite, precision};
+      smoke ? models.resnet_step(4, 64, 2) : models.resnet_step(64, 224, 32);
+      models.gpt_step(
+          smoke ? example::gpt::tiny
+                : example::gpt::Config{.context = 256, .width = 384, .heads = 6, .layers = 6});
+      smoke ? models.frozen_resnet(4, 32) : models.frozen_resnet(64, 224);
+    }
   });
 }
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
+from pytorch_models import gpt, resnet
 from torch import nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, TensorDataset
@@ -47,7 +48,8 @@ def linear(device: str, batch: int, features: str) -> Twin:
 
 def training_step(model: nn.Module, x: torch.Tensor, classes: int) -> Twin:
     optimizer = torch.optim.Adam(model.to(x.device).parameters(), fused=True)
-    labels = torch.arange(len(x), device=x.device) % classes
+    rows = len(x) if x.is_floating_point() else x.numel()
+    labels = torch.arange(rows, device=x.device) % classes
 
     def update(loss: torch.Tensor) -> None:
         optimizer.zero_grad()
@@ -76,6 +78,23 @@ def cnn_step(device: str, batch: int) -> Twin:
 
     model = nn.Sequential(block(1, 16), block(16, 32), nn.Flatten(), nn.Linear(32 * 7 * 7, 10))
     return training_step(model, torch.randn(batch, 1, 28, 28, device=device), 10)
+
+
+def resnet_step(device: str, batch: int, width: str, side: str) -> Twin:
+    images = torch.randn(batch, 3, int(side), int(side), device=device)
+    return training_step(resnet(int(width)), images, 256)
+
+
+def gpt_step(device: str, batch: int, context: str, *sizes: str) -> Twin:
+    ids = torch.randint(256, (batch, int(context)), device=device)
+    return training_step(gpt(int(context), *map(int, sizes)), ids, 256)
+
+
+def resnet_inference(device: str, batch: int, width: str, side: str) -> Twin:
+    model = resnet(int(width)).to(device).eval()
+    images = torch.randn(batch, 3, int(side), int(side), device=device)
+    call: Call = torch.inference_mode()(lambda: model(images))
+    return call
 
 
 def add(device: str, count: int) -> Twin:
@@ -179,6 +198,9 @@ TWINS: dict[str, Callable[..., Twin]] = {
     r"linear, (\d+) to \1 features": linear,
     r"training step, ([\d-]+) with Adam": mlp_step,
     r"training step, CNN": cnn_step,
+    r"ResNet (\d+)-(\d+) step, \w+": resnet_step,
+    r"GPT (\d+)-(\d+)-(\d+)-(\d+) step, \w+": gpt_step,
+    r"frozen ResNet (\d+)-(\d+), \w+": resnet_inference,
     r"add": add,
     r"gelu": gelu,
     r"copy within the host": upload,

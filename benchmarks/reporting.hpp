@@ -49,10 +49,9 @@ auto one_each(const Suite& suite, Make make) {
 }
 
 /// A classifier with its optimiser.
+template <class Model = devsel::nn::Sequential<float>>
 class Trainee {
  public:
-  using Model = devsel::nn::Sequential<float>;
-
   /// One on each device, all with the same weights.
   static std::unordered_map<devsel::Device, Trainee> on_each(
       const Suite& suite, const std::function<Model()>& make_model) {
@@ -63,9 +62,10 @@ class Trainee {
   }
 
   /// Forward, backward and Adam's step. Returns the loss.
-  Floats step(const Floats& x, const devsel::Tensor<std::int64_t>& labels) {
+  template <class Input>
+  Floats step(const Input& x, const devsel::Tensor<std::int64_t>& labels) {
     optimizer_.zero_grad();
-    const Floats loss = devsel::cross_entropy(model_(x), labels);
+    const Floats loss = devsel::cross_entropy(model_(x).flatten(0, -2), labels);
     loss.backward();
     optimizer_.step();
     return loss.detach();

@@ -140,7 +140,7 @@ class Gpt(nn.Module):  # type: ignore[misc]
         self.apply(lambda m: isinstance(m, nn.Linear) and nn.init.normal_(m.weight, 0, 0.02))
 
     def forward(self, ids: Tensor) -> Tensor:
-        x = self.tokens(ids) + self.positions(torch.arange(ids.size(1)))
+        x = self.tokens(ids) + self.positions(torch.arange(ids.size(1), device=ids.device))
         for block in self.blocks:
             x = block(x)
         return self.head(self.norm(x))

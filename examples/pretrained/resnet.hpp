@@ -48,15 +48,21 @@ inline nn::Sequential<float> make_layer(std::int64_t in, std::int64_t out, std::
 }
 
 struct ResNet18 : nn::Module<ResNet18> {
-  nn::Conv2d<float> conv1{3, 64, 7, {.stride = 2, .padding = 3, .bias = false}};
-  nn::BatchNorm2d<float> bn1{64};
+  nn::Conv2d<float> conv1;
+  nn::BatchNorm2d<float> bn1;
   nn::MaxPool2d maxpool{3, {.stride = 2, .padding = 1}};
-  nn::Sequential<float> layer1 = make_layer(64, 64, 1);
-  nn::Sequential<float> layer2 = make_layer(64, 128, 2);
-  nn::Sequential<float> layer3 = make_layer(128, 256, 2);
-  nn::Sequential<float> layer4 = make_layer(256, 512, 2);
+  nn::Sequential<float> layer1, layer2, layer3, layer4;
   nn::AdaptiveAvgPool2d global_pool{1};
-  nn::Linear<float> fc{512, 1000};
+  nn::Linear<float> fc;
+
+  explicit ResNet18(std::int64_t width = 64, std::int64_t classes = 1000)
+      : conv1{3, width, 7, {.stride = 2, .padding = 3, .bias = false}},
+        bn1{width},
+        layer1(make_layer(width, width, 1)),
+        layer2(make_layer(width, 2 * width, 2)),
+        layer3(make_layer(2 * width, 4 * width, 2)),
+        layer4(make_layer(4 * width, 8 * width, 2)),
+        fc{8 * width, classes} {}
 
   /// From normalised images, [N, 3, H, W], to the logits of ImageNet's classes.
   Tensor forward(const Tensor& images) const {

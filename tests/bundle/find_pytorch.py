@@ -1,4 +1,4 @@
-"""Prints whether PyTorch has CUDA, and each folder where pip put a cuBLAS for it.
+"""Prints whether PyTorch has CUDA, and each folder where pip put a cuBLAS or a cuDNN for it.
 
 It does not import PyTorch, which can take many seconds.
 """
@@ -18,6 +18,7 @@ if torch is not None and torch.origin is not None:
     folders.insert(0, package.parent)
 
 # CUDA 13's wheels use nvidia/cu13/lib, and CUDA 12's nvidia/cublas/lib.
-libraries = (path for folder in folders for path in folder.glob("nvidia/*/lib/libcublas.so.*"))
-for folder in dict.fromkeys(library.parent for library in libraries):
-    print("cublas", folder)
+for name in ("cublas", "cudnn"):
+    libraries = (path for each in folders for path in each.glob(f"nvidia/*/lib/lib{name}.so.*"))
+    for folder in dict.fromkeys(library.parent for library in libraries):
+        print(name, folder)

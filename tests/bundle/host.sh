@@ -64,6 +64,7 @@ step_python() {
   pytorch=$(sed -n 's/^pytorch //p' "$log")
   pytorch=${pytorch:-absent}
   wheel_libraries=$(sed -n 's/^cublas //p' "$log" | paste -sd:)
+  wheel_cudnn=$(sed -n 's/^cudnn //p' "$log" | paste -sd:)
 
   case $pytorch in
     absent) note "PyTorch: not found by $python; set PYTHON to an interpreter that has it" ;;
@@ -80,6 +81,10 @@ step_cublas() {
   if ! grep -q '^cuBLAS  */' "$work/logs/device_info.txt" && [[ -n $wheel_libraries ]]; then
     library_path+=:$wheel_libraries
   fi
+  if ! grep -q '^cuDNN  */' "$work/logs/device_info.txt" && [[ -n $wheel_cudnn ]]; then
+    library_path+=:$wheel_cudnn
+  fi
   command_for device_info --device "$device"
   attempt has_cublas "${command[@]}"
+  grep -q '^cuDNN  */' "$log" || note "cuDNN is missing, so convolutions take the built-in kernel"
 }

@@ -24,7 +24,7 @@ work=$(mktemp -d)
 trap 'rm -rf -- "$work"' EXIT
 bundle=$work/bundle
 rm -rf -- "$destination"
-mkdir -p "$work/bin" "$bundle"/{lib,scripts,fashion-mnist,tests/interop}
+mkdir -p "$work/bin" "$bundle"/{lib,scripts,fashion-mnist,tests/interop,examples/ports}
 
 for program in "${programs[@]}"; do
   cp "$program" "$work/bin"
@@ -42,7 +42,8 @@ cp "$(command -v xz)" "$bundle/lib"
 cp "$scripts/run.sh" "$bundle/run"
 cp "$scripts/plan.txt" "$bundle"
 cp "$scripts"/{results,supervise,host,checks,steps}.sh "$scripts/find_pytorch.py" \
-  "$root"/benchmarks/{report_pytorch,pytorch_twins,pytorch_settings}.py "$bundle/scripts"
+  "$root"/benchmarks/{report_pytorch,pytorch_{twins,settings,models}}.py "$bundle/scripts"
+cp "$root/examples/ports/twins.py" "$bundle/examples/ports"
 cp -r "$root/tests/fixtures" "$bundle/tests"
 (cd "$root/tests" && find . -name '*reference.txt' -exec cp --parents -t "$bundle/tests" {} +)
 cp "$root"/tests/interop/*.py "$bundle/tests/interop"

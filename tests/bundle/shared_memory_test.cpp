@@ -41,8 +41,13 @@ TEST_CASE("reductions combine their teams' results") {
 
 TEST_CASE("softmax and cross_entropy combine a peak and then a total") {
   Floats::for_each([]<class T>() {
-    const auto rows = [](Device where) { return digits<T>({3, 300}, where); };
+    const auto rows = [](Device where) { return digits<T>({3, 600}, where); };
     check_against_cpu("softmax", [&](Device where) { return softmax(rows(where), 1); });
+    check_against_cpu("softmax's gradient", [&](Device where) {
+      const auto x = rows(where).requires_grad_();
+      softmax(x, 1).backward(x.detach());
+      return x.grad();
+    });
     check_against_cpu("cross_entropy", [&](Device where) {
       return cross_entropy(rows(where), digits<std::int64_t>({3}, where));
     });
@@ -64,8 +69,8 @@ Tensor<T> with_gradients(const Shape& shape, Device where, Normalize normalize) 
 TEST_CASE("normalisation and its gradients sum each group") {
   Floats::for_each([]<class T>() {
     check_against_cpu("layer_norm", [](Device where) {
-      return with_gradients<T>({12, 200}, where, [](auto& x, auto& weight, auto& bias) {
-        return layer_norm(x, {200}, weight, bias);
+      return with_gradients<T>({12, 600}, where, [](auto& x, auto& weight, auto& bias) {
+        return layer_norm(x, {600}, weight, bias);
       });
     });
     check_against_cpu("batch_norm", [](Device where) {
@@ -115,8 +120,27 @@ TEST_CASE("a product and a transposing copy work through several tiles") {
   });
 }
 
+TEST_CASE("attention and its gradients work through several tiles") {
+  Floats::for_each([]<class T>() {
+    check_against_cpu("attention", [](Device where) {
+      const auto x = (digits<T>({1, 70, 18}, where) / 16).requires_grad_();
+      const auto y = scaled_dot_product_attention(x, x, x, {.is_causal = true});
+      y.backward(x.detach());
+      return cat({y.detach(), x.grad()});
+    });
+  });
+}
+
+TEST_CASE("a block sorts a row, and keeps the best of a long one") {
+  AllTypes::for_each([]<class T>() {
+    check_against_cpu("argsort", [](Device where) { return argsort(digits<T>({2, 70}, where)); });
+  });
+  check_against_cpu("topk",
+                    [](Device where) { return topk(digits<float>({2500}, where), 3).indices; });
+}
+
 TEST_CASE("Thrust sorts and scans within one block and across several") {
-  for (const std::int64_t length : {200, 6000}) {
+  for (const std::int64_t length : {2100, 6000}) {
     check_against_cpu("argsort",
                       [&](Device where) { return argsort(digits<float>({length}, where)); });
     check_against_cpu("cumsum",

@@ -54,6 +54,10 @@ step_train_cnn() {
 
 # The tests
 
+step_libraries() {
+  needs_gpu && program tests_pass device_tests '[libraries]'
+}
+
 step_device_tests() {
   local filter=()
   has_gpu || filter=('~[cuda]')

@@ -24,6 +24,12 @@ devsel_add_simulated_test("all device tests in one process" device_tests_simulat
 devsel_add_simulated_test("matrix products with cuBLAS hidden" device_tests_simulated
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_HIDE=cublas ARGS "matrix products*"
   LABELS tests/ops/matmul)
+devsel_add_simulated_test("the library paths with every library hidden" device_tests_simulated
+  ENV DEVSEL_TEST_DEVICE=cuda:0 "DEVSEL_SIM_HIDE=cublas cublasLt cudnn" ARGS [libraries]
+  LABELS tests/runtime)
+devsel_add_simulated_test("convolutions with cuDNN hidden" device_tests_simulated
+  ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_HIDE=cudnn ARGS "*convolutions agree with PyTorch"
+  LABELS tests/ops/convolution)
 
 add_test(NAME "simulator: forget earlier launches"
   COMMAND ${CMAKE_COMMAND} -E rm -f ${coverage}/registered.txt ${coverage}/launched.txt)

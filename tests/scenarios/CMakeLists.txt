@@ -8,8 +8,8 @@ target_include_directories(${archive} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
 target_include_directories(${archive} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 devsel_link_simulated_program(scenario_tests ${archive} test_support)
 
-devsel_add_simulated_test("status with cuBLAS and NVML hidden" scenario_tests_simulated
-  ENV "DEVSEL_SIM_HIDE=cublas nvml" ARGS [hidden-libraries])
+devsel_add_simulated_test("status with every library hidden" scenario_tests_simulated
+  ENV "DEVSEL_SIM_HIDE=cublas cublasLt cudnn nvml" ARGS [hidden-libraries])
 devsel_add_simulated_test("cuBLAS in a Python environment" scenario_tests_simulated
   ENV DEVSEL_SIM_HIDE=cublas ARGS [cublas-off-the-path])
 

@@ -52,6 +52,13 @@ TEST_CASE("without cuBLAS the status says so and matmul is right", "[.][hidden-l
   CHECK(sim::counters().gemms == 0);
 }
 
+TEST_CASE("without cuDNN and cuBLASLt the status says so", "[.][hidden-libraries]") {
+  const cuda::Status status = cuda::status();
+  check_contains(status.message, "cuDNN could not be loaded");
+  check_contains(status.message, "cuBLASLt could not be loaded");
+  CHECK((status.cudnn_path + status.cublas_lt_path).empty());
+}
+
 TEST_CASE("without NVML utilisation is absent", "[.][hidden-libraries]") {
   CHECK_FALSE(cuda::utilization(0).has_value());
 }

@@ -3,25 +3,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "simulator/control.hpp"
+#include "scenarios/cost.hpp"
 #include "support/device.hpp"
-#include "train/models.hpp"
 
 namespace devsel::test::traffic_test {
 
 constexpr const char* gpu = "cuda:1";
-
-template <class Work>
-sim::Counters cost_of(Work work) {
-  cuda::synchronize(gpu);
-  sim::configure(&sim::Settings::count_traffic, true);
-  sim::reset_counters();
-
-  (void)work();
-  cuda::synchronize(gpu);
-  sim::configure(&sim::Settings::count_traffic, false);
-  return sim::counters();
-}
 
 /// 1 if every byte of every sector that a warp touched was asked for.
 double sectors_per_byte(const sim::Counters& cost) {
@@ -126,40 +113,57 @@ TEST_CASE("an optimiser and clipping take 80 tensors in a launch and pass over t
   CHECK(warm_step(optim::SGD{parameters}).launches == 2);
 }
 
-struct Budget {
-  std::int64_t launches;
-  std::int64_t kernel_bytes;
-  std::int64_t gemms;
-  std::int64_t gemm_bytes;
-};
-
-void check_training_step(nn::Sequential<float> model, std::int64_t batch, const Budget& budget) {
-  model.to(gpu);
-  optim::Adam optimizer{model.parameters()};
-  (void)optimizer.state_dict();  // Makes the moments, as a first step would.
-  const auto images = rand({batch, 1, 28, 28}).to(gpu);
-  const auto labels = zeros<std::int64_t>({batch}, gpu);
-
-  const sim::Counters cost = cost_of([&] {
-    optimizer.zero_grad();
-    cross_entropy(model(images), labels).backward();
-    optimizer.step();
-  });
-  CHECK(cost.launches <= budget.launches);
-  CHECK(cost.traffic.bytes <= budget.kernel_bytes);
-  CHECK(cost.gemms <= budget.gemms);
-  CHECK(cost.gemm_bytes <= budget.gemm_bytes);
-  CHECK(cost.copied_bytes + cost.memsets == 0);
+/// `work` moves at most 1.2 times `least` floats, and nearly all of them in packets.
+template <class Work>
+void check_near_least(const char* op, std::int64_t least, Work work) {
+  const sim::Traffic traffic = cost_of(work).traffic;
+  const double ratio = static_cast<double>(traffic.bytes) / static_cast<double>(4 * least);
+  CAPTURE(op, ratio);
+  CHECK(ratio <= 1.2);
+  CHECK(traffic.wide_bytes >= traffic.bytes * 9 / 10);
 }
 
-TEST_CASE("a training step stays within its launches and bytes") {
-  manual_seed(1);
-  check_training_step(
-      example::mlp(), 64,
-      {.launches = 18, .kernel_bytes = 7'405'156, .gemms = 8, .gemm_bytes = 2'947'584});
-  check_training_step(
-      example::cnn(), 4,
-      {.launches = 44, .kernel_bytes = 14'184'148, .gemms = 8, .gemm_bytes = 2'603'360});
+/// Checks `op` and then its gradient, which need `forward` and `backward` passes over the tensor.
+template <class Op>
+void check_passes(const char* name, const Shape& shape, int forward, int backward, Op op) {
+  const auto x = rand(shape).to(gpu).requires_grad_();
+  Tensor<float> y;
+  check_near_least(name, forward * x.numel(), [&] { y = op(x); });
+  check_near_least(name, backward * x.numel(),
+                   [&] { return autograd::grad({y}, {x}, {x.detach()}); });
+}
+
+TEST_CASE("softmax, the normalisations and dropout move little more than they must") {
+  const auto weight = ones({1024}, gpu).requires_grad_();
+  check_passes("softmax", {16, 1024}, 2, 3, [](const auto& x) { return softmax(x, 1); });
+  check_passes("dropout", {16, 1024}, 2, 2, [](const auto& x) { return dropout(x, 0.5); });
+  check_passes("layer_norm", {320, 1024}, 2, 3,
+               [&](const auto& x) { return layer_norm(x, {1024}, weight, weight); });
+
+  // A group of more than 4096 floats does not fit in a block, and must be read twice.
+  const auto scale = ones({2}, gpu).requires_grad_();
+  check_passes("long softmax", {1, 40'960}, 3, 5, [](const auto& x) { return softmax(x, 1); });
+  check_passes("batch_norm", {8, 2, 64, 64}, 3, 5, [&](const auto& x) {
+    return batch_norm(x, {}, {}, scale, scale, /*training=*/true);
+  });
+  check_passes("group_norm", {1, 2, 128, 128}, 3, 5,
+               [&](const auto& x) { return group_norm(x, 1, scale, scale); });
+}
+
+TEST_CASE("whole rows are gathered 16 bytes at a time") {
+  const auto table = ones({10, 64}, gpu);
+  const auto ids = arange(10, gpu);
+  CHECK(cost_of([&] { return embedding(ids, table); }).traffic.wide_bytes == 2 * 4 * table.numel());
+}
+
+TEST_CASE("attention is one kernel each way, and holds no scores") {
+  const auto x = ones({1, 192, 4}, gpu).requires_grad_();
+  cuda::reset_peak_memory_stats(gpu);
+  Tensor<float> y;
+  CHECK(cost_of([&] { y = scaled_dot_product_attention(x, x, x, {.dropout_p = 0.1}); }).launches ==
+        1);
+  y.backward(x.detach());
+  CHECK(cuda::max_memory_allocated(gpu) < 4 * 192 * 192 / 3);
 }
 
 }  // namespace devsel::test::traffic_test

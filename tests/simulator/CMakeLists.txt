@@ -53,9 +53,24 @@ devsel_add_stand_in(devsel_sim_cublas cublas ${CUDAToolkit_VERSION_MAJOR} "cubla
   cublas/gemm.cpp cublas/handle.cpp)
 target_link_libraries(devsel_sim_cublas PRIVATE devsel_sim_cudart)
 
+devsel_add_stand_in(devsel_sim_cublas_lt cublasLt ${CUDAToolkit_VERSION_MAJOR} "cublasLt*;"
+  cublas_lt/matmul.cpp)
+target_link_libraries(devsel_sim_cublas_lt PRIVATE devsel_sim_cudart)
+
 devsel_add_stand_in(devsel_sim_nvml nvidia-ml 1 "nvml*;" nvml/nvml.cpp)
 target_link_libraries(devsel_sim_nvml PRIVATE devsel_sim_cudart)
 
-add_custom_target(devsel_simulator DEPENDS devsel_sim_cudart devsel_sim_cublas devsel_sim_nvml)
+add_custom_target(devsel_simulator DEPENDS
+  devsel_sim_cudart devsel_sim_cublas devsel_sim_cublas_lt devsel_sim_nvml)
+
+# cuDNN is not part of the toolkit. Without its header there is no stand-in, and `run` hides it.
+if(DEVSEL_CUDNN_INCLUDE_DIR)
+  file(GLOB cudnn_sources CONFIGURE_DEPENDS cudnn/*.cpp)
+  devsel_add_stand_in(devsel_sim_cudnn cudnn_cnn 9 "cudnn*;" ${cudnn_sources})
+  target_include_directories(devsel_sim_cudnn SYSTEM PRIVATE ${DEVSEL_CUDNN_INCLUDE_DIR})
+  target_link_libraries(devsel_sim_cudnn PRIVATE devsel_sim_cudart)
+  set_target_properties(devsel_sim_cudnn PROPERTIES UNITY_BUILD ON)
+  add_dependencies(devsel_simulator devsel_sim_cudnn)
+endif()
 
 add_subdirectory(tests)

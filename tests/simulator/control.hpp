@@ -28,6 +28,9 @@ struct Settings {
   int compute_capability = 90;  ///< Major * 10 + minor.
   bool peer_access = true;      ///< What cudaDeviceCanAccessPeer answers.
   bool cublas = true;           ///< If false, cublasCreate fails.
+  bool cublas_lt = true;        ///< If false, cublasLtCreate fails.
+  bool cudnn = true;            ///< If false, cudnnCreate fails.
+  bool relu_keeps_nan = true;   ///< In cuBLASLt, whose manual does not say.
   bool nvml = true;             ///< If false, nvmlInit fails.
   int utilization = 37;         ///< The percentage that NVML reports.
   int not_ready_answers = 2;    ///< Queries of pending work answer "not ready" this many times.
@@ -54,12 +57,12 @@ struct Fault {
   static constexpr int any_device = -1;
   static constexpr int always = -1;
 
-  /// A runtime, cuBLAS or NVML function, without `_v2` or `_64`: "cudaMalloc", "cublasSgemm".
+  /// A function of the runtime or a library, without `_v2` or `_64`: "cudaMalloc", "cublasSgemm".
   /// Every kernel launch is "cudaLaunchKernel", and cudaMallocHost is "cudaHostAlloc".
   /// Empty matches every runtime and cuBLAS call except those that only report errors; a cuBLAS
   /// call matched in that way returns CUBLAS_STATUS_EXECUTION_FAILED.
   std::string call = {};
-  int error = 999;          ///< A cudaError_t, cublasStatus_t or nvmlReturn_t.
+  int error = 999;          ///< Of the type that the function returns.
   int device = any_device;  ///< The device that the call names, or else the current one.
   int skip = 0;             ///< Matching calls that succeed first.
   int times = 1;            ///< Matching calls that fail, or `always`.
@@ -106,11 +109,13 @@ struct Traffic {
 
 /// What the process has asked for since `reset_counters`. Work counts when it is queued.
 struct Counters {
-  std::int64_t api_calls = 0;  ///< Runtime, cuBLAS and NVML, failed ones included.
+  std::int64_t api_calls = 0;  ///< Of the runtime and the libraries, failed ones included.
   std::map<std::string, std::int64_t, std::less<>> calls_by_name;  ///< Names as in `Fault`.
 
   std::int64_t launches = 0;  ///< Kernels; cuBLAS's work counts as `gemms`.
   std::int64_t gemms = 0;
+  std::int64_t cudnn_calls = 0;     ///< Convolutions and attention.
+  std::int64_t graph_launches = 0;  ///< A graph's kernels count only when they are captured.
   std::int64_t device_allocations = 0;
   std::int64_t device_frees = 0;
   std::int64_t pinned_allocations = 0;
@@ -129,6 +134,7 @@ struct Counters {
 
   std::int64_t copied_bytes = 0;  ///< By copies of every kind.
   std::int64_t gemm_bytes = 0;    ///< The sizes of each product's two operands and its result.
+  std::int64_t cudnn_bytes = 0;   ///< Likewise.
   Traffic traffic;                ///< Counted when a kernel runs, so synchronise first.
 
   std::set<StreamId> upload_streams;

@@ -36,6 +36,7 @@ DEVSEL_INLINE std::string Hardware::str() const {
   }
   text += fmt::format("\n{:<8}driver {}, runtime {}", "CUDA", driver_version, runtime_version);
   if (!cublas_path.empty()) text += fmt::format("\n{:<8}{}", "cuBLAS", cublas_path);
+  if (!cudnn_path.empty()) text += fmt::format("\n{:<8}{}", "cuDNN", cudnn_path);
   if (launcher) text += fmt::format("\n{:<8}{}", "job", *launcher);
   for (const std::string& note : notes) text += "\n" + note;
   return text;
@@ -56,18 +57,21 @@ inline std::vector<cuda::Status> known_gpu_failures() {
   return faults;
 }
 
-inline void describe_cublas(devsel::bench::Hardware& machine) {
+/// Returns its path, or notes why it is missing.
+inline std::string find_library(Provider library, devsel::bench::Hardware& machine) {
+  std::string path;
   for (const Device device : machine.devices) {
     if (device.is_cpu()) continue;
 
-    const LibraryStatus cublas = cublas_status(device);
-    if (cublas.failure.empty()) {
-      machine.cublas_path = cublas.path;
-    } else if (const std::string note = missing_cublas_note(cublas);
+    const LibraryStatus found = library_status(library, device);
+    if (found.failure.empty()) {
+      path = found.path;
+    } else if (const std::string note = missing_library_note(library, found);
                std::ranges::find(machine.notes, note) == machine.notes.end()) {
       machine.notes.push_back(note);
     }
   }
+  return path;
 }
 
 }  // namespace detail::bench
@@ -98,7 +102,8 @@ DEVSEL_INLINE Hardware hardware(std::vector<Device> devices) {
   for (const cuda::Status& fault : faults) machine.notes.push_back(fault.message);
 
   if (uses_gpu) {
-    detail::bench::describe_cublas(machine);
+    machine.cublas_path = detail::bench::find_library(detail::Provider::cublas, machine);
+    machine.cudnn_path = detail::bench::find_library(detail::Provider::cudnn, machine);
   } else if (faults.empty()) {
     machine.notes.emplace_back("No GPU was asked for");
   } else {

@@ -22,6 +22,7 @@ struct Hardware : detail::Printable {
   cuda::Version driver_version;
   cuda::Version runtime_version;
   std::string cublas_path;  ///< Empty unless a GPU in use has cuBLAS.
+  std::string cudnn_path;   ///< Likewise.
 
   std::optional<Launcher> launcher;
 
@@ -33,7 +34,8 @@ struct Hardware : detail::Printable {
   /// Describes a device in one line.
   std::string describe(Device device) const;
 
-  /// A line for each device, for CUDA's versions, for cuBLAS and for a launcher, and the notes.
+  /// A line for each device, for CUDA's versions, for each library and for a launcher, and the
+  /// notes.
   std::string str() const;
 };
 

@@ -99,6 +99,15 @@ class KernelCopy {
     for (const PointerField field : fields) pointers.push_back(start + field.position_in(&item));
   }
 
+  /// Puts another kernel's struct after this one, and returns its position.
+  std::size_t append(const KernelCopy& other) {
+    const std::size_t start = (bytes_.size() + word - 1) / word * word;
+    bytes_.resize(start);
+    bytes_.insert(bytes_.end(), other.bytes_.begin(), other.bytes_.end());
+    for (const std::size_t position : other.pointers) pointers.push_back(start + position);
+    return start;
+  }
+
   /// On the CPU, if `target` is null.
   void run(const CudaTarget* target) const {
     ErasedKernel kernel = kernel_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <devsel/freeze/passes/gpu_epilogue.hpp>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -46,6 +47,8 @@ inline std::unique_ptr<Runner> plan_runner(Trace trace, const Tensors& examples,
     fuse_steps(trace);
     ChannelsLastPass::run(trace);
     remove_dead_steps(trace);
+  } else {
+    GpuEpilogues::fuse(trace);
   }
   Plan plan = Lowering::run(std::move(trace), shared);
   plan_arena(plan);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <devsel/freeze/accepted.hpp>
+#include <devsel/ops/attention/kernel.hpp>
 #include <functional>
 #include <map>
 #include <memory>
@@ -17,26 +19,6 @@
 #include <devsel/tensor/tensor.hpp>
 
 namespace devsel::detail::freezing {
-
-/// A half-precision product that its device did not decline while it was traced.
-struct AcceptedGemm {
-  HalfGemm request;  ///< First, so that its pointers keep their positions.
-  ErasedKernel kernel;
-
-  void run(const CudaTarget* target) const {
-    bool is_done = false;
-    AcceptedGemm own = *this;
-    own.request.is_done = &is_done;
-    own.kernel.arguments = &own.request;
-    own.kernel.run(own.kernel, target);
-    if (!is_done)
-      throw DeviceError(
-          "a frozen model's half-precision product can no longer run in cuBLAS; free some GPU "
-          "memory, or freeze it again");
-  }
-
-  friend void run_on_cpu(const AcceptedGemm& gemm) { gemm.run(nullptr); }
-};
 
 /// Makes a Trace by running a model. What the model computes from its weights alone is never
 /// recorded, and so becomes a constant.
@@ -264,15 +246,8 @@ class Recorder final : public Tracer {
     Replayed step{std::move(copy), std::move(reads), std::move(writes)};
 
     real.run(target);
-    if (const auto* request = step.kernel.as<HalfGemm>()) {
-      if (!*request->is_done) return;
-      KernelCopy accepted =
-          KernelCopy::of(AcceptedGemm{*request, kernel}, {},
-                         [](const AcceptedGemm& gemm, const CudaTarget& on) { gemm.run(&on); });
-      accepted.pointers = step.kernel.pointers;
-      step.kernel = std::move(accepted);
-    }
-    trace_.steps.push_back({op, std::move(step)});
+    if (Accepted<HalfGemm>::wrap(step.kernel) && Accepted<HalfAttend>::wrap(step.kernel))
+      trace_.steps.push_back({op, std::move(step)});
   }
 
   Trace trace_;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <devsel/freeze/cuda_graph.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -21,6 +22,7 @@ struct Replay {
   std::span<KernelCopy> kernels;
   FaultReporter faults;
   cpu::Reservation* reserved;
+  CudaGraph* graph;  ///< Null if the kernels are not all of the model's.
 
   void run(const CudaTarget* target) const {
     struct Scope {
@@ -32,8 +34,14 @@ struct Replay {
     for (KernelCopy& kernel : kernels) {
       kernel.report_to(faults);
       reserved->scratch.used = reserved->tables.used = 0;
+      if (target != nullptr && target->scratch != nullptr) target->scratch->used = 0;
       kernel.run(target);
     }
+  }
+
+  static void run_on_gpu(const Replay& replay, const CudaTarget& target) {
+    if (replay.graph == nullptr) return replay.run(&target);
+    replay.graph->run(target, [&](const CudaTarget& on) { replay.run(&on); });
   }
 
   friend void run_on_cpu(const Replay& replay) { replay.run(nullptr); }
@@ -93,10 +101,12 @@ class Runner {
       handle_of(output)->storage->bump_version();
     }
 
+    const FaultReporter faults = has_checks_ ? launch.faults() : FaultReporter{};
+    if (plan->device.is_cuda()) graph_.prepare(launch, faults.fault);
     reserved.most_threads = threads;
-    launch.run(Replay{std::span{kernels_}.subspan(first_step, count),
-                      has_checks_ ? launch.faults() : FaultReporter{}, &reserved},
-               [](const Replay& replay, const CudaTarget& target) { replay.run(&target); });
+    launch.run(Replay{std::span{kernels_}.subspan(first_step, count), faults, &reserved,
+                      count == kernels_.size() ? &graph_ : nullptr},
+               Replay::run_on_gpu);
   }
 
   std::shared_ptr<const Plan> plan;
@@ -129,6 +139,7 @@ class Runner {
       constants_;  ///< On a GPU, where a stream must be ordered after their writes.
   std::vector<KernelCopy> kernels_;
   bool has_checks_ = false;
+  CudaGraph graph_;
 };
 
 }  // namespace devsel::detail::freezing

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <devsel/runtime/providers.hpp>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,8 +11,9 @@
 #include <devsel/runtime/selection/status.hpp>
 
 // cudaStream_t and cudaEvent_t point to these, so handles keep their types with no CUDA header.
-struct CUstream_st;  // NOLINT(readability-identifier-naming)
-struct CUevent_st;   // NOLINT(readability-identifier-naming)
+struct CUstream_st;     // NOLINT(readability-identifier-naming)
+struct CUgraphExec_st;  // NOLINT(readability-identifier-naming)
+struct CUevent_st;      // NOLINT(readability-identifier-naming)
 
 namespace devsel::detail {
 
@@ -25,6 +28,11 @@ struct NativeStream {
 struct NativeEvent {
   int device = 0;
   CUevent_st* handle = nullptr;
+};
+
+struct NativeGraph {
+  int device = 0;
+  CUgraphExec_st* handle = nullptr;
 };
 
 /// A copy of contiguous bytes with a GPU at one end or both.
@@ -67,8 +75,8 @@ class Backend {
   virtual cuda::DeviceProperties properties(int device) = 0;
   virtual cuda::Version driver_version() = 0;
   virtual cuda::Version runtime_version() = 0;
-  /// Loads cuBLAS and starts it on the GPU, if that has not been done.
-  virtual LibraryStatus cublas_status(Gpu& gpu) = 0;
+  /// Loads a library and starts it on the GPU, if that has not been done.
+  virtual LibraryStatus library_status(Provider library, Gpu& gpu) = 0;
   virtual std::optional<int> utilization(int device) = 0;
 
   virtual DeviceContext current_device_context() = 0;
@@ -96,6 +104,11 @@ class Backend {
   virtual bool query(NativeEvent event) = 0;
   virtual void synchronize(NativeEvent event) = 0;
   virtual double elapsed_milliseconds(NativeEvent start, NativeEvent end) = 0;
+
+  /// A graph of the work that `queue` puts on the stream that it is given. None of it runs.
+  virtual NativeGraph capture(int device, const std::function<void(CUstream_st*)>& queue) = 0;
+  virtual void launch(NativeGraph graph, NativeStream stream) = 0;
+  virtual void destroy(NativeGraph graph) = 0;
 };
 
 /// Creates the CUDA backend; null in a program built without CUDA. Each file that includes a public

@@ -1,16 +1,36 @@
 #pragma once
 
+#include <cstddef>
 #include <devsel/core/config.hpp>
+#include <devsel/runtime/providers.hpp>
+
+struct CUstream_st;  // NOLINT(readability-identifier-naming)
 
 namespace devsel::detail {
 
 class Gpu;
 class Timeline;
 
+/// A CUDA graph fixes every address, so its kernels take their scratch memory from here. A first
+/// run with no `memory` only measures `peak`.
+struct GraphScratch {
+  std::byte* memory = nullptr;
+  std::size_t used = 0;
+  std::size_t peak = 0;
+};
+
 /// Where a CUDA kernel is to run.
 struct CudaTarget {
   Gpu& gpu;
   Timeline& stream;
+  Providers* providers = nullptr;
+  GraphScratch* scratch = nullptr;
+  CUstream_st* capturing =
+      nullptr;  ///< If not null, work is captured from this stream, and not run.
+
+  void note(Provider provider) const {
+    if (providers != nullptr) providers->add(provider);
+  }
 };
 
 template <class Kernel>

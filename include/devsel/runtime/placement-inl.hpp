@@ -18,7 +18,7 @@ namespace devsel {
 DEVSEL_INLINE std::string Placement::str() const {
   const std::string where = source ? " " + source->str() + " -> " : " on ";
   return std::string{op} + where + device.str() + ": " + shape.str() + ", " +
-         std::to_string(bytes) + " bytes";
+         std::to_string(bytes) + " bytes" + (provider.empty() ? "" : ", by " + provider);
 }
 
 namespace detail {

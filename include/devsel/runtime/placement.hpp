@@ -22,6 +22,8 @@ struct Placement : detail::Printable {
   std::optional<Device> source;  ///< Set for a copy between devices.
   Shape shape;                   ///< The shape of the result.
   std::size_t bytes = 0;
+  /// For work that a GPU can give to a library: "cuDNN", say, or "the built-in kernel".
+  std::string provider{};
 
   std::string str() const;
 };

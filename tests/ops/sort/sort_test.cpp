@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -128,6 +129,24 @@ TEST_CASE("an order that does not exist is an error") {
   CHECK_ERROR(ShapeError, "sort: dimension 2", sort(x, 2));
   CHECK_ERROR(ShapeError, "randperm: n is -1", randperm(-1, device()));
   CHECK_ERROR(Error, "does not fit in int32", randperm<std::int32_t>(Long{1} << 32, device()));
+}
+
+TEST_CASE("topk of a long row keeps the first of equal elements") {
+  constexpr std::int64_t length = 4500;
+  const std::int64_t k = GENERATE(3, 1024);
+  manual_seed(7);
+  // In a rising row, every element beats those before it.
+  const auto rows = stack({randint(50, {length}), floor_divide(arange(length), 3)});
+
+  const auto found = topk(rows.to(device()), k).indices;
+  for (const std::int64_t row : {0, 1}) {
+    const std::vector<double> values = values_of(rows[row]);
+    std::vector<double> order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{},
+                             [&](double i) { return values[static_cast<std::size_t>(i)]; });
+    check_values(found[row], {order.begin(), order.begin() + k});
+  }
 }
 
 }  // namespace devsel::test::sort_test

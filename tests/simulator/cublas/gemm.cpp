@@ -9,6 +9,7 @@
 
 #include "cublas/handle.hpp"
 #include "cudart/handles.hpp"
+#include "library/stand_in.hpp"
 #include "machine/diagnosis.hpp"
 #include "memory/accessor.hpp"
 
@@ -48,12 +49,6 @@ struct Matrix {
     return address;
   }
 };
-
-/// TF32 keeps ten bits of fraction, so a test can tell whether it was switched on.
-float round_to_tf32(float value) {
-  if (std::isnan(value)) return value;
-  return std::bit_cast<float>((std::bit_cast<std::uint32_t>(value) + 0x1000) & ~0x1FFFU);
-}
 
 /// The operands are In and the result Out. T is the type of the scalars.
 template <class T, class In = T, class Out = T>

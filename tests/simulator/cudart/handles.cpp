@@ -1,6 +1,7 @@
 #include "cudart/handles.hpp"
 
 #include "cudart/call.hpp"
+#include "machine/diagnosis.hpp"
 
 namespace devsel::sim {
 namespace {
@@ -44,9 +45,14 @@ void wait_for(const VectorClock& point, int device) {
   require_healthy(device);
 }
 
-void wait_for(const Stream& stream) { wait_for(scheduler().frontier(stream), stream.id.device); }
+void wait_for(const Stream& stream) {
+  if (stream.capture) diagnose("a wait for ", stream.name(), ", which is being captured");
+  wait_for(scheduler().frontier(stream), stream.id.device);
+}
 
 void wait_for_device(int device) {
+  if (scheduler().is_capturing(device))
+    diagnose("a wait for cuda:", device, " while one of its streams is captured");
   ++machine().counters.device_waits;
   wait_for(scheduler().device_frontier(device), device);
 }

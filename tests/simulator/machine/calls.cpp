@@ -29,7 +29,8 @@ int arm(const Fault& fault) {
 bool matches(const Fault& fault, Library library, std::string_view name, int device) {
   if (fault.times == 0) return false;
   if (fault.device != Fault::any_device && fault.device != device) return false;
-  return fault.call.empty() ? library != Library::nvml : fault.call == name;
+  return fault.call.empty() ? library == Library::runtime || library == Library::cublas
+                            : fault.call == name;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 namespace devsel::sim {
 
-enum class Library { runtime, cublas, nvml };
+enum class Library { runtime, cublas, cublas_lt, cudnn, nvml };
 
 /// Counts a call that cannot be made to fail.
 void count_call(std::string_view name);

@@ -78,6 +78,9 @@ Settings settings_from_environment() {
   read_variable("DEVSEL_SIM_COMPUTE_CAPABILITY", settings.compute_capability);
   read_variable("DEVSEL_SIM_PEER_ACCESS", settings.peer_access);
   read_variable("DEVSEL_SIM_CUBLAS", settings.cublas);
+  read_variable("DEVSEL_SIM_CUBLAS_LT", settings.cublas_lt);
+  read_variable("DEVSEL_SIM_CUDNN", settings.cudnn);
+  read_variable("DEVSEL_SIM_RELU_KEEPS_NAN", settings.relu_keeps_nan);
   read_variable("DEVSEL_SIM_NVML", settings.nvml);
   read_variable("DEVSEL_SIM_UTILIZATION", settings.utilization, 100);
   read_variable("DEVSEL_SIM_NOT_READY_ANSWERS", settings.not_ready_answers);

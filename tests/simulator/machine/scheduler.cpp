@@ -41,6 +41,11 @@ Stream& Scheduler::legacy_stream(int device) { return *std::next(streams_.begin(
 
 void Scheduler::enqueue(Stream& stream, const char* name,
                         std::function<void(const Operation&)> work, WorkKind kind) {
+  if (stream.capture) {
+    if (kind != WorkKind::device) diagnose("unsupported in a captured stream: ", name);
+    return stream.capture->nodes.push_back({name, std::move(work)});
+  }
+
   const auto id = static_cast<OperationId>(records_.size());
   records_.push_back({name, &stream, static_cast<std::uint32_t>(stream.index), 0});
 
@@ -68,6 +73,11 @@ VectorClock Scheduler::device_frontier(int device) const {
     if (stream.id.device == device) point.merge(stream.clock);
   }
   return point;
+}
+
+bool Scheduler::is_capturing(int device) const {
+  return std::ranges::any_of(
+      streams_, [&](const Stream& each) { return each.id.device == device && each.capture; });
 }
 
 void Scheduler::wait_for(const VectorClock& point) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,12 +20,26 @@ namespace devsel::sim {
 
 enum class StreamKind { legacy, blocking, non_blocking };
 
+struct Operation;
+
+/// Work that a stream has captured, in order.
+struct Graph {
+  struct Node {
+    const char* name;
+    std::function<void(const Operation&)> work;
+  };
+
+  int device = 0;
+  std::vector<Node> nodes;
+};
+
 struct Stream {
   std::size_t index = 0;  ///< Its place in every vector clock.
   StreamId id;
   StreamKind kind = StreamKind::legacy;
   VectorClock clock;  ///< That of its last operation.
   int not_ready_answers = 0;
+  std::optional<Graph> capture;  ///< While it is being captured.
 
   std::string name() const;
 };
@@ -63,6 +78,8 @@ class Scheduler {
   /// All that an operation queued now would follow, the legacy stream's implicit order included.
   VectorClock frontier(const Stream& stream) const;
   VectorClock device_frontier(int device) const;
+
+  bool is_capturing(int device) const;
 
   /// Runs what precedes `point`, which then also precedes whatever the host queues next.
   void wait_for(const VectorClock& point);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <devsel/backend/common/op_list.hpp>
 
 #include <devsel/core/dtype.hpp>
 
@@ -42,6 +43,23 @@ struct HalfGemm {
   const void* bias;
   void* out;
   bool* is_done;  ///< On the host.
+};
+
+enum class Activation : std::uint8_t { none, relu, tanh_gelu };
+
+/// out = activation(a x b + bias), in one pass, if a library takes the case.
+struct FusedGemm : GpuOnly {
+  DType operands;
+  DType result;
+  std::int64_t m;
+  std::int64_t n;
+  std::int64_t k;  ///< No size is zero.
+  Matrices<void> a;
+  Matrices<void> b;
+  const void* bias;
+  void* out;
+  Activation activation;
+  bool* is_done;
 };
 
 }  // namespace devsel::detail

@@ -12,6 +12,9 @@
 
 namespace devsel::detail {
 
+/// The base of a kernel that is never launched on the CPU.
+struct GpuOnly {};
+
 /// The op for a kernel `K` that only moves bytes, and so works for every element type. It accepts
 /// only float, so that the kernel is listed once.
 template <class K>

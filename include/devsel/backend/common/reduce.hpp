@@ -27,6 +27,10 @@ struct Reduce {
   std::int64_t inner;
 };
 
+/// Whether a reducer's state is a plain sum in double, which a GPU can compute in a Total. Its `Of`
+/// says so in a member named `summed`.
+enum class Summed : std::uint8_t { nothing, elements, squares };
+
 /// A running sum or product. Floats are held in double, which keeps long sums accurate.
 template <class Operation, int Identity>
 struct Accumulation {
@@ -34,6 +38,7 @@ struct Accumulation {
   struct Of {
     using State = Wide<T>;
     using Out = SumOf<T>;
+    static constexpr Summed summed = Identity == 0 ? Summed::elements : Summed::nothing;
 
     DEVSEL_HOST_DEVICE static State identity() { return Identity; }
     DEVSEL_HOST_DEVICE static State lift(T x, std::int64_t /*index*/) { return x; }

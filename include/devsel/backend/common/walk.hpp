@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <devsel/core/integer_math.hpp>
+#include <type_traits>
 
 #include <devsel/core/config.hpp>
 #include <devsel/core/layout.hpp>
@@ -33,19 +35,34 @@ struct Walk {
     return walk;
   }
 
-  /// Each operand's offset for the element at `index` in row-major order.
-  DEVSEL_HOST_DEVICE void locate(std::int64_t index, std::int64_t (&offsets)[N]) const {
-    for (std::int64_t& offset : offsets) offset = 0;
+  /// Each operand's offset for the element at `index` in row-major order. They must fit in Index.
+  template <class Index>
+  DEVSEL_HOST_DEVICE void locate(std::int64_t index, Index (&offsets)[N]) const {
+    using Unsigned = std::make_unsigned_t<Index>;
+    for (Index& offset : offsets) offset = 0;
 
-    auto rest = static_cast<std::uint64_t>(index);
+    auto rest = static_cast<Unsigned>(index);
     DEVSEL_KEEP_ROLLED
     for (int d = 0; d < rank; ++d) {
-      const auto size = static_cast<std::uint64_t>(sizes[d]);
-      const std::uint64_t outer = d + 1 < rank ? rest / size : 0;
-      const auto position = static_cast<std::int64_t>(rest - (outer * size));
-      for (std::size_t i = 0; i < N; ++i) offsets[i] += position * strides[d][i];
+      const auto size = static_cast<Unsigned>(sizes[d]);
+      const Unsigned outer = d + 1 < rank ? rest / size : 0;
+      const auto position = static_cast<Index>(rest - (outer * size));
+      for (std::size_t i = 0; i < N; ++i)
+        offsets[i] += position * static_cast<Index>(strides[d][i]);
       rest = outer;
     }
+  }
+
+  /// Whether 32 bits hold every index and offset.
+  bool is_small() const {
+    std::int64_t furthest = count;
+    for (std::size_t i = 0; i < N; ++i) {
+      std::int64_t reach = 0;
+      for (int d = 0; d < rank; ++d)
+        reach += (sizes[d] - 1) * larger(strides[d][i], -strides[d][i]);
+      furthest = larger(furthest, reach);
+    }
+    return furthest <= INT32_MAX;
   }
 
  private:

@@ -4,6 +4,7 @@
 // inlined, so that it costs no calls in a Debug build.
 
 #include <cstdint>
+#include <devsel/backend/common/matrix_view.hpp>
 
 #include <devsel/core/config.hpp>
 #include <devsel/core/integer_math.hpp>
@@ -28,34 +29,8 @@ DEVSEL_ALWAYS_INLINE constexpr std::int64_t even_part_size(std::int64_t count, s
   return round_up(divide_up(count, divide_up(count, limit)), unit);
 }
 
-/// A rectangle of a read-only matrix.
 template <class T>
-struct Block {
-  const T* data;
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t row_stride;
-  std::int64_t column_stride;
-
-  DEVSEL_ALWAYS_INLINE const T* at(std::int64_t row, std::int64_t column) const {
-    return data + row * row_stride + column * column_stride;
-  }
-
-  /// The sub-block of the given size that starts at (row, column), clipped to this block's edges.
-  DEVSEL_ALWAYS_INLINE Block part(std::int64_t row, std::int64_t column, std::int64_t height,
-                                  std::int64_t width) const {
-    return {at(row, column), smaller(height, rows - row), smaller(width, columns - column),
-            row_stride, column_stride};
-  }
-
-  DEVSEL_ALWAYS_INLINE Block shifted(std::int64_t offset) const {
-    return {data + offset, rows, columns, row_stride, column_stride};
-  }
-
-  DEVSEL_ALWAYS_INLINE Block transposed() const {
-    return {data, columns, rows, column_stride, row_stride};
-  }
-};
+using Block = MatrixView<T>;
 
 /// out = a x b + bias, where `out` has contiguous rows and at least one element.
 template <class T>

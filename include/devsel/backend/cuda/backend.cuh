@@ -2,6 +2,10 @@
 
 #include <cuda_runtime.h>
 #include <cstddef>
+#include <devsel/backend/cuda/graphs.cuh>
+#include <devsel/backend/cuda/libraries/cublas_lt_api.cuh>
+#include <devsel/backend/cuda/libraries/cudnn_api.cuh>
+#include <devsel/backend/cuda/libraries/optional_library.cuh>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -66,7 +70,11 @@ class CudaBackend final : public Backend {
   }
 
   cuda::Version runtime_version() override { return decode(CUDART_VERSION); }
-  LibraryStatus cublas_status(Gpu& gpu) override { return Cublas::instance().status(gpu); }
+  LibraryStatus library_status(Provider library, Gpu& gpu) override {
+    if (library == Provider::cublas) return Cublas::instance().status(gpu);
+    if (library == Provider::cudnn) return OptionalLibrary<CudnnApi>::instance().status(gpu);
+    return OptionalLibrary<CublasLtApi>::instance().status(gpu);
+  }
 
   std::optional<int> utilization(int device) override {
     return Nvml::instance().utilization(pci_bus_id(device));
@@ -82,6 +90,7 @@ class CudaBackend final : public Backend {
 
   void synchronize_device(int device) override {
     const OnDevice on_device{device};
+    const auto lock = graphs_.between_captures();
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
   }
 
@@ -93,6 +102,7 @@ class CudaBackend final : public Backend {
 
   void deallocate(int device, void* memory) override {
     const OnDevice on_device{device};
+    const auto lock = graphs_.between_captures();
     check(cudaFree(memory), "cudaFree");
   }
 
@@ -106,6 +116,7 @@ class CudaBackend final : public Backend {
 
   void deallocate_pinned(int device, void* memory) override {
     const OnDevice on_device{device};
+    const auto lock = graphs_.between_captures();
     check(cudaFreeHost(memory), "cudaFreeHost");
   }
 
@@ -194,6 +205,20 @@ class CudaBackend final : public Backend {
     return milliseconds;
   }
 
+  NativeGraph capture(int device, const std::function<void(CUstream_st*)>& queue) override {
+    return graphs_.capture(device, queue);
+  }
+
+  void launch(NativeGraph graph, NativeStream stream) override {
+    const OnDevice on_device{graph.device};
+    check(cudaGraphLaunch(graph.handle, stream.handle), "cudaGraphLaunch");
+  }
+
+  void destroy(NativeGraph graph) override {
+    const OnDevice on_device{graph.device};
+    check(cudaGraphExecDestroy(graph.handle), "cudaGraphExecDestroy");
+  }
+
  private:
   static cuda::Version decode(int number) { return {{}, number / 1000, number % 1000 / 10}; }
 
@@ -224,6 +249,7 @@ class CudaBackend final : public Backend {
     if (possible != 0) clear_error(cudaDeviceEnablePeerAccess(peer, 0));
   }
 
+  GraphCapturer graphs_;
   std::mutex mutex_;
   std::set<std::pair<int, int>> peers_tried_;
 };

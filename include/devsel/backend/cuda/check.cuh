@@ -42,6 +42,17 @@ inline void check(cudaError_t error, const char* call) {
   if (error != cudaSuccess) throw_cuda_error(error, call);
 }
 
+inline int device_attribute(cudaDeviceAttr attribute, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, device), "cudaDeviceGetAttribute");
+  return value;
+}
+
+/// Of the GPU's compute capability.
+inline int major_version(int device) {
+  return device_attribute(cudaDevAttrComputeCapabilityMajor, device);
+}
+
 /// Checks the result of a stream or event query, and returns whether the work has finished.
 inline bool check_ready(cudaError_t error, const char* call) {
   if (error == cudaErrorNotReady) return clear_error(error) == cudaSuccess;

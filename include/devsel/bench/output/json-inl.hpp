@@ -32,10 +32,13 @@ inline Json json_of(const std::optional<Launcher>& launcher) {
 inline Json json_of(const Hardware& hardware) {
   const Json cpu =
       Json::object({{"model", hardware.cpu}, {"isa", hardware.isa}, {"threads", hardware.threads}});
-  const Json cublas = hardware.cublas_path.empty() ? Json{} : Json{hardware.cublas_path};
+  const auto path_or_null = [](const std::string& path) {
+    return path.empty() ? Json{} : Json{path};
+  };
   const Json cuda = Json::object({{"driver_version", json_of(hardware.driver_version)},
                                   {"runtime_version", json_of(hardware.runtime_version)},
-                                  {"cublas", cublas},
+                                  {"cublas", path_or_null(hardware.cublas_path)},
+                                  {"cudnn", path_or_null(hardware.cudnn_path)},
                                   {"reason", std::string{to_string(hardware.reason)}}});
 
   return Json::object({

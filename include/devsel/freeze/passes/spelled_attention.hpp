@@ -132,7 +132,7 @@ class SpelledAttention {
     reads.push_back(launch.reads.at(1));
     if (found.bias) reads.push_back(*found.bias);
     const Attend<float> kernel = attend(*match, mix, found, all);
-    const cpu::Head<float>& head = kernel.first;
+    const AttentionHead<float>& head = kernel.first;
     return Replayed{KernelCopy::of(kernel, {kernel.out, head.query.data, head.key.data,
                                             head.value.data, head.bias.data}),
                     reads, launch.writes};
@@ -148,7 +148,7 @@ class SpelledAttention {
       return layout;
     };
 
-    cpu::Head<float> head{
+    AttentionHead<float> head{
         .query = {match.a.data, match.m, match.k, match.a.row_stride, match.a.column_stride},
         .key = {match.b.data, match.n, match.k, match.b.column_stride, match.b.row_stride},
         .value = {mix.b.data, mix.k, mix.n, mix.b.row_stride, mix.b.column_stride},
@@ -166,12 +166,12 @@ class SpelledAttention {
     if (found.bias) {
       const Shape& strides = found.bias->layout.strides;
       head.bias = {trace_.address_of(*found.bias), mix.m, mix.k, strides[-2], strides[-1]};
-      std::copy_n(strides.begin(), batch.dim(), places[cpu::HeadPlace::mask].strides.begin());
+      std::copy_n(strides.begin(), batch.dim(), places[HeadPlace::mask].strides.begin());
     }
 
-    const Layout* layouts[cpu::HeadPlace::count] = {};
+    const Layout* layouts[HeadPlace::count] = {};
     for (std::size_t i = 0; i < std::size(places); ++i) layouts[i] = &places[i];
-    return {mix.out, nullptr, head, cpu::HeadWalk::over(batch, layouts)};
+    return {mix.out, nullptr, head, HeadWalk::over(batch, layouts)};
   }
 
   Trace& trace_;

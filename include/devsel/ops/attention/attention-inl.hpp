@@ -1,5 +1,6 @@
 #pragma once
 
+#include <devsel/ops/attention/half.hpp>
 #include <optional>
 
 #include <devsel/core/instantiate.hpp>
@@ -8,7 +9,6 @@
 #include <devsel/ops/attention/composed.hpp>
 #include <devsel/ops/attention/fused.hpp>
 #include <devsel/ops/common/widening.hpp>
-#include <devsel/ops/matmul/half_product.hpp>
 
 namespace devsel {
 namespace detail {
@@ -64,13 +64,12 @@ AttentionProblem<T> checked_problem(const Tensor<T>& query, const Tensor<T>& key
   return problem;
 }
 
-/// Runs half-precision attention in float, so that no score is rounded. A GPU still multiplies in
-/// half precision.
+/// Runs half-precision attention in float, so that no score is rounded.
 template <HalfPrecision T, class Attend>
 Attended<T> attended_wide(const Tensor<T>& query, const Tensor<T>& key, const Tensor<T>& value,
                           AttentionOptions options, Attend attend) {
   Widening widening;
-  const AutocastScope products{query.is_cuda() ? autocast_to<T>() : nullptr};
+  const AutocastScope unrounded{nullptr};
   options.attn_mask = AnyTensor{widening.widen(handle_or_null(options.attn_mask))};
   const Attended<float> wide = attend(wide_argument(widening, query), wide_argument(widening, key),
                                       wide_argument(widening, value), options);
@@ -127,6 +126,9 @@ Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>
                                        const Tensor<Value>& value,
                                        const AttentionOptions& options) {
   if constexpr (HalfPrecision<T>) {
+    if (Tensor<T> out = detail::try_half_attention(query, key, value, options); out.defined())
+      return out;
+
     const auto attend = [](const auto&... wide) {
       return Attended<float>{scaled_dot_product_attention(wide...), {}};
     };
@@ -136,7 +138,7 @@ Tensor<T> scaled_dot_product_attention(const Tensor<T>& query, const Tensor<Key>
 
     const detail::AttentionProblem<T> problem = detail::checked_problem(query, key, value, options);
     const bool is_empty = query.numel() == 0 || key.numel() == 0 || value.numel() == 0;
-    if (is_empty || !query.device().is_cpu()) return detail::composed_attention(problem).output;
+    if (is_empty) return detail::composed_attention(problem).output;
     return detail::FusedAttention<T>::run(problem);
   }
 }

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <devsel/ops/attention/cuda/backward.cuh>
+#include <devsel/ops/attention/cuda/cudnn.cuh>
+#include <devsel/ops/attention/cuda/forward.cuh>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/cuda/launch/entry.cuh>
@@ -36,6 +39,27 @@ template <class T>
 void run_on_cuda(const SkipZeroTerms<T>& kernel, const CudaTarget& target) {
   const Gemm<T>& gemm = kernel.product;
   gpu::launch(gpu::skip_zero_terms_kernel<T>, gemm.batch * gemm.m * gemm.n, target, gemm);
+}
+
+template <class T>
+void run_on_cuda(const Attend<T>& attend, const CudaTarget& target) {
+  target.note(Provider::built_in);
+  const Grid tiles = gpu::output_tiles(attend.first);
+  gpu::launch_blocks(gpu::attend_kernel<T>, attend.heads.count * tiles.rows * tiles.columns, target,
+                     attend);
+}
+
+template <class T>
+void run_on_cuda(const AttendGradient<T>& all, const CudaTarget& target) {
+  target.note(Provider::built_in);
+  const auto jobs = gpu::GradientJobs::of(all);
+  gpu::launch_blocks(gpu::attend_gradient_kernel<T>, all.apart.count * jobs.count(), target, all,
+                     jobs);
+}
+
+template <std::same_as<HalfAttend> Call>
+void run_on_cuda(const Call& call, const CudaTarget& target) {
+  *call.is_done = gpu::try_cudnn(call, target);
 }
 
 template void compile_cuda_kernels<AttentionKernels>();

@@ -1,6 +1,6 @@
 #pragma once
 
-// Attention on the CPU, as one kernel each way. No operand may be empty.
+// Attention as one kernel each way. No operand may be empty.
 
 #include <array>
 #include <cstddef>
@@ -21,15 +21,15 @@ class FusedAttention {
  public:
   static Tensor<T> run(const AttentionProblem<T>& problem) {
     const FusedAttention attention{problem};
+    const Device device = problem.query.device();
     const Shape rows = problem.batch().with(problem.batch().dim(), problem.query.size(-2));
-    Tensor<T> out = allocate<T>(op, rows.with(rows.dim(), problem.value.size(-1)), Device{});
+    Tensor<T> out = allocate<T>(op, rows.with(rows.dim(), problem.value.size(-1)), device);
 
     const bool records = needs_gradient(problem.query, problem.key, problem.value, problem.bias);
-    const Tensor<T> scales = records ? allocate<T>(op, {rows.numel(), 2}, Device{}) : Tensor<T>{};
-    Launch launch{op, Device{}};
+    const Tensor<T> scales = records ? allocate<T>(op, {rows.numel(), 2}, device) : Tensor<T>{};
+    Launch launch{op, device};
     launch.run(Attend<T>{launch.write(out), launch.write(scales), attention.first_head(launch),
-                         attention.heads(attention.batch_, {})},
-               /*on_cuda=*/nullptr);
+                         attention.heads(attention.batch_, {})});
     if (!records) return out;
 
     // The output is copied, so that the caller may change it in place.
@@ -71,7 +71,7 @@ class FusedAttention {
     Shape together = batch_;
     for (std::size_t i = 0; i < grads.size(); ++i) {
       if ((wanted >> i & 1U) == 0) continue;
-      grads[i] = filled<T>(op, inputs[i]->shape(), 0, Device{});
+      grads[i] = filled<T>(op, inputs[i]->shape(), 0, grad.device());
       results[i] = handle_of(grads[i]);
       for (int d = 0; d < batch_.dim(); ++d) {
         if (batch_layout(grads[i]).broadcast_stride(batch_, d) == 0) apart[d] = 1;
@@ -80,8 +80,8 @@ class FusedAttention {
     for (int d = 0; d < batch_.dim(); ++d) together[d] /= apart[d];
 
     const Tensor<T> incoming = autocast_operand(op, as_contiguous(op, grad));
-    Launch launch{op, Device{}};
-    const cpu::Block<T> bias_grad = block_of(launch, grads[3]);
+    Launch launch{op, grad.device()};
+    const MatrixView<T> bias_grad = block_of(launch, grads[3]);
     launch.run(AttendGradient<T>{launch.write(grads[0]),
                                  launch.write(grads[1]),
                                  launch.write(grads[2]),
@@ -92,13 +92,12 @@ class FusedAttention {
                                  launch.read(scales),
                                  first_head(launch),
                                  heads(apart, grads),
-                                 heads(together, grads)},
-               /*on_cuda=*/nullptr);
+                                 heads(together, grads)});
   }
 
   /// The first matrix of `x`. A side of one element gets a stride of 0, so that it broadcasts.
   template <class U>
-  static cpu::Block<U> block_of(Launch& launch, const Tensor<U>& x) {
+  static MatrixView<U> block_of(Launch& launch, const Tensor<U>& x) {
     if (!x.defined()) return {};
     return {launch.read(x), x.size(-2), x.size(-1), x.size(-2) == 1 ? 0 : x.stride(-2),
             x.size(-1) == 1 ? 0 : x.stride(-1)};
@@ -108,7 +107,7 @@ class FusedAttention {
     return x.defined() ? Layout{batch_of(x.shape()), batch_of(x.strides())} : Layout{};
   }
 
-  cpu::Head<T> first_head(Launch& launch) const {
+  AttentionHead<T> first_head(Launch& launch) const {
     return {block_of(launch, *query_),
             block_of(launch, *key_),
             block_of(launch, *value_),
@@ -120,7 +119,7 @@ class FusedAttention {
   }
 
   /// Walks `batch`, which is the whole batch or has some of its sizes cut to 1.
-  cpu::HeadWalk heads(const Shape& batch, const Gradients& grads) const {
+  HeadWalk heads(const Shape& batch, const Gradients& grads) const {
     const Layout layouts[] = {batch_layout(*query_),
                               batch_layout(*key_),
                               batch_layout(*value_),
@@ -131,9 +130,9 @@ class FusedAttention {
                               batch_layout(grads[1]),
                               batch_layout(grads[2]),
                               batch_layout(grads[3])};
-    const Layout* pointers[cpu::HeadPlace::count];
-    for (int i = 0; i < cpu::HeadPlace::count; ++i) pointers[i] = &layouts[i];
-    return cpu::HeadWalk::over(batch, pointers);
+    const Layout* pointers[HeadPlace::count];
+    for (int i = 0; i < HeadPlace::count; ++i) pointers[i] = &layouts[i];
+    return HeadWalk::over(batch, pointers);
   }
 
   Saved<T> query_;

@@ -49,8 +49,8 @@ Tensor<T> convolve(const char* op, const ConvolutionPlan& plan, const Shape& sha
   Tensor<T> out = allocate<T>(op, shape, x.device());
 
   Launch launch{op, x.device()};
-  launch.run(Convolve<T>{launch.write(out), launch.read(images), launch.read(filters), plan,
-                         launch.read(offsets)});
+  run_convolution(launch, Convolve<T>{launch.write(out), launch.read(images), launch.read(filters),
+                                      plan, launch.read(offsets)});
   if (!needs_gradient(x, weight, bias)) return out;
 
   const auto for_x = [op, plan, like = x.shape(), filters = Saved{filters}](const Tensor<T>& grad) {
@@ -89,22 +89,23 @@ template <FloatingPoint T, class Size>
 Tensor<T> convolution(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
                       const ConvolutionOptionsFor<Size>& options) {
   if constexpr (HalfPrecision<T>) {
-    return computed_wide<T>(convolution<float, Size>, x, weight, bias, options);
-  } else {
-    constexpr const char* op = name_for<Size>("conv1d", "conv2d", "conv3d");
-    const SlidingAxes axes = convolution_axes(op, x.shape(), weight.shape(), options);
-    check_bias(op, bias, weight.size(0), weight.shape());
+    if (convolves_wide<Size>(x.device()))
+      return computed_wide<T>(convolution<float, Size>, x, weight, bias, options);
+  }
 
-    if constexpr (Size::rank == 3) {
-      return convolve_volumes(op, axes, options.groups, x, weight, bias);
-    } else {
-      constexpr int channel_dim = -Size::rank - 1;
-      const ConvolutionPlan plan{batch_size<Size>(x.shape()), x.size(channel_dim), weight.size(0),
-                                 options.groups, axes.over_planes()};
-      Shape shape = axes.with_outputs(x.shape());
-      shape[channel_dim] = plan.out_channels;
-      return convolve(op, plan, shape, x, weight, bias);
-    }
+  constexpr const char* op = name_for<Size>("conv1d", "conv2d", "conv3d");
+  const SlidingAxes axes = convolution_axes(op, x.shape(), weight.shape(), options);
+  check_bias(op, bias, weight.size(0), weight.shape());
+
+  if constexpr (Size::rank == 3 && !HalfPrecision<T>) {
+    return convolve_volumes(op, axes, options.groups, x, weight, bias);
+  } else {
+    constexpr int channel_dim = -Size::rank - 1;
+    const ConvolutionPlan plan{batch_size<Size>(x.shape()), x.size(channel_dim), weight.size(0),
+                               options.groups, axes.over_planes()};
+    Shape shape = axes.with_outputs(x.shape());
+    shape[channel_dim] = plan.out_channels;
+    return convolve(op, plan, shape, x, weight, bias);
   }
 }
 

@@ -25,6 +25,9 @@ struct ConvolutionPlan {
   /// least one.
   std::int64_t scratch_limit = std::int64_t{1} << 24;
 
+  /// Whether float operands have been rounded to half precision, so that TF32 holds them exactly.
+  bool has_rounded_operands = false;
+
   DEVSEL_HOST_DEVICE std::int64_t taps() const {
     return windows.rows.kernel * windows.columns.kernel;
   }
@@ -136,6 +139,36 @@ std::int64_t result_size(const ConvolveWeightGradient<T>& kernel) {
   return kernel.plan.weight_size();
 }
 
+/// Any of those three, of any type. It is a kernel of its own for half precision on a GPU.
+struct AnyConvolution : GpuOnly {
+  enum class Pass : std::uint8_t { forward, input_gradient, weight_gradient };
+
+  Pass pass;
+  DType dtype;
+  void* out;
+  const void* first;  ///< The operands, in the order of the typed kernel.
+  const void* second;
+  const void* bias;
+  ConvolutionPlan plan;
+};
+
+template <class T>
+AnyConvolution untyped(const Convolve<T>& k) {
+  return {{}, AnyConvolution::Pass::forward, dtype_of<T>, k.out, k.in, k.weight, k.bias, k.plan};
+}
+
+template <class T>
+AnyConvolution untyped(const ConvolveInputGradient<T>& k) {
+  return {{},    AnyConvolution::Pass::input_gradient, dtype_of<T>, k.out, k.grad, k.weight, k.bias,
+          k.plan};
+}
+
+template <class T>
+AnyConvolution untyped(const ConvolveWeightGradient<T>& k) {
+  return {{},    AnyConvolution::Pass::weight_gradient, dtype_of<T>, k.out, k.grad, k.in, nullptr,
+          k.plan};
+}
+
 /// im2col: copies planes into patches[planes, taps, windows].
 template <FloatingPoint T>
 struct UnfoldPatches {
@@ -152,7 +185,8 @@ struct FoldPatches {
   ConvolutionPlan plan;  ///< As for UnfoldPatches.
 };
 
-using ConvolutionKernels =
-    TypedOps<Convolve, ConvolveInputGradient, ConvolveWeightGradient, UnfoldPatches, FoldPatches>;
+using ConvolutionKernels = Concat<
+    TypedOps<Convolve, ConvolveInputGradient, ConvolveWeightGradient, UnfoldPatches, FoldPatches>,
+    TypeList<UntypedOp<AnyConvolution>>>;
 
 }  // namespace devsel::detail

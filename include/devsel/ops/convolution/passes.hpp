@@ -43,6 +43,22 @@ std::int64_t batch_size(const Shape& shape) {
   return shape.dim() == Size::rank + 2 ? shape[0] : 1;
 }
 
+template <class Kernel>
+void run_convolution(Launch& launch, Kernel kernel) {
+  if constexpr (HalfPrecision<std::remove_pointer_t<decltype(kernel.out)>>) {
+    launch.run(untyped(kernel));
+  } else {
+    kernel.plan.has_rounded_operands = autocast_mode != nullptr;
+    launch.run(kernel);
+  }
+}
+
+/// Whether half precision is computed through float, as a volume's is so that it is rounded once.
+template <class Size>
+bool convolves_wide(Device device) {
+  return Size::rank == 3 || !device.is_cuda();
+}
+
 /// Runs a kernel for a gradient. `first` and `second` are its operands, in order.
 template <class Kernel, class T>
 Tensor<T> convolution_gradient(const char* op, const ConvolutionPlan& plan, const Shape& shape,
@@ -53,7 +69,7 @@ Tensor<T> convolution_gradient(const char* op, const ConvolutionPlan& plan, cons
   const Tensor<T> b = autocast_operand(op, as_contiguous(op, second));
   Tensor<T> out = allocate<T>(op, shape, first.device());
   Launch launch{op, first.device()};
-  launch.run(Kernel{launch.write(out), launch.read(a), launch.read(b), plan});
+  run_convolution(launch, Kernel{launch.write(out), launch.read(a), launch.read(b), plan});
   return out;
 }
 

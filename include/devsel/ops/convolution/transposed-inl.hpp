@@ -57,8 +57,9 @@ Tensor<T> convolve_transposed(const char* op, const ConvolutionPlan& plan, const
   Tensor<T> out = allocate<T>(op, shape, x.device());
 
   Launch launch{op, x.device()};
-  launch.run(ConvolveInputGradient<T>{launch.write(out), launch.read(images), launch.read(filters),
-                                      plan, launch.read(offsets)});
+  run_convolution(
+      launch, ConvolveInputGradient<T>{launch.write(out), launch.read(images), launch.read(filters),
+                                       plan, launch.read(offsets)});
   if (!needs_gradient(x, weight, bias)) return out;
 
   const auto for_x = [op, plan, like = x.shape(), filters = Saved{filters}](const Tensor<T>& grad) {
@@ -98,25 +99,26 @@ template <FloatingPoint T, class Size>
 Tensor<T> transposed_convolution(const Tensor<T>& x, const Tensor<T>& weight, const Tensor<T>& bias,
                                  const TransposedOptionsFor<Size>& options) {
   if constexpr (HalfPrecision<T>) {
-    return computed_wide<T>(transposed_convolution<float, Size>, x, weight, bias, options);
+    if (convolves_wide<Size>(x.device()))
+      return computed_wide<T>(transposed_convolution<float, Size>, x, weight, bias, options);
+  }
+
+  constexpr const char* op =
+      name_for<Size>("conv_transpose1d", "conv_transpose2d", "conv_transpose3d");
+  constexpr int channel_dim = -Size::rank - 1;
+
+  const SlidingAxes axes = transposed_axes(op, x.shape(), weight.shape(), options);
+  Shape shape = axes.with_inputs(x.shape());
+  shape[channel_dim] = weight.size(1) * options.groups;
+  check_shape(op, shape, dtype_of<T>);
+  check_bias(op, bias, shape[channel_dim], weight.shape());
+
+  if constexpr (Size::rank == 3 && !HalfPrecision<T>) {
+    return convolve_volumes_transposed(op, axes, options.groups, shape, x, weight, bias);
   } else {
-    constexpr const char* op =
-        name_for<Size>("conv_transpose1d", "conv_transpose2d", "conv_transpose3d");
-    constexpr int channel_dim = -Size::rank - 1;
-
-    const SlidingAxes axes = transposed_axes(op, x.shape(), weight.shape(), options);
-    Shape shape = axes.with_inputs(x.shape());
-    shape[channel_dim] = weight.size(1) * options.groups;
-    check_shape(op, shape, dtype_of<T>);
-    check_bias(op, bias, shape[channel_dim], weight.shape());
-
-    if constexpr (Size::rank == 3) {
-      return convolve_volumes_transposed(op, axes, options.groups, shape, x, weight, bias);
-    } else {
-      const ConvolutionPlan plan{batch_size<Size>(shape), shape[channel_dim], weight.size(0),
-                                 options.groups, axes.over_planes()};
-      return convolve_transposed(op, plan, shape, x, weight, bias);
-    }
+    const ConvolutionPlan plan{batch_size<Size>(shape), shape[channel_dim], weight.size(0),
+                               options.groups, axes.over_planes()};
+    return convolve_transposed(op, plan, shape, x, weight, bias);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <concepts>
 #include <cstdint>
+#include <devsel/backend/cuda/launch/atomic.cuh>
+#include <devsel/backend/cuda/launch/packet.cuh>
+#include <optional>
 #include <type_traits>
 
 #include <devsel/backend/cuda/launch/entry.cuh>
@@ -11,118 +14,131 @@
 namespace devsel::detail {
 namespace gpu {
 
+struct IndexedOffsets {
+  std::int64_t to;
+  std::int64_t from;
+  std::int64_t chosen;  ///< In the indices.
+};
+
+__device__ inline IndexedOffsets locate(const Walk<3>& walk, std::int64_t i, bool is_small) {
+  const auto using_type = [&]<class Index>(Index /*type*/) {
+    Index offsets[3];
+    walk.locate(i, offsets);
+    return IndexedOffsets{offsets[0], offsets[1], offsets[2]};
+  };
+  return is_small ? using_type(std::int32_t{}) : using_type(std::int64_t{});
+}
+
 template <class Word>
-__global__ void __launch_bounds__(block_size) gather_kernel(const Gather gather) {
+__global__ void __launch_bounds__(block_size) gather_kernel(const Gather gather, bool is_small) {
   for (const std::int64_t i : grid_stride(gather.walk.count)) {
-    std::int64_t offsets[3];
-    gather.walk.locate(i, offsets);
-    const std::int64_t index = gather.index[offsets[2]];
+    const auto [to, from, chosen] = locate(gather.walk, i, is_small);
+    const std::int64_t index = gather.index[chosen];
 
     // Later kernels run before the host learns of a bad index, so a value must still be written.
-    Word value = 0;
+    Word value{};
     if (gather.faults.in_range(index, gather.dim.size)) {
-      value = static_cast<const Word*>(gather.in)[offsets[1] + (index * gather.dim.stride)];
+      value = static_cast<const Word*>(gather.in)[from + (index * gather.dim.stride)];
     }
-    static_cast<Word*>(gather.out)[offsets[0]] = value;
+    static_cast<Word*>(gather.out)[to] = value;
   }
 }
 
 template <class Word>
-__global__ void __launch_bounds__(block_size) scatter_kernel(const Gather scatter) {
+__global__ void __launch_bounds__(block_size) scatter_kernel(const Gather scatter, bool is_small) {
   for (const std::int64_t i : grid_stride(scatter.walk.count)) {
-    std::int64_t offsets[3];
-    scatter.walk.locate(i, offsets);
-    const std::int64_t index = scatter.index[offsets[2]];
+    const auto [to, from, chosen] = locate(scatter.walk, i, is_small);
+    const std::int64_t index = scatter.index[chosen];
     if (!scatter.faults.in_range(index, scatter.dim.size)) continue;
-    static_cast<Word*>(scatter.out)[offsets[0] + (index * scatter.dim.stride)] =
-        static_cast<const Word*>(scatter.in)[offsets[1]];
-  }
-}
-
-/// *total = combine(*total, term), tried again until no other thread has come between.
-template <class T, class Operation>
-__device__ void atomic_update(T* total, T term, const Operation& combine) {
-  using Word = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
-  auto* word = reinterpret_cast<Word*>(total);
-  Word seen = atomicCAS(word, Word{0}, Word{0});
-  for (Word assumed = ~seen; assumed != seen;) {
-    assumed = seen;
-    const T next = combine(__builtin_bit_cast(T, assumed), term);
-    seen = atomicCAS(word, assumed, __builtin_bit_cast(Word, next));
-  }
-}
-
-template <class T>
-__device__ void atomic_add(T* total, T term) {
-  if constexpr (std::same_as<T, std::int64_t>) {
-    using Word = unsigned long long;
-    atomicAdd(reinterpret_cast<Word*>(total), static_cast<Word>(term));
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
-  } else if constexpr (std::same_as<T, double>) {
-    // CUDA 12 still builds for GPUs that cannot add doubles atomically.
-    atomic_update(total, term, Add{});
-#endif
-  } else {
-    atomicAdd(total, term);
+    static_cast<Word*>(scatter.out)[to + (index * scatter.dim.stride)] =
+        static_cast<const Word*>(scatter.in)[from];
   }
 }
 
 /// As in PyTorch, terms that share an index are added in no fixed order.
 template <class T>
-__global__ void __launch_bounds__(block_size) scatter_add_kernel(const ScatterAdd<T> scatter) {
+__global__ void __launch_bounds__(block_size)
+    scatter_add_kernel(const ScatterAdd<T> scatter, bool is_small) {
   for (const std::int64_t i : grid_stride(scatter.walk.count)) {
-    std::int64_t offsets[3];
-    scatter.walk.locate(i, offsets);
-    const std::int64_t index = scatter.index[offsets[2]];
+    const auto [to, from, chosen] = locate(scatter.walk, i, is_small);
+    const std::int64_t index = scatter.index[chosen];
 
     if (!scatter.faults.in_range(index, scatter.dim.size)) continue;
-    atomic_add(scatter.out + offsets[0] + (index * scatter.dim.stride), scatter.in[offsets[1]]);
+    atomic_add(scatter.out + to + (index * scatter.dim.stride), scatter.in[from]);
   }
 }
 
 template <class T>
 __global__ void __launch_bounds__(block_size)
-    scatter_combine_kernel(const ScatterCombine<T> scatter) {
+    scatter_combine_kernel(const ScatterCombine<T> scatter, bool is_small) {
   const ScatterAdd<T>& all = scatter.operands;
   for (const std::int64_t i : grid_stride(all.walk.count)) {
-    std::int64_t offsets[3];
-    all.walk.locate(i, offsets);
-    const std::int64_t index = all.index[offsets[2]];
+    const auto [to, from, chosen] = locate(all.walk, i, is_small);
+    const std::int64_t index = all.index[chosen];
     if (!all.faults.in_range(index, all.dim.size)) continue;
-    atomic_update(all.out + offsets[0] + (index * all.dim.stride), all.in[offsets[1]], scatter);
+    atomic_update(all.out + to + (index * all.dim.stride), all.in[from], scatter);
+  }
+}
+
+/// The same move with packets for its elements, if each index chooses a whole run of them.
+inline std::optional<Gather> in_packets(Gather move) {
+  const auto width = static_cast<std::int64_t>(packet_bytes / move.element_size);
+  Walk<3>& walk = move.walk;
+  const auto suits = [&](std::size_t operand, const void* data) {
+    return runs_are_aligned(walk, operand, data, move.element_size, static_cast<int>(width));
+  };
+  if (!suits(0, move.out) || !suits(1, move.in) || walk.strides[0][2] != 0 ||
+      walk.sizes[0] % width != 0 || move.dim.stride % width != 0)
+    return std::nullopt;
+
+  move.element_size = packet_bytes;
+  move.dim.stride /= width;
+  walk.sizes[0] /= width;
+  walk.count /= width;
+  for (int d = 1; d < walk.rank; ++d) {
+    walk.strides[d][0] /= width;
+    walk.strides[d][1] /= width;
+  }
+  return move;
+}
+
+/// `kernel_for(word)` gives the kernel that moves elements of that type.
+template <class KernelFor>
+void launch_move(const Gather& given, const CudaTarget& target, KernelFor kernel_for) {
+  const Gather move = in_packets(given).value_or(given);
+  const auto run = [&](auto word) {
+    launch(kernel_for(word), move.walk.count, target, move, move.walk.is_small());
+  };
+  switch (move.element_size) {
+    case 1: return run(std::uint8_t{});
+    case 2: return run(std::uint16_t{});
+    case 4: return run(std::uint32_t{});
+    case 8: return run(std::uint64_t{});
+    default: return run(Packet<std::uint32_t>{});
   }
 }
 
 }  // namespace gpu
 
 inline void run_on_cuda(const Gather& gather, const CudaTarget& target) {
-  const std::int64_t count = gather.walk.count;
-  switch (gather.element_size) {
-    case 1: return gpu::launch(gpu::gather_kernel<std::uint8_t>, count, target, gather);
-    case 2: return gpu::launch(gpu::gather_kernel<std::uint16_t>, count, target, gather);
-    case 4: return gpu::launch(gpu::gather_kernel<std::uint32_t>, count, target, gather);
-    default: return gpu::launch(gpu::gather_kernel<std::uint64_t>, count, target, gather);
-  }
+  gpu::launch_move(gather, target, []<class Word>(Word) { return gpu::gather_kernel<Word>; });
+}
+
+inline void run_on_cuda(const Scatter& scatter, const CudaTarget& target) {
+  gpu::launch_move(scatter.operands, target,
+                   []<class Word>(Word) { return gpu::scatter_kernel<Word>; });
 }
 
 template <class T>
 void run_on_cuda(const ScatterAdd<T>& scatter, const CudaTarget& target) {
-  gpu::launch(gpu::scatter_add_kernel<T>, scatter.walk.count, target, scatter);
-}
-
-inline void run_on_cuda(const Scatter& scatter, const CudaTarget& target) {
-  const Gather& all = scatter.operands;
-  switch (all.element_size) {
-    case 1: return gpu::launch(gpu::scatter_kernel<std::uint8_t>, all.walk.count, target, all);
-    case 2: return gpu::launch(gpu::scatter_kernel<std::uint16_t>, all.walk.count, target, all);
-    case 4: return gpu::launch(gpu::scatter_kernel<std::uint32_t>, all.walk.count, target, all);
-    default: return gpu::launch(gpu::scatter_kernel<std::uint64_t>, all.walk.count, target, all);
-  }
+  gpu::launch(gpu::scatter_add_kernel<T>, scatter.walk.count, target, scatter,
+              scatter.walk.is_small());
 }
 
 template <class T>
 void run_on_cuda(const ScatterCombine<T>& scatter, const CudaTarget& target) {
-  gpu::launch(gpu::scatter_combine_kernel<T>, scatter.operands.walk.count, target, scatter);
+  const Walk<3>& walk = scatter.operands.walk;
+  gpu::launch(gpu::scatter_combine_kernel<T>, walk.count, target, scatter, walk.is_small());
 }
 
 template void compile_cuda_kernels<IndexingKernels>();

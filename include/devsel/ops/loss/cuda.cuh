@@ -12,28 +12,38 @@ namespace devsel::detail {
 namespace gpu {
 
 template <class T>
-__global__ void __launch_bounds__(block_size)
-    cross_entropy_kernel(const CrossEntropy<T> loss, Teams teams) {
-  const LabelledRows<T>& in = loss.in;
-  for (const std::int64_t round : block_stride(teams.rounds(in.rows))) {
-    const std::int64_t row = teams.result(round);
-    const StridedRange share = teams.share(row < in.rows ? in.classes : 0);
-    const RowExponentials<T> sums = sum_exponentials(in.logits + (row * in.classes), share, teams);
-    if (row < in.rows && teams.member() == 0) loss.finish_row(row, sums.peak, sums.total);
+__global__ void __launch_bounds__(block_size, 1)
+    cross_entropy_kernel(const CrossEntropy<T> loss, const RowTeams<T> plan) {
+  for (const std::int64_t round : block_stride(plan.rounds())) {
+    const std::int64_t row = plan.teams.result(round);
+    const RowExponentials<T> sums = sum_exponentials(loss.in.logits, plan, row);
+    if (row < plan.rows && plan.teams.member() == 0) loss.finish_row(row, sums.peak, sums.total);
   }
 }
 
 template <class T>
-__global__ void __launch_bounds__(block_size)
-    cross_entropy_gradient_kernel(const CrossEntropyGradient<T> gradient) {
-  const LabelledRows<T>& in = gradient.in;
-  for (const std::int64_t i : grid_stride(in.rows * in.classes)) {
-    const std::int64_t row = i / in.classes;
-    const std::int64_t column = i % in.classes;
+__global__ void __launch_bounds__(block_size, 1)
+    cross_entropy_gradient_kernel(const CrossEntropyGradient<T> gradient, const RowTeams<T> plan) {
+  for (const std::int64_t round : block_stride(plan.rounds())) {
+    const std::int64_t row = plan.teams.result(round);
+    if (row >= plan.rows) continue;
 
-    const T target = column == in.labels[row] ? T{1} : T{0};
+    const bool is_counted = gradient.in.is_counted(row);
+    const std::int64_t label = gradient.in.labels[row];
     const T grad = gradient.grad[row * gradient.grad_stride];
-    gradient.out[i] = in.is_counted(row) ? (gradient.probability(row, column) - target) * grad : 0;
+    const T peak = gradient.normalisers[2 * row];
+    const T log_total = gradient.normalisers[(2 * row) + 1];
+
+    DEVSEL_KEEP_ROLLED
+    for (std::int64_t chunk = 0; chunk < plan.chunks; ++chunk) {
+      const ChunkPlaces<T> places = plan.places(row, chunk);
+      Chunk<T> x = places.load(gradient.in.logits + (row * plan.length));
+      places.for_each([&](int i) {
+        const T target = places.offset_of(i) == label ? T{1} : T{0};
+        x[i] = is_counted ? (math::exp(x[i] - peak - log_total) - target) * grad : 0;
+      });
+      places.store(gradient.out + (row * plan.length), x);
+    }
   }
 }
 
@@ -41,14 +51,15 @@ __global__ void __launch_bounds__(block_size)
 
 template <class T>
 void run_on_cuda(const CrossEntropy<T>& loss, const CudaTarget& target) {
-  const gpu::Teams teams = gpu::Teams::for_rows(loss.in.classes);
-  gpu::launch_blocks(gpu::cross_entropy_kernel<T>, teams.rounds(loss.in.rows), target, loss, teams);
+  const auto plan = gpu::RowTeams<T>::over(loss.in.rows, loss.in.classes, loss.in.logits);
+  gpu::launch_blocks(gpu::cross_entropy_kernel<T>, plan.rounds(), target, loss, plan);
 }
 
 template <class T>
 void run_on_cuda(const CrossEntropyGradient<T>& gradient, const CudaTarget& target) {
-  const std::int64_t count = gradient.in.rows * gradient.in.classes;
-  gpu::launch(gpu::cross_entropy_gradient_kernel<T>, count, target, gradient);
+  const LabelledRows<T>& in = gradient.in;
+  const auto plan = gpu::RowTeams<T>::over(in.rows, in.classes, in.logits, gradient.out);
+  gpu::launch_blocks(gpu::cross_entropy_gradient_kernel<T>, plan.rounds(), target, gradient, plan);
 }
 
 template void compile_cuda_kernels<LossKernels>();

@@ -5,6 +5,7 @@
 
 namespace devsel::detail {
 
-template void compile_cuda_kernels<TypeList<TypedOp<Gemm>, UntypedOp<HalfGemm>>>();
+template void
+compile_cuda_kernels<TypeList<TypedOp<Gemm>, UntypedOp<HalfGemm>, UntypedOp<FusedGemm>>>();
 
 }  // namespace devsel::detail

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <devsel/backend/common/total.hpp>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
@@ -125,12 +126,13 @@ struct AveragePool {
     const AxisRange down = windows.rows.window(pixel.row);
     const AxisRange across = windows.columns.window(pixel.column);
 
-    double total = 0;
+    Total<T> total;
     for (std::int64_t y = down.begin; y < down.end; ++y) {
       const T* line = in + (pixel.plane * windows.inputs()) + (y * windows.columns.inputs);
-      for (std::int64_t x = across.begin; x < across.end; ++x) total += line[x];
+      for (std::int64_t x = across.begin; x < across.end; ++x) total.add(line[x]);
     }
-    out[pixel.index] = static_cast<T>(total / window_area(windows, pixel.row, pixel.column));
+    out[pixel.index] =
+        static_cast<T>(total.value() / window_area(windows, pixel.row, pixel.column));
   }
 };
 
@@ -147,14 +149,14 @@ struct AveragePoolGradient {
     const AxisRange down = windows.rows.outputs_over(pixel.row);
     const AxisRange across = windows.columns.outputs_over(pixel.column);
 
-    double total = 0;
+    T total = 0;
     for (std::int64_t y = down.begin; y < down.end; ++y) {
       const T* line = grad + (pixel.plane * windows.outputs()) + (y * windows.columns.outputs);
       for (std::int64_t x = across.begin; x < across.end; ++x) {
-        total += line[x] / window_area(windows, y, x);
+        total += line[x] / static_cast<T>(window_area(windows, y, x));
       }
     }
-    out[pixel.index] = static_cast<T>(total);
+    out[pixel.index] = total;
   }
 };
 

@@ -24,6 +24,8 @@ struct Mean {
 struct SumOfSquares {
   template <FloatingPoint T>
   struct Of : Sum::Of<double> {
+    static constexpr Summed summed = Summed::squares;
+
     DEVSEL_HOST_DEVICE static double lift(T x, std::int64_t /*index*/) { return double{x} * x; }
   };
 };
@@ -32,6 +34,8 @@ struct SumOfSquares {
 struct EuclideanNorm {
   template <FloatingPoint T>
   struct Of {
+    static constexpr Summed summed = Summed::squares;
+
     DEVSEL_HOST_DEVICE static Squares<T> identity() { return {}; }
     DEVSEL_HOST_DEVICE static Squares<T> lift(T x, std::int64_t /*index*/) {
       return Squares<T>::of(x);

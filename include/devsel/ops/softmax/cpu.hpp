@@ -49,6 +49,25 @@ DEVSEL_ALWAYS_INLINE void softmax_rows(const Softmax<T>& softmax, std::int64_t b
   if (bypasses) finish_bypass();
 }
 
+template <class T>
+DEVSEL_ALWAYS_INLINE void softmax_gradient_row(const SoftmaxGradient<T>& softmax,
+                                               std::int64_t row) {
+  const std::int64_t length = softmax.length;
+  const T* grad = softmax.grad + (row * length);
+  const T* y = softmax.result + (row * length);
+  T* out = softmax.out + (row * length);
+
+  if (softmax.logarithm) {
+    const auto sum = static_cast<T>(sum_of(grad, length));
+    exponentiate(out, y, length, T{0});
+    write_run(out, length, false, [=](std::int64_t i) { return grad[i] - (out[i] * sum); });
+  } else {
+    write_run(out, length, false, [=](std::int64_t i) { return grad[i] * y[i]; });
+    const auto sum = static_cast<T>(sum_of(out, length));
+    write_run(out, length, false, [=](std::int64_t i) { return y[i] * (grad[i] - sum); });
+  }
+}
+
 }  // namespace cpu
 
 template <class T>
@@ -60,6 +79,17 @@ void run_on_cpu(const Softmax<T>& softmax) {
   cpu::parallel_for(softmax.rows, cpu::grain_for(softmax.length),
                     [&](std::int64_t begin, std::int64_t end) {
                       cpu::vectorized([=] { cpu::softmax_rows(softmax, begin, end, bypasses); });
+                    });
+}
+
+template <class T>
+void run_on_cpu(const SoftmaxGradient<T>& softmax) {
+  cpu::parallel_for(softmax.rows, cpu::grain_for(softmax.length),
+                    [&](std::int64_t begin, std::int64_t end) {
+                      cpu::vectorized([=] {
+                        for (std::int64_t row = begin; row < end; ++row)
+                          cpu::softmax_gradient_row(softmax, row);
+                      });
                     });
 }
 

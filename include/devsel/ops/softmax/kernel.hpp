@@ -17,6 +17,17 @@ struct Softmax {
   bool logarithm;
 };
 
-using SoftmaxKernels = TypedOps<Softmax>;
+/// The gradient of those rows, from their softmax or its logarithm.
+template <FloatingPoint T>
+struct SoftmaxGradient {
+  T* out;
+  const T* grad;
+  const T* result;
+  std::int64_t rows;
+  std::int64_t length;
+  bool logarithm;
+};
+
+using SoftmaxKernels = TypedOps<Softmax, SoftmaxGradient>;
 
 }  // namespace devsel::detail

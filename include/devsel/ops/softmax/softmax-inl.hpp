@@ -19,19 +19,34 @@
 namespace devsel {
 namespace detail {
 
-/// Records no gradient.
+/// Runs a kernel over the rows of its operands along `dim`.
+template <class Kernel, class T, class... Others>
+Tensor<T> along_rows(const char* op, int dim, bool logarithm, const Tensor<T>& x,
+                     const Others&... others) {
+  const NoGrad no_grad;
+  const auto run = [&](const Tensor<T>& rows, const auto&... other_rows) {
+    Tensor<T> out = allocate<T>(op, rows.shape(), x.device());
+    Launch launch{op, x.device()};
+    launch.run(Kernel{launch.write(out), launch.read(rows), launch.read(other_rows)...,
+                      rows.shape().product(0, x.dim() - 1), length_along(x.shape(), dim),
+                      logarithm});
+    return out;
+  };
+  return run(x.transpose(dim, -1).contiguous(), others.transpose(dim, -1).contiguous()...)
+      .transpose(dim, -1)
+      .contiguous();
+}
+
 template <class T>
 Tensor<T> softmax_along(const char* op, const Tensor<T>& x, std::int64_t dim, bool logarithm) {
-  const NoGrad no_grad;
   const int d = wrap_dim(op, dim, x.shape());
-  const Tensor<T> rows = x.transpose(d, -1).contiguous();
-  const Tensor<T> out = allocate<T>(op, rows.shape(), x.device());
-  const std::int64_t length = length_along(x.shape(), d);
+  Tensor<T> out = along_rows<Softmax<T>>(op, d, logarithm, x);
+  if (!needs_gradient(x)) return out;
 
-  Launch launch{op, x.device()};
-  launch.run(Softmax<T>{launch.write(out), launch.read(rows), rows.shape().product(0, x.dim() - 1),
-                        length, logarithm});
-  return out.transpose(d, -1).contiguous();
+  record(op, out, wrt(x, [op, d, logarithm, y = Saved{out}](const Tensor<T>& grad) {
+           return along_rows<SoftmaxGradient<T>>(op, d, logarithm, grad, *y);
+         }));
+  return out;
 }
 
 }  // namespace detail
@@ -41,13 +56,7 @@ Tensor<T> softmax(const Tensor<T>& x, std::int64_t dim) {
   if constexpr (HalfPrecision<T>) {
     return detail::computed_wide<T>(softmax<float>, x, dim);
   } else {
-    Tensor<T> out = detail::softmax_along("softmax", x, dim, false);
-    if (!detail::needs_gradient(x)) return out;
-
-    detail::record("softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
-                     return *y * (grad - sum(grad * *y, dim, true));
-                   }));
-    return out;
+    return detail::softmax_along("softmax", x, dim, false);
   }
 }
 
@@ -56,13 +65,7 @@ Tensor<T> log_softmax(const Tensor<T>& x, std::int64_t dim) {
   if constexpr (HalfPrecision<T>) {
     return detail::computed_wide<T>(log_softmax<float>, x, dim);
   } else {
-    Tensor<T> out = detail::softmax_along("log_softmax", x, dim, true);
-    if (!detail::needs_gradient(x)) return out;
-
-    detail::record("log_softmax", out, wrt(x, [y = Saved{out}, dim](const Tensor<T>& grad) {
-                     return grad - (exp(*y) * sum(grad, dim, true));
-                   }));
-    return out;
+    return detail::softmax_along("log_softmax", x, dim, true);
   }
 }
 

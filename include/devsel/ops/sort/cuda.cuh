@@ -2,6 +2,7 @@
 
 #include <thrust/sort.h>
 #include <cstdint>
+#include <devsel/ops/sort/cuda/block_sort.cuh>
 
 #include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
@@ -10,14 +11,14 @@
 #include <devsel/ops/sort/kernel.hpp>
 
 // Thrust sorts only one range at a time, and each pair of key and value types takes seconds to
-// compile. So all rows are sorted together as 64-bit keys, and a second, stable sort by row number
+// compile. So long rows are sorted together as 64-bit keys, and a second, stable sort by row number
 // then separates them again.
 
 namespace devsel::detail {
 namespace gpu {
 
-/// Up to this length, comparing every pair in a row beats the passes of a radix sort.
-inline constexpr std::int64_t max_rank_sort_length = 128;
+/// Up to this length, comparing every pair in a row beats sorting it.
+inline constexpr std::int64_t max_rank_sort_length = 64;
 
 /// Each thread finds an element's sorted position by counting the elements that sort before it.
 template <class T>
@@ -97,6 +98,9 @@ void run_on_cuda(const Argsort<T>& sort, const CudaTarget& target) {
   const std::int64_t count = sort.rows * sort.length;
   if (sort.length <= gpu::max_rank_sort_length) {
     return gpu::launch(gpu::rank_sort_kernel<T>, count, target, sort);
+  }
+  if (gpu::suits_block_sort(sort)) {
+    return gpu::launch_blocks(gpu::block_sort_kernel<T>, sort.rows, target, sort);
   }
 
   const gpu::Scratch<std::uint64_t> keys{count, target};

@@ -28,13 +28,17 @@ inline Backend* backend_if_allowed() {
   return !gpus().has_started() && cuda_is_switched_off() ? nullptr : gpus().backend();
 }
 
-DEVSEL_INLINE LibraryStatus cublas_status(Device device) {
+DEVSEL_INLINE LibraryStatus library_status(Provider library, Device device) {
   Gpu& gpu = gpu_of(device);
-  return gpu.backend().cublas_status(gpu);
+  return gpu.backend().library_status(library, gpu);
 }
 
-DEVSEL_INLINE std::string missing_cublas_note(const LibraryStatus& cublas) {
-  return "cuBLAS " + cublas.failure + ", so matmul uses a slower built-in kernel";
+DEVSEL_INLINE std::string missing_library_note(Provider library, const LibraryStatus& status) {
+  constexpr const char* effects[] = {"matmul uses a slower built-in kernel",
+                                     "frozen models do not fuse their products",
+                                     "convolution and attention use slower built-in kernels"};
+  return fmt::format("{} {}, so {}", name_of(library), status.failure,
+                     effects[static_cast<int>(library)]);
 }
 
 }  // namespace detail
@@ -60,11 +64,16 @@ DEVSEL_INLINE Status status() {
   auto [device, status] = detail::choose_automatically();
   if (!status.usable) return status;
 
-  const detail::LibraryStatus cublas = detail::cublas_status(device);
-  status.cublas_path = cublas.path;
-  status.message = fmt::format(
-      "CUDA is available: {} is {}; {}", device, get_device_name(device),
-      cublas.failure.empty() ? "cuBLAS is " + cublas.path : detail::missing_cublas_note(cublas));
+  status.message = fmt::format("CUDA is available: {} is {}", device, get_device_name(device));
+  const auto path_of = [&message = status.message, on = device](detail::Provider library) {
+    const detail::LibraryStatus found = detail::library_status(library, on);
+    message += found.failure.empty() ? fmt::format("; {} is {}", name_of(library), found.path)
+                                     : "; " + detail::missing_library_note(library, found);
+    return found.path;
+  };
+  status.cublas_path = path_of(detail::Provider::cublas);
+  status.cublas_lt_path = path_of(detail::Provider::cublas_lt);
+  status.cudnn_path = path_of(detail::Provider::cudnn);
   return status;
 }
 

@@ -35,11 +35,11 @@ class GpuArgument {
   Device device_{DeviceType::cuda};
 };
 
-/// Loads and starts cuBLAS on `device` if necessary, and returns its path or why it failed.
-LibraryStatus cublas_status(Device device);
+/// Loads and starts a library on `device` if necessary, and returns its path or why it failed.
+LibraryStatus library_status(Provider library, Device device);
 
-/// The message that explains that matmul is slower because cuBLAS is unavailable.
-std::string missing_cublas_note(const LibraryStatus& cublas);
+/// The message that explains what is slower because a library is unavailable.
+std::string missing_library_note(Provider library, const LibraryStatus& status);
 
 }  // namespace detail
 

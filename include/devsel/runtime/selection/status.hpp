@@ -71,7 +71,10 @@ struct Status : detail::Printable {
   bool usable = true;
   Reason reason = Reason::none;
   std::string message;
-  std::string cublas_path{};  ///< The cuBLAS file that was loaded; empty if matmul runs without it.
+  // The file that each library was loaded from; empty if devsel runs without it.
+  std::string cublas_path{};
+  std::string cublas_lt_path{};
+  std::string cudnn_path{};
 
   const std::string& str() const { return message; }
 };

@@ -64,11 +64,15 @@ DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const ErasedKernel& kernel
     tracer != nullptr ? tracer->run(this, op_, kernel, target) : kernel.run(kernel, target);
   };
 
-  PlacementLog& log = PlacementLog::instance();
-  if (log.is_enabled()) log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes()});
-  if (result_->layout.numel() == 0 || device_.is_meta()) return;
+  const auto report = [&](Providers providers) {
+    PlacementLog& log = PlacementLog::instance();
+    if (log.is_enabled())
+      log.write({{}, op_, device_, {}, result_->shape(), result_->nbytes(), providers.str()});
+  };
+  if (result_->layout.numel() == 0 || device_.is_meta()) return report({});
 
   if (gpu_ == nullptr) {
+    report({});
     const cpu::SubnormalScope exact{cpu::Subnormals::keep};
     run(nullptr);
     if (host_fault_.kind != 0) throw_fault(host_fault_, device_);
@@ -78,9 +82,13 @@ DEVSEL_NOINLINE DEVSEL_INLINE void Launch::run_erased(const ErasedKernel& kernel
         "CMake target, or include <devsel/device.hpp> in the file that nvcc compiles",
         op_);
   } else {
-    const QueuedWork queued{*this};
-    const CudaTarget target{*gpu_, *stream_};
-    run(&target);
+    Providers providers;
+    {
+      const QueuedWork queued{*this};
+      const CudaTarget target{*gpu_, *stream_, &providers};
+      run(&target);
+    }
+    report(providers);
   }
 }
 

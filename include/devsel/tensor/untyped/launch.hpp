@@ -1,5 +1,6 @@
 #pragma once
 
+#include <devsel/backend/common/op_list.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -25,7 +26,9 @@ template <class Kernel>
 ErasedKernel erased(const Kernel& kernel, std::type_identity_t<CudaLauncher<Kernel>> on_cuda) {
   const auto run = [](const ErasedKernel& self, const CudaTarget* target) {
     const Kernel& typed = *static_cast<const Kernel*>(self.arguments);
-    if (target == nullptr) return run_on_cpu(typed);
+    if constexpr (!std::is_base_of_v<GpuOnly, Kernel>) {
+      if (target == nullptr) return run_on_cpu(typed);
+    }
     reinterpret_cast<CudaLauncher<Kernel>>(self.on_cuda)(typed, *target);
   };
   return {&kernel,

@@ -53,7 +53,7 @@ void run_on_cuda(const Kernel& copy, const CudaTarget& target) {
     const std::size_t bytes = static_cast<std::size_t>(walk.count) * copy.element_size;
     const Device device = target.gpu.device();
     return target.gpu.backend().copy(ByteCopy{copy.out, device, copy.in, device, bytes},
-                                     target.stream.native());
+                                     gpu::stream_of(target));
   }
 
   if (const std::optional<StridedCopy> wide = gpu::in_packets(copy)) {

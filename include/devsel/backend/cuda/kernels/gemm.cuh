@@ -4,6 +4,7 @@
 #include <climits>
 #include <concepts>
 #include <cstdint>
+#include <devsel/backend/cuda/libraries/epilogue.cuh>
 #include <optional>
 
 #include <devsel/backend/common/gemm.hpp>
@@ -65,9 +66,16 @@ std::optional<BlasOperand<T>> blas_operand(const Matrices<T>& x, Shape shape,
                         shape[0] == 1 ? 0 : rows * columns};
 }
 
+struct BlasOptions {
+  DType operands;
+  DType result;
+  bool adds = false;  ///< To what the output holds.
+  bool may_use_tf32 = allows_tf32();
+};
+
 /// Returns false if cuBLAS cannot do it.
 template <class T, class AnyGemm>
-bool try_cublas(const AnyGemm& gemm, DType operands, DType result, const CudaTarget& target) {
+bool try_cublas(const AnyGemm& gemm, const BlasOptions& options, const CudaTarget& target) {
   const bool sizes_fit = std::min({gemm.batch, gemm.m, gemm.n, gemm.k}) > 0 &&
                          std::max({gemm.m, gemm.n, gemm.k}) <= INT_MAX;
   if (!sizes_fit || !Cublas::instance().start(target)) return false;
@@ -82,7 +90,7 @@ bool try_cublas(const AnyGemm& gemm, DType operands, DType result, const CudaTar
   const bool has_bias = gemm.bias != nullptr;
   if (has_bias) {
     copy_to_contiguous(gemm.out, Shape{gemm.batch * gemm.m, gemm.n}, gemm.bias,
-                       Layout::contiguous(Shape{gemm.n}), element_size(result), target);
+                       Layout::contiguous(Shape{gemm.n}), element_size(options.result), target);
   }
 
   // Read as column-major, our row-major a x b is b x a.
@@ -92,10 +100,11 @@ bool try_cublas(const AnyGemm& gemm, DType operands, DType result, const CudaTar
                                          .batch = gemm.batch,
                                          .a = *b,
                                          .b = *a,
-                                         .beta = has_bias,
+                                         .beta = has_bias || options.adds,
                                          .c = gemm.out,
-                                         .operands = operands,
-                                         .result = result},
+                                         .operands = options.operands,
+                                         .result = options.result,
+                                         .may_use_tf32 = options.may_use_tf32},
                                         target);
 }
 
@@ -104,9 +113,12 @@ bool try_cublas(const AnyGemm& gemm, DType operands, DType result, const CudaTar
 template <class T>
 void run_on_cuda(const Gemm<T>& gemm, const CudaTarget& target) {
   if constexpr (FloatingPoint<T>) {
-    const auto attempt = [&] { return gpu::try_cublas<T>(gemm, dtype_of<T>, dtype_of<T>, target); };
+    const auto attempt = [&] {
+      return gpu::try_cublas<T>(gemm, {dtype_of<T>, dtype_of<T>}, target);
+    };
     if (gpu::retry_after_emptying_cache(target, attempt)) return;
   }
+  target.note(Provider::built_in);
   gpu::tiled_gemm(gemm, target);
 }
 
@@ -115,8 +127,29 @@ void run_on_cuda(const Request& gemm, const CudaTarget& target) {
   // Before Ampere a GPU has no bfloat16 units, and the float product is the faster.
   if (gemm.operands == DType::bfloat16 && gpu::major_version(target.gpu.index()) < 8) return;
   *gemm.is_done = gpu::retry_after_emptying_cache(target, [&] {
-    return gpu::try_cublas<std::uint16_t>(gemm, gemm.operands, gemm.result, target);
+    return gpu::try_cublas<std::uint16_t>(gemm, {gemm.operands, gemm.result}, target);
   });
+}
+
+template <std::same_as<FusedGemm> Request>
+void run_on_cuda(const Request& gemm, const CudaTarget& target) {
+  const auto a = gpu::blas_view(gemm.a, gemm.m, gemm.k);
+  const auto b = gpu::blas_view(gemm.b, gemm.k, gemm.n);
+  if (!a || !b || std::max({gemm.m, gemm.n, gemm.k}) > INT_MAX) return;
+
+  // Read as column-major, our row-major a x b is b x a.
+  const gpu::BlasProduct<void> product{static_cast<int>(gemm.n),
+                                       static_cast<int>(gemm.m),
+                                       static_cast<int>(gemm.k),
+                                       1,
+                                       *b,
+                                       *a,
+                                       false,
+                                       gemm.out,
+                                       gemm.operands,
+                                       gemm.result,
+                                       allows_tf32()};
+  *gemm.is_done = gpu::multiply_with_epilogue(product, gemm.bias, gemm.activation, target);
 }
 
 }  // namespace devsel::detail

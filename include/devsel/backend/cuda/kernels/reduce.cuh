@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <devsel/backend/common/total.hpp>
 
 #include <devsel/backend/common/reduce.hpp>
 #include <devsel/backend/cuda/launch/packet.cuh>
@@ -26,14 +27,35 @@ struct ReducePass {
   std::int64_t packets = 0;   ///< The number of whole packets at the start of each input row.
 };
 
+/// One thread's state, as it takes in elements.
+template <class Steps, class T>
+struct Accumulated {
+  decltype(Steps::identity()) state = Steps::identity();
+
+  __device__ void add(T x, std::int64_t index) {
+    state = Steps::combine(state, Steps::lift(x, index));
+  }
+  __device__ auto result() const { return state; }
+};
+
+template <class Steps>
+  requires(Steps::summed != Summed::nothing)
+struct Accumulated<Steps, float> {
+  Total<float> total;
+
+  __device__ void add(float x, std::int64_t /*index*/) {
+    Steps::summed == Summed::squares ? total.add_square(x) : total.add(x);
+  }
+  __device__ auto result() const { return decltype(Steps::identity()){total.value()}; }
+};
+
 template <class Reducer, class T, class State>
 __device__ State reduce_share(const Reduce<Reducer, T>& reduce, const ReducePass<State>& pass,
                               std::int64_t result, std::int64_t part) {
   using Steps = typename Reduce<Reducer, T>::Steps;
   constexpr int width = full_width<T>;
-  State state = Steps::identity();
-
   if (pass.states_in != nullptr) {
+    State state = Steps::identity();
     DEVSEL_KEEP_ROLLED
     for (const std::int64_t i : pass.teams.share(pass.states_count)) {
       state = Steps::combine(state, pass.states_in[(i * reduce.outer * reduce.inner) + result]);
@@ -46,20 +68,19 @@ __device__ State reduce_share(const Reduce<Reducer, T>& reduce, const ReducePass
   const std::int64_t first = (part * pass.teams.size) + pass.teams.member();
   const std::int64_t step = pass.parts * pass.teams.size;
 
+  Accumulated<Steps, T> own;
   if constexpr (FloatingPoint<T>) {
     DEVSEL_KEEP_ROLLED
     for (const std::int64_t i : StridedRange{first * width, pass.packets * width, step * width}) {
       const Packet<T> packet = Packet<T>::load(in + i);
 #pragma unroll
-      for (int j = 0; j < width; ++j) {
-        state = Steps::combine(state, Steps::lift(packet.values[j], i + j));
-      }
+      for (int j = 0; j < width; ++j) own.add(packet.values[j], i + j);
     }
   }
   for (const std::int64_t i : StridedRange{(pass.packets * width) + first, reduce.length, step}) {
-    state = Steps::combine(state, Steps::lift(in[i * reduce.inner], i));
+    own.add(in[i * reduce.inner], i);
   }
-  return state;
+  return own.result();
 }
 
 template <class Kernel, class State = typename Kernel::State>

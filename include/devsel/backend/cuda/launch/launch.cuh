@@ -14,6 +14,7 @@
 namespace devsel::detail::gpu {
 
 inline constexpr int block_size = 256;
+inline constexpr std::int64_t most_blocks = 1 << 20;
 
 /// The minimum blocks per multiprocessor for `__launch_bounds__`, in kernels where ptxas would
 /// otherwise spill registers to fit more blocks. Three blocks leave each thread 80 registers.
@@ -34,7 +35,6 @@ void launch_blocks(void (*kernel)(Parameters...), std::int64_t blocks, const Cud
   static_assert((sizeof(Parameters) + ... + 0) <= 4096, "not every GPU takes such large arguments");
   if (blocks == 0) return;
 
-  constexpr std::int64_t most_blocks = 1 << 20;
   const dim3 grid{static_cast<unsigned>(blocks < most_blocks ? blocks : most_blocks)};
   void* pointers[] = {const_cast<Parameters*>(&arguments)...};
 
@@ -42,7 +42,7 @@ void launch_blocks(void (*kernel)(Parameters...), std::int64_t blocks, const Cud
   const OnDevice on_device{target.gpu.index()};
   retry_after_emptying_cache(target, [&] {
     check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid, dim3{block_size}, pointers,
-                           0, target.stream.native().handle),
+                           0, stream_of(target).handle),
           "cudaLaunchKernel");
   });
 }

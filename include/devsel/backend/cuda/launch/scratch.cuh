@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,32 +10,67 @@
 
 namespace devsel::detail::gpu {
 
+/// The stream to queue work on.
+inline NativeStream stream_of(const CudaTarget& target) {
+  return target.capturing != nullptr ? NativeStream{target.gpu.index(), target.capturing}
+                                     : target.stream.native();
+}
+
 /// Temporary device memory, for kernels that are queued on one stream while this object exists.
 template <class T>
 class Scratch {
  public:
-  Scratch(std::int64_t count, const CudaTarget& target)
-      : block_{target.gpu.allocator().allocate(bytes_for(count), &target.stream), Release{target}} {
-    block_->pending.order(target.stream, Access::write);
+  Scratch(std::int64_t count, const CudaTarget& target) {
+    const std::size_t bytes = static_cast<std::size_t>(count > 0 ? count : 1) * sizeof(T);
+    if (target.capturing == nullptr) {
+      block_ = {target.gpu.allocator().allocate(bytes, &target.stream),
+                Release{&target.gpu, &target.stream}};
+      block_->pending.order(target.stream, Access::write);
+      data_ = block_->data;
+    }
+    if (target.scratch != nullptr) take(*target.scratch, bytes, target.capturing != nullptr);
   }
 
-  T* data() const { return reinterpret_cast<T*>(block_->data); }
+  T* data() const { return reinterpret_cast<T*>(data_); }
 
  private:
   struct Release {
-    CudaTarget target;
+    Gpu* gpu;
+    Timeline* stream;
 
     void operator()(Block* block) const {
-      block->pending.record_use(target.stream, target.stream.advance(), Access::write);
-      target.gpu.allocator().deallocate(block);
+      block->pending.record_use(*stream, stream->advance(), Access::write);
+      gpu->allocator().deallocate(block);
     }
   };
 
-  static std::size_t bytes_for(std::int64_t count) {
-    return static_cast<std::size_t>(count > 0 ? count : 1) * sizeof(T);
+  /// Only the latest piece can be reused.
+  struct GiveBack {
+    std::size_t start;
+    std::size_t end;
+
+    void operator()(GraphScratch* scratch) const {
+      if (scratch->used == end) scratch->used = start;
+    }
+  };
+
+  void take(GraphScratch& scratch, std::size_t bytes, bool is_captured) {
+    constexpr std::size_t alignment = 256;
+    const std::size_t start = scratch.used;
+    const std::size_t end = start + ((bytes + alignment - 1) / alignment * alignment);
+    if (is_captured) {
+      if (end > scratch.peak)
+        throw DeviceError("a captured kernel needs more memory than in its first run");
+      data_ = scratch.memory + start;
+    }
+    scratch.peak = std::max(scratch.peak, end);
+    scratch.used = end;
+    piece_ = {&scratch, GiveBack{start, end}};
   }
 
-  std::unique_ptr<Block, Release> block_;
+  std::unique_ptr<Block, Release> block_{nullptr, Release{}};
+  std::unique_ptr<GraphScratch, GiveBack> piece_{nullptr, GiveBack{}};
+  std::byte* data_ = nullptr;
 };
 
 /// Returns `attempt()`, which must be safe to repeat. CUDA and its libraries allocate memory of
@@ -45,6 +81,7 @@ auto retry_after_emptying_cache(const CudaTarget& target, Attempt attempt) {
   try {
     return attempt();
   } catch (const OutOfMemory&) {
+    if (target.capturing != nullptr) throw;
     target.gpu.allocator().empty_cache();
   }
   return attempt();

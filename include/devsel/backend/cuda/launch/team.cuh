@@ -1,10 +1,25 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include <devsel/backend/cuda/launch/launch.cuh>
 
 namespace devsel::detail::gpu {
+
+inline constexpr int warp_size = 32;
+
+/// The value of the lane whose number differs in `bits`. The whole warp must call it.
+template <class State>
+__device__ State exchanged(State value, int bits) {
+  constexpr int count = (sizeof(State) + sizeof(unsigned) - 1) / sizeof(unsigned);
+  unsigned words[count] = {};
+  memcpy(words, &value, sizeof value);
+#pragma unroll
+  for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, bits);
+  memcpy(&value, words, sizeof value);
+  return value;
+}
 
 /// Divides a block into teams of threads that each work on one result.
 struct Teams {
@@ -17,7 +32,6 @@ struct Teams {
   /// Teams for reducing columns of `length` elements that are `inner` apart, with about four
   /// elements for each thread.
   static Teams for_columns(std::int64_t length, std::int64_t inner) {
-    constexpr int warp_size = 32;
     constexpr int floats_in_sector = 8;
 
     int spacing = 1;
@@ -51,23 +65,27 @@ struct Teams {
   /// This thread's share of its team's `length` items.
   __device__ StridedRange share(std::int64_t length) const { return {member(), length, size}; }
 
-  /// Combines each team's values, in a fixed order, and gives every member the outcome. All the
+  /// Combines each team's values, in a fixed order, and gives every member the outcome. `merge`
+  /// must commute. All the
   /// block's threads must call it, even those that have no result.
   template <class State, class Combine>
   __device__ State combine(State value, Combine merge) const {
-    if (size == 1) return value;
+    const int span = size * spacing;
+    DEVSEL_KEEP_ROLLED
+    for (int bits = spacing; bits < span && bits < warp_size; bits *= 2)
+      value = merge(value, exchanged(value, bits));
+    if (span <= warp_size) return value;
 
     __shared__ State states[block_size];
     const int thread = static_cast<int>(threadIdx.x);
-    const int place = member();
-
     states[thread] = value;
     __syncthreads();
-    for (int half = size / 2; half > 0; half /= 2) {
-      if (place < half) states[thread] = merge(states[thread], states[thread + (half * spacing)]);
-      __syncthreads();
-    }
-    const State outcome = states[thread - (place * spacing)];
+
+    const int first = (thread & -span) + (thread & (spacing - 1));
+    State outcome = states[first];
+    DEVSEL_KEEP_ROLLED
+    for (int next = warp_size; next < span; next += warp_size)
+      outcome = merge(outcome, states[first + next]);
     __syncthreads();  // The next call writes `states` again.
     return outcome;
   }

@@ -21,12 +21,9 @@
 
 namespace devsel::detail::gpu {
 
-/// Of the GPU's compute capability.
-inline int major_version(int device) {
-  int major = 0;
-  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device),
-        "cudaDeviceGetAttribute");
-  return major;
+/// The sizes in cuBLAS's manual.
+inline std::size_t recommended_workspace(int device) {
+  return major_version(device) >= 9 ? 32 * mib : 4 * mib;
 }
 
 /// One operand of a cuBLAS product, in cuBLAS's column-major terms.
@@ -50,6 +47,7 @@ struct BlasProduct {
   void* c;
   DType operands;
   DType result;
+  bool may_use_tf32;
 };
 
 /// cuBLAS, with a handle for each stream that has used it.
@@ -63,7 +61,7 @@ class Cublas {
   /// Whether products on the target's stream can use cuBLAS. The first call makes a handle, and
   /// throws OutOfMemory if there is no room for one.
   bool start(const CudaTarget& target) {
-    return api_.library.failure().empty() && context_for(target) != nullptr;
+    return !avoids_libraries && api_.library.failure().empty() && context_for(target) != nullptr;
   }
 
   /// Which file cuBLAS came from, or why this GPU does without it.
@@ -91,7 +89,8 @@ class Cublas {
     const std::lock_guard lock{context->mutex};
     if (is_half_precision(p.operands)) set_math_mode(*context, MathMode::float_sums);
     if (p.operands == DType::float32)
-      set_math_mode(*context, allows_tf32() ? MathMode::tf32 : MathMode::full_precision);
+      set_math_mode(*context, p.may_use_tf32 ? MathMode::tf32 : MathMode::full_precision);
+    set_stream(*context, stream_of(target).handle);
     const Scratch<std::byte> workspace = attach_workspace(*context, target);
 
     for (std::int64_t first = 0; first < p.batch; first += largest_batch) {
@@ -99,6 +98,7 @@ class Cublas {
       if (status == Status::not_supported || status == Status::architecture_mismatch) return false;
       check(status, "cublasGemmStridedBatched");
     }
+    target.note(Provider::cublas);
     return true;
   }
 
@@ -118,7 +118,8 @@ class Cublas {
 
   struct Context {
     CublasApi::Handle handle = nullptr;
-    std::size_t workspace_bytes = 0;  ///< Zero until the handle is bound to its stream.
+    std::size_t workspace_bytes = 0;  ///< Zero until the handle is ready.
+    cudaStream_t stream = nullptr;    ///< Another than its own while a graph is captured.
     MathMode math_mode = MathMode::full_precision;
     std::mutex mutex;
   };
@@ -127,7 +128,7 @@ class Cublas {
   template <class T>
   Status multiply_part(CublasApi::Handle handle, const BlasProduct<T>& p,
                        std::int64_t first) const {
-    const auto& [m, n, k, batch, a, b, adds, c, operands, result] = p;
+    const auto& [m, n, k, batch, a, b, adds, c, operands, result, may_use_tf32] = p;
     const auto count = static_cast<int>(smaller(batch - first, largest_batch));
     const long long c_stride = static_cast<long long>(m) * n;
     const T* const left = a.data + (first * a.batch_stride);
@@ -164,7 +165,7 @@ class Cublas {
     if (context.handle == nullptr) context.handle = create_handle(target.gpu);
     if (context.handle == nullptr) return nullptr;
 
-    check(api_.set_stream(context.handle, stream.handle), "cublasSetStream");
+    set_stream(context, stream.handle);
     context.workspace_bytes = recommended_workspace(stream.device);
     return &context;
   }
@@ -203,9 +204,10 @@ class Cublas {
     }
   }
 
-  /// The sizes in cuBLAS's manual.
-  static std::size_t recommended_workspace(int device) {
-    return major_version(device) >= 9 ? 32 * mib : 4 * mib;
+  void set_stream(Context& context, cudaStream_t wanted) const {
+    if (context.stream == wanted) return;
+    check(api_.set_stream(context.handle, wanted), "cublasSetStream");
+    context.stream = wanted;
   }
 
   void set_math_mode(Context& context, MathMode wanted) const {

@@ -61,6 +61,10 @@ class SharedLibrary {
     if (address != nullptr && dladdr(address, &found) != 0) path_ = found.dli_fname;
   }
 
+  void refuse(const std::string& reason) {
+    if (failure_.empty()) failure_ = reason;
+  }
+
   /// Why it, or a function that was asked for, could not be loaded; empty if all is well.
   const std::string& failure() const { return failure_; }
 

@@ -41,7 +41,7 @@ void with_thrust(const char* name, const CudaTarget& target, Algorithm algorithm
   int ptx_version = 0;
   check(cub::PtxVersionUncached(ptx_version), name);
   try {
-    algorithm(thrust::cuda::par_nosync(allocator).on(target.stream.native().handle));
+    algorithm(thrust::cuda::par_nosync(allocator).on(stream_of(target).handle));
   } catch (const thrust::system_error& error) {
     throw_cuda_error(static_cast<cudaError_t>(error.code().value()), name);
   }

@@ -10,24 +10,6 @@
 
 namespace devsel::detail {
 
-/// Adds to the gradients that are not null, which start as zeros. It computes the weights again.
-template <class T>
-struct AttendGradient {
-  T* query_grad;
-  T* key_grad;
-  T* value_grad;
-  T* bias_grad;
-  std::int64_t bias_grad_strides[2];  ///< Between rows and between columns; 0 if it broadcasts.
-
-  const T* grad;  ///< These three are contiguous.
-  const T* out;
-  const T* scales;
-
-  cpu::Head<T> first;
-  cpu::HeadWalk apart;     ///< Over heads that add to different places, and so may run at once.
-  cpu::HeadWalk together;  ///< From each of those, over the heads that share a gradient with it.
-};
-
 namespace cpu {
 
 /// The tiles of queries and of keys whose numbers leave these remainders when divided by `ways`.
@@ -42,12 +24,12 @@ class HeadGradient {
  public:
   explicit HeadGradient(const AttendGradient<T>& all)
       : all_{all},
-        area_{all.first.tile_height() * all.first.tile_width()},
+        area_{Head<T>{all.first}.tile_height() * Head<T>{all.first}.tile_width()},
         widest_{larger(all.first.query.columns, all.first.value.columns)},
         room_{(2 * area_) + ((2 * tile_keys) * widest_)} {}
 
   void add(const HeadPlace& place, TileShare share) {
-    const Head<T> head = all_.first.at(place);
+    const Head<T> head{all_.first.at(place)};
     const std::int64_t width = head.value.columns;
 
     const std::int64_t height = head.tile_height();
@@ -180,13 +162,7 @@ void run_on_cpu(const AttendGradient<T>& all) {
       cpu::HeadGradient<T> gradient{all};
       for (std::int64_t i = begin; i < end; ++i) {
         for (std::int64_t j = 0; j < all.together.count; ++j) {
-          cpu::HeadPlace place;
-          cpu::HeadPlace step;
-          all.apart.locate(i / ways, place.offsets);
-          all.together.locate(j, step.offsets);
-          for (int operand = 0; operand < cpu::HeadPlace::count; ++operand)
-            place.offsets[operand] += step.offsets[operand];
-          gradient.add(place, {ways, i % ways, (i + round) % ways});
+          gradient.add(all.place_of(i / ways, j), {ways, i % ways, (i + round) % ways});
         }
       }
     };

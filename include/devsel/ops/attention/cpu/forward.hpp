@@ -14,14 +14,6 @@
 
 namespace devsel::detail {
 
-template <class T>
-struct Attend {
-  T* out;     ///< Contiguous.
-  T* scales;  ///< A RowScale for each row of `out`, or null.
-  cpu::Head<T> first;
-  cpu::HeadWalk heads;
-};
-
 namespace cpu {
 
 /// The softmax of a row that arrives in pieces (Milakov and Gimelshein, 2018).
@@ -228,7 +220,7 @@ class QueryBlock {
 template <class T>
 void run_on_cpu(const Attend<T>& attend) {
   // Blocks are smaller where there are too few heads to share. No result depends on their size.
-  const cpu::Head<T>& first = attend.first;
+  const cpu::Head<T> first{attend.first};
   const std::int64_t wanted = divide_up(std::int64_t{4} * get_num_threads(), attend.heads.count);
   const std::int64_t most = std::clamp<std::int64_t>(
       divide_up(first.query.rows, wanted), cpu::tile_queries, cpu::QueryBlock<T>::most_queries);
@@ -242,14 +234,14 @@ void run_on_cpu(const Attend<T>& attend) {
   cpu::parallel_for(attend.heads.count * parts, grain, [&](std::int64_t begin, std::int64_t end) {
     const cpu::QueryBlock<T> block{first, height};
     for (std::int64_t i = begin; i < end; ++i) {
-      cpu::HeadPlace place;
+      HeadPlace place;
       attend.heads.locate(i / parts, place.offsets);
 
       // Early and late queries alternate, since causal attention gives the late ones more work.
       const std::int64_t turn = i % parts;
       const std::int64_t top = (turn % 2 == 0 ? turn / 2 : parts - 1 - (turn / 2)) * height;
-      const std::int64_t row = (place.offsets[cpu::HeadPlace::head] * first.query.rows) + top;
-      block.attend(first.at(place), {top, smaller(top + height, first.query.rows)},
+      const std::int64_t row = (place.offsets[HeadPlace::head] * first.query.rows) + top;
+      block.attend({first.at(place)}, {top, smaller(top + height, first.query.rows)},
                    attend.out + (row * first.value.columns),
                    attend.scales == nullptr ? nullptr : attend.scales + (2 * row));
     }

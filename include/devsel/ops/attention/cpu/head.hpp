@@ -6,39 +6,17 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <devsel/backend/common/dropout_mask.hpp>
-#include <devsel/backend/common/walk.hpp>
 #include <devsel/backend/cpu/block.hpp>
 #include <devsel/backend/cpu/gemm/method.hpp>
 #include <devsel/backend/cpu/loops/fold.hpp>
 #include <devsel/backend/cpu/simd/vectorized.hpp>
+#include <devsel/ops/attention/kernel.hpp>
 
 namespace devsel::detail::cpu {
 
 /// Enough queries to pay for packing the keys and the values, in a tile that fits the L2 cache.
 inline constexpr std::int64_t tile_queries = 192;
 inline constexpr std::int64_t tile_keys = 384;
-
-/// Where one head lies in each operand. The gradients are contiguous, in their operands' shapes.
-struct HeadPlace {
-  enum Operand {
-    query,
-    key,
-    value,
-    mask,
-    scores,
-    head,
-    query_grad,
-    key_grad,
-    value_grad,
-    mask_grad,
-    count
-  };
-
-  std::int64_t offsets[count];
-};
-
-using HeadWalk = Walk<HeadPlace::count>;
 
 /// What the backward pass needs to compute one query's weights again: exp(score - peak) * share.
 template <class T>
@@ -67,29 +45,19 @@ void skip_zero_terms(const Product<T>& product) {
   });
 }
 
-/// One head's operands. No size may be zero.
 template <class T>
-struct Head {
-  Block<T> query;
-  Block<T> key;
-  Block<T> value;
-  Block<T> bias;        ///< Added to the scores. Its data may be null.
-  Block<bool> visible;  ///< Likewise.
-  bool is_causal;
-  T scale;
-  DropoutMask<T> dropout;
-  std::int64_t first_score = 0;  ///< The position of its scores among those of all the heads.
-
-  Head at(const HeadPlace& place) const {
-    Head head = *this;
-    head.query.data += place.offsets[HeadPlace::query];
-    head.key.data += place.offsets[HeadPlace::key];
-    head.value.data += place.offsets[HeadPlace::value];
-    if (bias.data != nullptr) head.bias.data += place.offsets[HeadPlace::mask];
-    if (visible.data != nullptr) head.visible.data += place.offsets[HeadPlace::mask];
-    head.first_score = place.offsets[HeadPlace::scores];
-    return head;
-  }
+struct Head : AttentionHead<T> {
+  using AttentionHead<T>::query;
+  using AttentionHead<T>::key;
+  using AttentionHead<T>::value;
+  using AttentionHead<T>::bias;
+  using AttentionHead<T>::visible;
+  using AttentionHead<T>::is_causal;
+  using AttentionHead<T>::scale;
+  using AttentionHead<T>::dropout;
+  using AttentionHead<T>::first_score;
+  using AttentionHead<T>::keys_before;
+  using AttentionHead<T>::hides_keys;
 
   /// A causal tile computes half a square of scores in vain, which matters in a short sequence.
   std::int64_t tile_height() const {
@@ -99,11 +67,6 @@ struct Head {
   }
 
   std::int64_t tile_width() const { return smaller(key.rows, tile_keys); }
-
-  /// How many keys the queries before `bottom` can see.
-  std::int64_t keys_before(std::int64_t bottom) const {
-    return is_causal ? smaller(bottom, key.rows) : key.rows;
-  }
 
   /// Copies the queries from `top` into `room`, scaled, since unscaled dot products could overflow.
   Block<T> scaled_queries(std::int64_t top, std::int64_t height, T* room) const {
@@ -125,10 +88,6 @@ struct Head {
   void multiply(const Product<T>& product) const {
     if (has_few_queries() && product.b.columns > 1) return multiply_matrices(product);
     multiply_floats(GemmMethod::blocked, gemm_kernels_for<T>(active_isa()), product);
-  }
-
-  bool hides_keys() const {
-    return is_causal || bias.data != nullptr || visible.data != nullptr || dropout.drops();
   }
 
   /// out = weights x b, where a weight that a mask or dropout has made zero has no effect.

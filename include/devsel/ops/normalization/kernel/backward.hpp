@@ -28,6 +28,14 @@ struct NormalizeBackward {
     T offset;
     T slope;
     T scale;
+
+    /// An element's, from the gradient of its standardised value.
+    DEVSEL_HOST_DEVICE T gradient(T own, T standard) const {
+      // With given moments the slope is 0, and must not meet an infinity. With measured ones, an
+      // input that is not finite has already made the slope NaN.
+      const T finite = math::select(math::abs(standard) < math::infinity<T>, standard, T{0});
+      return (own - offset - (slope * finite)) * scale;
+    }
   };
 
   /// What an element adds to the gradients of its bias and of its weight.
@@ -62,37 +70,8 @@ struct NormalizeBackward {
 
   DEVSEL_HOST_DEVICE T element_with(GroupPlace place, Summary summary,
                                     Standardizer<T> standardize) const {
-    // With given moments the slope is 0, and must not meet an infinity. With measured ones, an
-    // input that is not finite has already made the slope NaN.
-    const T standard = standardize(in[place.index]);
-    const T finite = math::select(math::abs(standard) < math::infinity<T>, standard, T{0});
-
-    const T own = grad[place.index] * weight[Weights::weight_at(place)];
-    return (own - summary.offset - (summary.slope * finite)) * summary.scale;
-  }
-
-  DEVSEL_HOST_DEVICE T element(GroupPlace place, Summary summary) const {
-    return element_with(place, summary, used[place.group]);
-  }
-};
-
-/// The gradients of the weight and the bias, in a pass of their own.
-template <class Weights, class T>
-struct NormalizeParameterSums {
-  GroupLayout groups;  ///< From Weights::by_weight.
-  NormalizeBackward<Weights, T> backward;
-
-  DEVSEL_HOST_DEVICE bool needs_sums() const { return true; }
-
-  DEVSEL_HOST_DEVICE Sums<T> term(GroupPlace place) const {
-    const std::int64_t group = Weights::original_group(backward.groups, place);
-    return backward.parameter_term(place.index, backward.used[group]);
-  }
-
-  DEVSEL_HOST_DEVICE SumPair summarize(std::int64_t /*group*/, SumPair sums) const { return sums; }
-
-  DEVSEL_HOST_DEVICE void store(std::int64_t group, SumPair sums) const {
-    backward.store_parameters(group, sums);
+    return summary.gradient(grad[place.index] * weight[Weights::weight_at(place)],
+                            standardize(in[place.index]));
   }
 };
 

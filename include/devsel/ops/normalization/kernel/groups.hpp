@@ -10,9 +10,7 @@
 //   term(place)             what an element adds to the group's two sums, if `needs_sums()`
 //   summarize(group, sums)  what the later steps need; several threads may each work it out
 //   store(group, summary)   called once
-//   element(place, summary) what `out` holds at each place, if the kernel has it
-//
-// `element_with` is `element` for a caller that already has the group's Standardizer.
+//   element_with(place, summary, standardize)   what `out` holds at each place
 
 namespace devsel::detail {
 
@@ -71,36 +69,14 @@ struct GroupLayout {
   }
 };
 
-template <class Kernel>
-concept WritesElements = requires { &Kernel::element; };
-
-// The two ways to assign weights. For a weight's gradient, `by_weight` regroups the tensor so that
-// each weight has one group, and `original_group` maps a place in that layout back to the group
-// that it was normalised in.
-
 /// Batch, group and instance normalisation.
 struct WeightPerChannel {
   DEVSEL_HOST_DEVICE static std::int64_t weight_at(GroupPlace place) { return place.channel; }
-
-  static GroupLayout by_weight(GroupLayout groups) {
-    return groups.has_adjacent_runs ? GroupLayout{1, groups.count * groups.outer, groups.inner}
-                                    : groups;
-  }
-
-  DEVSEL_HOST_DEVICE static std::int64_t original_group(GroupLayout groups, GroupPlace place) {
-    return groups.has_adjacent_runs ? place.group / groups.outer : place.group;
-  }
 };
 
 /// Layer and RMS normalisation, where a group is a row.
 struct WeightPerColumn {
   DEVSEL_HOST_DEVICE static std::int64_t weight_at(GroupPlace place) { return place.inner; }
-
-  static GroupLayout by_weight(GroupLayout groups) { return {groups.count, groups.inner, 1}; }
-
-  DEVSEL_HOST_DEVICE static std::int64_t original_group(GroupLayout groups, GroupPlace place) {
-    return place.index / groups.inner;
-  }
 };
 
 }  // namespace devsel::detail
