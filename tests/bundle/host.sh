@@ -5,6 +5,7 @@ device=cpu
 gpu_memory_gib=0
 cuda_major=
 wheel_libraries=
+wheel_cudnn=
 environment=() tool=()
 pytorch=absent # Or cpu or cuda, by its build.
 python=${PYTHON:-python3}

@@ -109,7 +109,7 @@ TEST_CASE("a graph reports a bad index on whichever stream it runs") {
   const auto table = ones({3, 2}, gpu);
   auto frozen = freeze([&](const Tensor<std::int64_t>& ids) { return embedding(ids, table); },
                        zeros<std::int64_t>({1}, gpu));
-  for (const Stream& stream : {cuda::current_stream(gpu), Stream{gpu}}) {
+  for (const Stream& stream : {current_stream(gpu), Stream{gpu}}) {
     const StreamGuard guard{stream};
     check_values(frozen(full<std::int64_t>({1}, 2, gpu)), {1, 1});
     CHECK_THROWS_WITH(frozen(full<std::int64_t>({1}, 3, gpu)).cpu(), Catch::Contains("index 3"));

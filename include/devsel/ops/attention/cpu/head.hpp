@@ -74,7 +74,7 @@ struct Head : AttentionHead<T> {
     vectorized([=, factor = scale] {
       for (std::int64_t row = 0; row < part.rows; ++row) {
         update(room + (row * part.columns), part.at(row, 0), part.column_stride, part.columns,
-               [=](T /*old*/, T value) DEVSEL_INLINE_LAMBDA { return value * factor; });
+               [=](T /*old*/, T x) DEVSEL_INLINE_LAMBDA { return x * factor; });
       }
     });
     return {room, part.rows, part.columns, part.columns, 1};

@@ -126,11 +126,14 @@ DEVSEL_ALWAYS_INLINE void run_column_tile(Kernel kernel, std::int64_t first, std
     kernel.store(first + c, summaries[c]);
   }
 
-  for (std::int64_t row = 0; kernel.out != nullptr && row < groups.outer; ++row) {
-    DEVSEL_VECTOR_LOOP
-    for (std::int64_t c = 0; c < width; ++c) {
-      const GroupPlace place = groups.at(row, first + c);
-      kernel.out[place.index] = kernel.element_with(place, summaries[c], kernel.used[place.group]);
+  if constexpr (requires { kernel.out; }) {
+    for (std::int64_t row = 0; kernel.out != nullptr && row < groups.outer; ++row) {
+      DEVSEL_VECTOR_LOOP
+      for (std::int64_t c = 0; c < width; ++c) {
+        const GroupPlace place = groups.at(row, first + c);
+        kernel.out[place.index] =
+            kernel.element_with(place, summaries[c], kernel.used[place.group]);
+      }
     }
   }
 }
