@@ -17,7 +17,7 @@ from transformers import AutoTokenizer
 
 
 def model_folder(model: str) -> str:
-    wanted = ["*.json", "*.txt", "*.jinja", "*.safetensors"]
+    wanted = ["*config.json", "tokenizer.json", "*.jinja", "model*.safetensors*"]
     return model if Path(model).is_dir() else str(snapshot_download(model, allow_patterns=wanted))
 
 

@@ -52,7 +52,7 @@ TEST_CASE("cuDNN takes attention's operation and its arguments") {
   const DType dtype = GENERATE(DType::float16, DType::bfloat16);
   const detail::HalfAttend::Operand query{memory, {2, 4, 32, 64}, {8192, 64, 256, 1}};
   const detail::HalfAttend::Operand keys{memory, {2, 2, 16, 64}, {2048, 1024, 64, 1}};
-  detail::HalfAttend call{{}, dtype, memory, query, keys, keys, 0.125F, nullptr};
+  detail::HalfAttend call{{}, dtype, memory, query, keys, keys, 0.125F, false, nullptr};
   REQUIRE(gpu::CudnnAttention::fits(call));
 
   const gpu::CudnnAttention attention{cudnn(), call};

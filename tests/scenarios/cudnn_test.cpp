@@ -101,6 +101,15 @@ TEST_CASE("half-precision attention goes to cuDNN where that has a kernel") {
         "cuDNN in a CUDA graph");
 }
 
+TEST_CASE("cuDNN plans attention for only a few layouts, unless the model is frozen") {
+  const auto attend = [](const Tensor<Half>& x) { return scaled_dot_product_attention(x, x, x); };
+  for (std::int64_t length = 16; length < 33; ++length) {
+    CHECK(providers_of([&] { return attend(ones<Half>({1, 1, length, 8}, "cuda")); }) ==
+          (length < 32 ? "cuDNN" : "the built-in kernel"));
+  }
+  CHECK(providers_of([&] { return freeze(attend, ones<Half>({1, 1, 40, 8}, "cuda")); }) == "cuDNN");
+}
+
 TEST_CASE("attention is right whichever call to cuDNN fails") {
   const std::string call =
       GENERATE("cudnnBackendCreateDescriptor", "cudnnBackendSetAttribute", "cudnnBackendFinalize",

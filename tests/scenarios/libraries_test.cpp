@@ -7,6 +7,8 @@
 #include <string>
 #include <tuple>
 
+#include <devsel/core/byte_size.hpp>
+
 #include "simulator/control.hpp"
 #include "support/device.hpp"
 #include "support/process.hpp"

@@ -51,7 +51,7 @@ class CudaGraph {
     best_effort([&] {
       scratch_ = allocate("freeze", {static_cast<std::int64_t>(scratch.peak)}, DType::uint8,
                           target.gpu.device());
-      scratch = {scratch_->data(), 0, scratch.peak};
+      scratch.memory = scratch_->data();
       graph_ = backend_->capture(target.gpu.index(), [&](CUstream_st* stream) {
         queue(CudaTarget{target.gpu, target.stream, &providers_, &scratch, stream});
       });

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <devsel/core/config.hpp>
 #include <devsel/runtime/providers.hpp>
+#include <memory>
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming)
 
@@ -17,6 +18,9 @@ struct GraphScratch {
   std::byte* memory = nullptr;
   std::size_t used = 0;
   std::size_t peak = 0;
+
+  /// The handles of cuBLASLt and cuDNN, which no other thread may use until the capture has ended.
+  std::shared_ptr<void> handles[3] = {};
 };
 
 /// Where a CUDA kernel is to run.

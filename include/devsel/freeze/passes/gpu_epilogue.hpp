@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include <devsel/backend/common/gemm.hpp>
 #include <devsel/freeze/accepted.hpp>
 #include <devsel/freeze/trace.hpp>
 #include <devsel/ops/activation/kernel.hpp>

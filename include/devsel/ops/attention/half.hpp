@@ -57,6 +57,7 @@ Tensor<T> try_half_attention(const Tensor<T>& query, const Tensor<T>& key, const
                         operand(key),
                         operand(value),
                         scale,
+                        tracer != nullptr,
                         &is_done});
   return is_done ? out : Tensor<T>{};
 }

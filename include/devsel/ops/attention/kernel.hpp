@@ -115,6 +115,7 @@ struct HalfAttend : GpuOnly {
   Operand key;  ///< Its heads may each serve several of the query's.
   Operand value;
   float scale;
+  bool is_frozen;  ///< Whether it will run often enough to repay any planning.
   bool* is_done;
 };
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include <devsel/backend/cuda/current_device.cuh>
 #include <devsel/backend/cuda/launch/scratch.cuh>
 
 namespace devsel::detail::gpu {
 
-/// A library with a handle for each GPU. Whatever it fails at, the caller does another way.
+/// A library with a pool of handles for each GPU. Whatever it fails at, the caller does another
+/// way.
 template <class Api>
 class OptionalLibrary {
  public:
@@ -20,20 +23,23 @@ class OptionalLibrary {
 
   const Api& api() const { return api_; }
 
-  /// Returns `work(handle)`, called on the target's GPU by one thread at a time, or false if the
+  /// Returns `work(handle)`, called on the target's GPU with a handle to itself, or false if the
   /// library cannot start there or memory runs out.
   template <class Work>
   bool attempt(const CudaTarget& target, Work work) {
     if (avoids_libraries || !api_.library.failure().empty()) return false;
 
     const OnDevice on_device{target.gpu.index()};
-    Context& context = context_for(target.gpu);
-    const std::lock_guard lock{context.mutex};
-    if (!start(context, target.gpu)) return false;
+    std::shared_ptr<void> for_this_call;
+    auto& handle = target.scratch != nullptr
+                       ? target.scratch->handles[static_cast<int>(Api::provider)]
+                       : for_this_call;
+    if (handle == nullptr && target.capturing == nullptr) handle = borrow(target.gpu);
+    if (handle == nullptr) return false;
 
     bool is_done = false;
     try {
-      is_done = work(context.handle);
+      is_done = work(handle.get());
     } catch (const OutOfMemory&) {
       is_done = false;
     }
@@ -47,44 +53,46 @@ class OptionalLibrary {
       return {.failure = "could not be loaded (" + api_.library.failure() + ")"};
 
     const OnDevice on_device{gpu.index()};
-    Context& context = context_for(gpu);
-    const std::lock_guard lock{context.mutex};
-    if (start(context, gpu)) return {.path = api_.library.path()};
-    return {.failure =
-                "could not be started from " + api_.library.path() + " (" + context.failure + ")"};
+    if (borrow(gpu) != nullptr) return {.path = api_.library.path()};
+
+    const std::lock_guard lock{mutex_};
+    return {.failure = "could not be started from " + api_.library.path() + " (" +
+                       pools_[gpu.index()].failure + ")"};
   }
 
  private:
-  struct Context {
-    void* handle = nullptr;
+  struct Pool {
+    std::vector<void*> idle;
     std::string failure;
-    bool may_retry = true;
-    std::mutex mutex;
+    bool may_grow = true;
   };
 
-  Context& context_for(const Gpu& gpu) {
-    const std::lock_guard lock{mutex_};
-    return contexts_[gpu.index()];
-  }
-
-  /// A failure is final, unless memory was short.
-  bool start(Context& context, Gpu& gpu) {
-    if (context.handle != nullptr || !context.may_retry) return context.handle != nullptr;
-
+  /// Null if the library cannot start. That is final, unless memory was short.
+  std::shared_ptr<void> borrow(Gpu& gpu) {
+    std::unique_lock lock{mutex_};
+    Pool& pool = pools_[gpu.index()];
     void* handle = nullptr;
-    const auto status = api_.create(&handle);
-    if (status == Api::Status::success) {
-      context.handle = handle;
-      return true;
+    if (!pool.idle.empty()) {
+      handle = pool.idle.back();
+      pool.idle.pop_back();
+    } else if (!pool.may_grow) {
+      return nullptr;
+    } else if (const auto status = api_.create(&handle); status != Api::Status::success) {
+      pool.failure = api_.describe(status);
+      pool.may_grow = gpu.backend().memory_info(gpu.index()).free < 256 * mib;
+      return nullptr;
     }
-    context.failure = api_.describe(status);
-    context.may_retry = gpu.backend().memory_info(gpu.index()).free < 256 * mib;
-    return false;
+    lock.unlock();
+
+    return {handle, [this, &pool](void* used) {
+              const std::lock_guard returning{mutex_};
+              best_effort([&] { pool.idle.push_back(used); });
+            }};
   }
 
   Api api_;
   std::mutex mutex_;
-  std::map<int, Context> contexts_;
+  std::map<int, Pool> pools_;
 };
 
 /// What a library has chosen for each case. It is emptied if the cases never repeat.

@@ -6,7 +6,9 @@
 #include <array>
 #include <climits>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -33,7 +35,8 @@ class CudnnAttention {
              reinterpret_cast<std::uintptr_t>(x.data) % alignment == 0;
     };
     return is_regular(call.query) && is_regular(call.key) && is_regular(call.value) &&
-           is_regular(output_of(call)) && call.key.sizes[2] > 1;
+           is_regular(output_of(call)) && call.key.sizes[2] > 1 &&
+           larger(call.query.sizes[0], call.query.sizes[1]) <= 65'535;
   }
 
   CudnnAttention(const Api& api, const HalfAttend& call)
@@ -94,6 +97,7 @@ class CudnnAttention {
 
   bool run(void* handle, const HalfAttend& call, void* workspace) const {
     const CudnnDescriptor pack = arguments(call, workspace);
+    const std::lock_guard lock{running_};
     return pack && plan_ && api_.execute(handle, plan_->get(), pack.get()) == Api::Status::success;
   }
 
@@ -132,29 +136,46 @@ class CudnnAttention {
   CudnnDescriptor heuristics_;
   std::vector<CudnnDescriptor> configs_;
   std::optional<CudnnDescriptor> plan_;
+  mutable std::mutex running_;
+};
+
+/// cuDNN compiles a kernel for each layout, in about a second. So only the first few layouts get a
+/// plan, unless their model is frozen. None is ever dropped, since a CUDA graph may run its kernel.
+class AttentionPlans {
+ public:
+  /// Null if there is none.
+  const CudnnAttention* find(const CudnnApi& api, void* handle, const HalfAttend& call,
+                             int device) {
+    std::vector<std::int64_t> key{device, static_cast<int>(call.dtype)};
+    for (const HalfAttend::Operand* x : {&call.query, &call.key, &call.value}) {
+      key.insert(key.end(), x->sizes, x->sizes + 4);
+      key.insert(key.end(), x->strides, x->strides + 4);
+    }
+
+    const std::lock_guard lock{mutex_};
+    if (const auto found = plans_.find(key); found != plans_.end()) return found->second.get();
+    if (plans_.size() >= (call.is_frozen ? 1024U : 16U)) return nullptr;
+
+    auto made = std::make_unique<CudnnAttention>(api, call);
+    return (plans_[key] = made->plan(handle) ? std::move(made) : nullptr).get();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::vector<std::int64_t>, std::unique_ptr<CudnnAttention>> plans_;
 };
 
 /// Returns false if cuDNN cannot do it.
 inline bool try_cudnn(const HalfAttend& call, const CudaTarget& target) {
   if (!CudnnAttention::fits(call) || major_version(target.gpu.index()) < 8) return false;
 
-  using Key = std::vector<std::int64_t>;
-  static auto* const plans = new ChoiceCache<Key, std::shared_ptr<const CudnnAttention>>;
-  Key key{target.gpu.index(), static_cast<int>(call.dtype)};
-  for (const HalfAttend::Operand* x : {&call.query, &call.key, &call.value}) {
-    key.insert(key.end(), x->sizes, x->sizes + 4);
-    key.insert(key.end(), x->strides, x->strides + 4);
-  }
-
+  static auto* const plans = new AttentionPlans;
   auto& library = OptionalLibrary<CudnnApi>::instance();
   return library.attempt(target, [&](void* handle) {
     if (library.api().set_stream(handle, stream_of(target).handle) != CudnnApi::Status::success)
       return false;
 
-    const auto attention = plans->get(key, [&] {
-      const auto made = std::make_shared<CudnnAttention>(library.api(), call);
-      return made->plan(handle) ? made : nullptr;
-    });
+    const CudnnAttention* attention = plans->find(library.api(), handle, call, target.gpu.index());
     return attention != nullptr &&
            attention->run(handle, call,
                           Scratch<std::byte>{attention->workspace_bytes, target}.data());
