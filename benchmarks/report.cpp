@@ -91,7 +91,7 @@ void measure_training(Suite& suite, std::int64_t batch, std::int64_t features) {
   const std::int64_t first = features / 4;
   const std::int64_t second = features / 8;
 
-  auto trainees = Trainee<>::on_each(suite, [&]() -> Trainee::Model {
+  auto trainees = Trainee<>::on_each(suite, [&]() -> ds::nn::Sequential<float> {
     return {Linear{features, first}, ds::nn::ReLU{}, Linear{first, second}, ds::nn::ReLU{},
             Linear{second, classes}};
   });

@@ -12,11 +12,6 @@
 
 namespace devsel::test::runtime_libraries_test {
 
-struct WithoutLibraries {
-  WithoutLibraries() { detail::avoids_libraries = true; }
-  ~WithoutLibraries() { detail::avoids_libraries = false; }
-};
-
 /// `work(device)` must draw the same numbers each time.
 template <class Work>
 void check_paths_agree(const std::string& name, Work work) {

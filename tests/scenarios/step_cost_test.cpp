@@ -40,12 +40,13 @@ void check_training_step(Model model, const Input& batch, const Budget& budget) 
 
 TEST_CASE("a training step stays within its launches and bytes") {
   manual_seed(1);
-  check_training_step(example::mlp(), rand({64, 1, 28, 28}), {0, 0, 0, 0, -1});
-  check_training_step(example::cnn(), rand({4, 1, 28, 28}), {0, 0, 0, 0, -1});
-  check_training_step(example::resnet::ResNet18{8, 10}, rand({2, 3, 64, 64}), {0, 0, 0, 0, -1});
+  check_training_step(example::mlp(), rand({64, 1, 28, 28}), {18, 7'391'076, 8, 2'947'584, 0});
+  check_training_step(example::cnn(), rand({4, 1, 28, 28}), {32, 6'899'684, 8, 1'198'432, 0});
+  check_training_step(example::resnet::ResNet18{8, 10}, rand({2, 3, 64, 64}),
+                      {144, 8'509'908, 62, 3'347'888, 0});
   check_training_step(
       example::gpt::Gpt<float>{{.context = 32, .width = 64, .heads = 2, .layers = 2}},
-      randint(256, {2, 32}), {0, 0, 0, 0, -1});
+      randint(256, {2, 32}), {83, 8'068'388, 27, 3'194'880, 32'768});
 }
 
 }  // namespace devsel::test::step_cost_test

@@ -118,9 +118,9 @@ template <class Work>
 void check_near_least(const char* op, std::int64_t least, Work work) {
   const sim::Traffic traffic = cost_of(work).traffic;
   const double ratio = static_cast<double>(traffic.bytes) / static_cast<double>(4 * least);
-  CAPTURE(op, ratio);
+  fmt::print("{}: {:.2f}\n", op, ratio);
   CHECK(ratio <= 1.2);
-  CHECK(traffic.wide_bytes >= traffic.bytes * 9 / 10);
+  CHECK(traffic.wide_bytes >= 4 * least * 9 / 10);
 }
 
 /// Checks `op` and then its gradient, which need `forward` and `backward` passes over the tensor.

@@ -15,6 +15,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -71,10 +72,18 @@ struct AnyInputs {
   }
 };
 
+/// A row's function for one dtype. Thousands of std::functions would take minutes to compile.
+struct RowFunction {
+  std::shared_ptr<void> closure;
+  AnyTensor (*call)(const void* closure, const AnyInputs& inputs);
+
+  AnyTensor operator()(const AnyInputs& inputs) const { return call(closure.get(), inputs); }
+};
+
 struct Row {
   std::string expression;  ///< Python, which may use torch and F. It also names the row.
   std::vector<Case> cases;
-  std::vector<std::pair<DType, std::function<AnyTensor(const AnyInputs&)>>> functions;
+  std::vector<std::pair<DType, RowFunction>> functions;
 };
 
 class OpTable {
@@ -85,17 +94,40 @@ class OpTable {
   /// `function` takes `const auto& in`, an Inputs<T> for each T in `Types`, and gives a tensor.
   template <class Types, class Function>
   void add(std::string expression, const std::vector<Case>& cases, Function function) {
-    Row& row = rows_.emplace_back(Row{std::move(expression), cases, {}});
-    Types::for_each([&]<class T>() {
-      row.functions.emplace_back(dtype_of<T>, [function](const AnyInputs& inputs) -> AnyTensor {
-        return function(inputs.as<T>());
-      });
-    });
+    add_row(std::move(expression), cases, new Function{function}, &destroy<Function>,
+            calls_for<Function>(Types{}));
   }
 
   void check() const;
 
  private:
+  struct TypedCall {
+    DType dtype;
+    decltype(RowFunction::call) call;
+  };
+
+  template <class Function, class T>
+  static AnyTensor call(const void* function, const AnyInputs& inputs) {
+    return (*static_cast<const Function*>(function))(inputs.as<T>());
+  }
+
+  template <class Function, class... Ts>
+  static std::vector<TypedCall> calls_for(detail::TypeList<Ts...> /*types*/) {
+    return {{dtype_of<Ts>, &call<Function, Ts>}...};
+  }
+
+  template <class Function>
+  static void destroy(void* function) {
+    delete static_cast<Function*>(function);
+  }
+
+  void add_row(std::string expression, const std::vector<Case>& cases, void* function,
+               void (*deleter)(void*), const std::vector<TypedCall>& calls) {
+    const std::shared_ptr<void> closure{function, deleter};
+    Row& row = rows_.emplace_back(Row{std::move(expression), cases, {}});
+    for (const TypedCall& each : calls) row.functions.push_back({each.dtype, {closure, each.call}});
+  }
+
   std::string reference_;
   std::vector<Row> rows_;
 };

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <devsel/runtime/providers.hpp>
 #include <string>
 
 #include <devsel/runtime/placement.hpp>
 
 namespace devsel::test {
+
+struct WithoutLibraries {
+  WithoutLibraries() { detail::avoids_libraries = true; }
+  ~WithoutLibraries() { detail::avoids_libraries = false; }
+};
 
 /// What the placement log says did the work, for each op that names anything, joined by commas.
 template <class Work>

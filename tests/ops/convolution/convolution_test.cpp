@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/op_table.hpp"
+#include "support/providers.hpp"
 
 namespace devsel::test::convolution_test {
 
@@ -94,6 +95,7 @@ std::vector<Tensor<T>> outcome(const Shape& input, const Shape& filters, Device 
 
 TEMPLATE_TEST_CASE("a batch that is convolved in chunks gives the same answers", "[cuda]", float,
                    double) {
+  const WithoutLibraries own_kernels;
   const std::int64_t room_for_two_images = 504;  // Each has 12 windows of 18 taps and 3 outputs.
   const auto expected = outcome<TestType>({5, 2, 3, 4}, {3, 2, 3, 3}, DeviceType::cpu, 0);
 

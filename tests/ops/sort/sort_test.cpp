@@ -131,6 +131,17 @@ TEST_CASE("an order that does not exist is an error") {
   CHECK_ERROR(Error, "does not fit in int32", randperm<std::int32_t>(Long{1} << 32, device()));
 }
 
+TEMPLATE_TEST_CASE("rows that are too long for one block are sorted stably", "", float, double,
+                   std::int32_t, std::int64_t, std::uint8_t, bool) {
+  constexpr std::int64_t half = 1030;
+  const auto places = arange(2 * half);
+  const auto alternating = stack({places % 2, 1 - (places % 2)}).to<TestType>();
+  const auto evens = arange(half) * 2;
+
+  check_close(argsort(alternating.to(device()), 1),
+              stack({cat({evens, evens + 1}), cat({evens + 1, evens})}));
+}
+
 TEST_CASE("topk of a long row keeps the first of equal elements") {
   constexpr std::int64_t length = 4500;
   const std::int64_t k = GENERATE(3, 1024);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <devsel/ops/attention/attention.hpp>
 #include <devsel/ops/attention/kernel.hpp>
+#include <devsel/ops/attention/options.hpp>
 #include <devsel/ops/attention/problem.hpp>
 #include <devsel/tensor/gradient.hpp>
 #include <devsel/tensor/untyped/launch.hpp>

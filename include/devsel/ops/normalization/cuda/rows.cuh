@@ -65,14 +65,32 @@ struct ParameterShare {
     });
   }
 
-  /// `partials` is [teams, 2, length].
+  /// `partials` is [blocks, 2, length]. All the block's threads must call it.
   __device__ __forceinline__ void store(T* partials, const RowTeams<T>& plan,
                                         std::int64_t chunk) const {
+    T* own = partials + (std::int64_t{blockIdx.x} * 2 * plan.length);
+    store_sum(of_weight, own, plan, chunk);
+    store_sum(of_bias, own + plan.length, plan, chunk);
+  }
+
+ private:
+  /// The first team adds up what all the block's teams have.
+  __device__ __forceinline__ static void store_sum(Chunk<T> sums, T* out, const RowTeams<T>& plan,
+                                                   std::int64_t chunk) {
+    __shared__ T shares[Chunk<T>::size][block_size];
+    const int thread = static_cast<int>(threadIdx.x);
     ChunkPlaces<T> places = plan.places(0, chunk);
     places.is_wide = plan.length % plan.width == 0;
-    T* own = partials + (plan.teams.result(blockIdx.x) * 2 * plan.length);
-    places.store(own, of_weight);
-    places.store(own + plan.length, of_bias);
+    places.for_each([&](int i) { shares[i][thread] = sums[i]; });
+    __syncthreads();
+
+    if (thread < plan.teams.size) {
+      DEVSEL_KEEP_ROLLED
+      for (int other = thread + plan.teams.size; other < block_size; other += plan.teams.size)
+        places.for_each([&](int i) { sums[i] += shares[i][other]; });
+      places.store(out, sums);
+    }
+    __syncthreads();
   }
 };
 
@@ -179,14 +197,12 @@ void normalize(const NormalizeBackward<WeightPerColumn, T>& norm, const CudaTarg
   if (norm.weight_gradient == nullptr)
     return launch_blocks(normalize_rows_gradient_kernel<T>, blocks, target, norm, plan, nullptr);
 
-  const std::int64_t shares = blocks * plan.teams.per_block();
-  const Scratch<T> partials{shares * 2 * plan.length, target};
+  const Scratch<T> partials{blocks * 2 * plan.length, target};
   launch_blocks(normalize_rows_gradient_kernel<T>, blocks, target, norm, plan, partials.data());
 
-  const std::int64_t used = std::min(shares, plan.rows);
-  const Teams teams = Teams::for_columns(used, plan.length);
+  const Teams teams = Teams::for_columns(blocks, plan.length);
   launch_blocks(sum_parameter_shares_kernel<T>, teams.rounds(plan.length), target, norm,
-                partials.data(), used, teams);
+                partials.data(), blocks, teams);
 }
 
 }  // namespace devsel::detail::gpu
