@@ -37,7 +37,7 @@ function(devsel_simulate_folder folder)
   file(GLOB tables CONFIGURE_DEPENDS ${folder}/*reference.txt)
   if(tables)
     devsel_select_tests(tables ${folder} [table])
-    devsel_add_simulated_test("${folder} one lane at a time" ${program} ARGS ${tables}
+    devsel_add_simulated_test("${folder} one lane at a time" ${program} slow ARGS ${tables}
       ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_ONE_LANE=1)
   endif()
 endfunction()

@@ -63,6 +63,12 @@ void compare_llama(Arena& arena, const std::string& weights) {
   const Folder folder;
   Peer llama_cpp = arena.peer({arena.options.python, DEVSEL_LLAMA_WORKER}, folder.path);
   if (arena.wants(prompt_name)) arena.run(prompt_name, prompt, llama_cpp);
+  if (arena.wants(prompt_name) && std::same_as<W, ds::BFloat16>) {
+    const ds::Autocast autocast;  // llama.cpp always rounds its activations.
+    arena.run("  under Autocast",
+              {in_this_process("devsel", prompt), llama_cpp.plain.contender(prompt_name),
+               llama_cpp.tuned.contender(prompt_name)});
+  }
   if (!arena.wants(generate_name)) return;
   arena.run(generate_name, generate, llama_cpp);
   compare_with_memory(arena, model, generate);

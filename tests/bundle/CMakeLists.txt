@@ -30,7 +30,7 @@ function(devsel_check_racecheck_coverage name)
   add_test(NAME "simulator: ${name}"
     COMMAND ${bundle_scripts}/racecheck_coverage.sh
       "$<FILTER:$<TARGET_PROPERTY:devsel_cuda,SOURCES>,INCLUDE,\\.o$>" --
-      ${clean_env} DEVSEL_TEST_DEVICE=cuda:1 DEVSEL_SIM_HIDE=cublas
+      ${clean_env} DEVSEL_TEST_DEVICE=cuda:1 DEVSEL_SIM_HIDE=cublas DEVSEL_SIM_ONE_LANE=1
       ${simulate} $<TARGET_FILE:shared_memory_tests_simulated> ${test_ARGS}
     COMMAND_EXPAND_LISTS)
   set_tests_properties("simulator: ${name}" PROPERTIES LABELS simulator ${test_PROPERTIES})

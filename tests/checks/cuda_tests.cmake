@@ -20,7 +20,7 @@ devsel_check_local_memory("a stack frame is noticed" local_memory_canary
 
 # As a GPU host runs them, so that each test meets the streams and caches that others have left.
 devsel_add_simulated_test("all device tests in one process" device_tests_simulated
-  ENV DEVSEL_TEST_DEVICE=cuda:0)
+  ENV DEVSEL_TEST_DEVICE=cuda:0 LABELS slow)
 devsel_add_simulated_test("matrix products with cuBLAS hidden" device_tests_simulated
   ENV DEVSEL_TEST_DEVICE=cuda:0 DEVSEL_SIM_HIDE=cublas ARGS "matrix products*"
   LABELS tests/ops/matmul)

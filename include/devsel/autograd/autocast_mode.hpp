@@ -9,6 +9,7 @@ namespace devsel::detail {
 /// What an Autocast scope does to float ops. They call it through these pointers, so that a program
 /// with no such scope does not compile it.
 struct AutocastMode {
+  DType dtype;
   /// A float copy, with each value rounded.
   Handle (*round)(const char* op, const TensorState& x);
 

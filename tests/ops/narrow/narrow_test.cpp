@@ -54,6 +54,7 @@ TEST_CASE("a product with narrow weights is the definition's, for every remainde
                                                                      {8, 6, 32},
                                                                      {17, 13, 70},
                                                                      {70, 7, 31},
+                                                                     {20, 67, 5},
                                                                      {0, 3, 5},
                                                                      {2, 0, 5},
                                                                      {2, 3, 0},
@@ -87,6 +88,18 @@ TEST_CASE(
     CHECK(equal(on_threads(1), on_threads(3)));
     CHECK(allclose(on_threads(3), linear(x, weights), 0, 1e-2));
   });
+}
+
+TEST_CASE("Autocast rounds the input of a layer whose weights have its type") {
+  manual_seed(4);
+  const auto weights = exact_weights(20, GENERATE(6, 7));
+  const auto x = randn({GENERATE(2, 70), weights.size(1)}, device());
+  const auto rounded = linear(x.to<BFloat16>().to<float>(), weights.to(device()));
+  const auto exact = linear(x, weights.to(device()));
+
+  const Autocast autocast;
+  check_close(linear(x, weights.to<BFloat16>().to(device())), rounded, {0, 1e-3});
+  check_close(linear(x, weights.to<Half>().to(device())), exact, {0, 1e-3});
 }
 
 TEST_CASE("quantising keeps each weight within half a step of its block's largest over 127") {

@@ -95,7 +95,8 @@ struct NarrowProduct {
   const T* x;
   std::int64_t count;
   NarrowMatrix<W> weights;
-  const T* bias;  ///< May be null.
+  const T* bias;               ///< May be null.
+  bool x_is_bfloat16 = false;  ///< Whether every value of `x` has been rounded to one.
 };
 
 /// Below this many rows of x, a product is bound by reading the weights.

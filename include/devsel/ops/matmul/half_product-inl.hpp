@@ -60,6 +60,7 @@ Handle half_product(const char* op, const TensorState& a, const TensorState& b, 
 template <HalfPrecision W>
 const AutocastMode* autocast_to() {
   static constexpr AutocastMode mode{
+      .dtype = dtype_of<W>,
       .round = [](const char* op,
                   const TensorState& x) { return widened(op, with_precision(op, x, dtype_of<W>)); },
       .multiply =

@@ -96,7 +96,7 @@ inline constexpr std::int64_t widened_at_once = 1 << 22;
 
 template <class Stored>
 Tensor<float> narrow_product(const Tensor<float>& x, const Tensor<Stored>& weights,
-                             const Tensor<float>& bias) {
+                             const Tensor<float>& bias, bool x_is_bfloat16) {
   const NoGrad no_grad;
   const Shape shape{weights.size(0), x.size(1)};
   Tensor<float> out = allocate<float>("linear", {x.size(0), shape[0]}, x.device());
@@ -116,7 +116,8 @@ Tensor<float> narrow_product(const Tensor<float>& x, const Tensor<Stored>& weigh
                                           launch.read(x),
                                           x.size(0),
                                           {launch.read(weights), shape[0], shape[1]},
-                                          launch.read(offsets)});
+                                          launch.read(offsets),
+                                          x_is_bfloat16});
   return out;
 }
 
@@ -135,12 +136,18 @@ Tensor<float> narrow_linear(const Tensor<float>& x, const Tensor<Stored>& stored
                      shape);
   }
 
+  // Autocast applies only where it would leave the weights as they are.
+  const AutocastMode* const mode =
+      autocast_mode != nullptr && autocast_mode->dtype == dtype_of<Stored> ? autocast_mode
+                                                                           : nullptr;
   const AutocastScope exempt{nullptr};
   Shape result_shape = x.shape();
   result_shape[-1] = shape[0];
   const Tensor<float> rows =
       (x.dim() == 2 ? x : x.reshape({x.shape().product(0, x.dim() - 1), columns})).contiguous();
-  const Tensor<float> out = narrow_product(rows, stored.contiguous(), bias);
+  const Tensor<float> out = narrow_product(
+      mode != nullptr ? Tensor<float>{mode->round("linear", *handle_of(rows))} : rows,
+      stored.contiguous(), bias, mode != nullptr && mode->dtype == DType::bfloat16);
 
   if (needs_gradient(rows, bias)) {
     const auto through_weights = [weights = Saved{stored}, shape](const Tensor<float>& grad) {

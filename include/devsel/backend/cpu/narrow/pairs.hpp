@@ -92,12 +92,17 @@ Matrices<T> transposed(const Matrices<T>& x) {
   return {x.data, x.batch_stride, x.column_stride, x.row_stride};
 }
 
+template <class Target = PairTarget>
+const TileKernels<Tile<float>>& pair_tiles() {
+  static constexpr auto tiles = make_table<TileKernels<Tile<float>>, Target>();
+  return tiles;
+}
+
 /// The CPU must have AVX-512 BF16.
 template <class Target = PairTarget>
 void multiply_pairs(const HalfGemm& gemm, const float* bias, float* out) {
-  static constexpr auto tiles = make_table<TileKernels<Tile<float>>, Target>();
   GemmKernels<float> kernels = gemm_kernels_for<float>(Isa::avx512);
-  kernels.tiles = tiles;
+  kernels.tiles = pair_tiles<Target>();
 
   const PairMatrices a{gemm.a, gemm.batch, gemm.m, gemm.k};
   const PairMatrices b{transposed(gemm.b), gemm.batch, gemm.n, gemm.k};

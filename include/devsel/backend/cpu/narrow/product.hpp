@@ -1,6 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <devsel/backend/cpu/loops/convert.hpp>
+#include <devsel/backend/cpu/loops/transpose.hpp>
+#include <devsel/backend/cpu/narrow/pairs.hpp>
 
 #include <devsel/backend/cpu/gemm/table.hpp>
 #include <devsel/backend/cpu/narrow/dots.hpp>
@@ -16,15 +20,20 @@ namespace cpu {
 /// Writes the results of `samples` rows of x, from `first`, with the weights' rows from `top`.
 /// `totals` has a row of `width` for each of the latter.
 template <class W>
-void store_totals(const NarrowProduct<W, float>& product, const float* totals, std::int64_t width,
+void store_totals(const NarrowProduct<W, float>& product, float* totals, std::int64_t width,
                   std::int64_t first, std::int64_t top, std::int64_t height) {
   const std::int64_t rows = smaller(height, product.weights.rows - top);
   const std::int64_t samples = smaller(width, product.count - first);
-  for (std::int64_t i = 0; i < rows; ++i) {
-    const float bias = product.bias != nullptr ? product.bias[top + i] : 0;
-    float* out = product.out + (first * product.weights.rows) + top + i;
-    for (std::int64_t j = 0; j < samples; ++j)
-      out[j * product.weights.rows] = totals[(i * width) + j] + bias;
+  for (std::int64_t i = 0; product.bias != nullptr && i < rows; ++i) {
+    for (std::int64_t j = 0; j < samples; ++j) totals[(i * width) + j] += product.bias[top + i];
+  }
+
+  float* out = product.out + (first * product.weights.rows) + top;
+  if (smaller(rows, samples) >= Transposer<float>::least_side)
+    return Transposer<float>::run({totals, rows, samples, width, 1}, out, product.weights.rows);
+  for (std::int64_t j = 0; j < samples; ++j) {
+    for (std::int64_t i = 0; i < rows; ++i)
+      out[(j * product.weights.rows) + i] = totals[(i * width) + j];
   }
 }
 
@@ -50,7 +59,7 @@ void for_each_dot(const NarrowProduct<W, float>& product, Dot dot) {
 }
 
 /// `widen(top, room)` prepares a tile of the weights' rows in `room_size` Wides, and
-/// `multiply(room, panel, totals)` multiplies it by a panel of `width` samples.
+/// `multiply(room, top, panel, totals)` multiplies it by a panel of `width` samples.
 template <class Wide, class W, class Widen, class Multiply>
 void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
                    std::int64_t panel_bytes, std::int64_t room_size, Widen widen,
@@ -61,14 +70,22 @@ void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
 
   const auto multiply_tiles = [&](std::int64_t begin, std::int64_t end) {
     const Scratch<Wide> room{room_size};
-    alignas(64) float totals[tile_rows * max_tile_width<float>];
+    // The results of several tiles are stored together, so that they fill whole cache lines.
+    constexpr std::int64_t strip = 8 * tile_rows;
+    const Scratch<float> totals{at_once * strip * width};
     for (std::int64_t first = 0; first < panels; first += at_once) {
-      for (std::int64_t top = begin * tile_rows; top < end * tile_rows; top += tile_rows) {
-        widen(top, room.data());
-        for (std::int64_t panel = first; panel < smaller(panels, first + at_once); ++panel) {
-          multiply(room.data(), panel, totals);
-          store_totals(product, totals, width, panel * width, top, tile_rows);
+      const std::int64_t count = smaller(at_once, panels - first);
+      for (std::int64_t top = begin * tile_rows; top < end * tile_rows; top += strip) {
+        const std::int64_t height = smaller(strip, (end * tile_rows) - top);
+        for (std::int64_t row = 0; row < height; row += tile_rows) {
+          widen(top + row, room.data());
+          for (std::int64_t i = 0; i < count; ++i)
+            multiply(room.data(), top + row, first + i,
+                     totals.data() + (((i * strip) + row) * width));
         }
+        for (std::int64_t i = 0; i < count; ++i)
+          store_totals(product, totals.data() + (i * strip * width), width, (first + i) * width,
+                       top, height);
       }
     }
   };
@@ -103,39 +120,68 @@ void multiply_few(const NarrowProduct<std::uint8_t, float>& product) {
   });
 }
 
-/// The tiles are those of the float product.
-template <class L, HalfPrecision W>
-void multiply_many(const NarrowProduct<W, float>& product) {
-  const GemmKernels<float>& kernels = gemm_kernels_for<float>(active_isa());
+/// Multiplies with the float product's tiles. `x` is [depth, samples], and `prepare(row, to)`
+/// writes as many floats for one row of the weights.
+template <class W, class Prepare>
+void multiply_in_tiles(const NarrowProduct<W, float>& product,
+                       const TileKernels<Tile<float>>& tiles, const Block<float>& x,
+                       Prepare prepare) {
   const NarrowMatrix<W>& weights = product.weights;
-  const std::int64_t width = kernels.tiles.width;
-  const std::int64_t panel_size = width * weights.columns;
+  const std::int64_t width = tiles.width;
+  const std::int64_t panel_size = width * x.rows;
 
-  const Block<float> x{product.x, weights.columns, product.count, 1, weights.columns};
   const Scratch<float> panels{divide_up(product.count, width) * panel_size};
   parallel_for(divide_up(product.count, width), grain_for(panel_size),
                [&](std::int64_t begin, std::int64_t end) {
-                 kernels.pack_panels(x.part(0, begin * width, x.rows, (end - begin) * width),
-                                     panels.data() + (begin * panel_size));
+                 gemm_kernels_for<float>(active_isa())
+                     .pack_panels(x.part(0, begin * width, x.rows, (end - begin) * width),
+                                  panels.data() + (begin * panel_size));
                });
 
   const auto widen = [&](std::int64_t top, float* room) {
-    for (std::int64_t i = 0; i < tile_rows; ++i) {
-      L::template call<&widen_halves<L, W>>(weights.row(smaller(top + i, weights.rows - 1)),
-                                            weights.columns, room + (i * weights.columns));
-    }
+    for (std::int64_t i = 0; i < tile_rows; ++i)
+      prepare(weights.row(smaller(top + i, weights.rows - 1)), room + (i * x.rows));
   };
-  const auto multiply = [&](const float* room, std::int64_t panel, float* totals) {
-    const Tile<float> tile{{tile_rows, weights.columns, no_addend<float>, 0, totals, width},
-                           room,
-                           weights.columns,
-                           1,
-                           panels.data() + (panel * panel_size),
-                           width};
-    kernels.tiles.covering(tile_rows, smaller(width, product.count - (panel * width)))(tile);
+  const auto multiply = [&](const float* room, std::int64_t top, std::int64_t panel,
+                            float* totals) {
+    Tile<float> tile{{tile_rows, x.rows, no_addend<float>, 0, totals, width},
+                     room,
+                     x.rows,
+                     1,
+                     panels.data() + (panel * panel_size),
+                     width};
+    // Two panels share the fetching of the next tile's weights.
+    PrefetchList<float> ahead;
+    if (top + (std::int64_t{2} * tile_rows) <= weights.rows)
+      ahead.add(reinterpret_cast<const float*>(
+                    weights.row(top + tile_rows + (panel % 2 * tile_rows / 2))),
+                tile_rows * weights.columns / 4);
+    tile.set_prefetch_list(ahead);
+    tiles.covering(tile_rows, smaller(width, product.count - (panel * width)))(tile);
   };
-  for_each_tile<float>(product, width, panel_size * std::int64_t{sizeof(float)},
-                       tile_rows * weights.columns, widen, multiply);
+  for_each_tile<float>(product, width, panel_size * std::int64_t{sizeof(float)}, tile_rows * x.rows,
+                       widen, multiply);
+}
+
+template <class L, HalfPrecision W>
+void multiply_many(const NarrowProduct<W, float>& product) {
+  const std::int64_t columns = product.weights.columns;
+#ifdef DEVSEL_HAS_PAIR_KERNELS
+  if (std::same_as<W, BFloat16> && product.x_is_bfloat16 && columns % 2 == 0 &&
+      dot_products_for(active_isa()).bfloat16) {
+    const Scratch<float> pairs{product.count * columns / 2};
+    narrow_run(DType::bfloat16, pairs.data(), product.x, product.count * columns);
+    return multiply_in_tiles(product, pair_tiles(),
+                             {pairs.data(), columns / 2, product.count, 1, columns / 2},
+                             [&](const W* row, float* to) {
+                               std::memcpy(to, row, static_cast<std::size_t>(columns) * sizeof(W));
+                             });
+  }
+#endif
+  multiply_in_tiles(product, gemm_kernels_for<float>(active_isa()).tiles,
+                    {product.x, columns, product.count, 1, columns}, [&](const W* row, float* to) {
+                      L::template call<&widen_halves<L, W>>(row, columns, to);
+                    });
 }
 
 /// Rounds the samples from `first` into a panel. Past the last sample, that one is repeated.
@@ -172,7 +218,8 @@ void multiply_many(const NarrowProduct<std::uint8_t, float>& product) {
   const auto widen = [&](std::int64_t top, WidenedBlock* room) {
     L::template call<&widen_blocks<L>>(product.weights, top, room);
   };
-  const auto multiply = [&](const WidenedBlock* room, std::int64_t panel, float* totals) {
+  const auto multiply = [&](const WidenedBlock* room, std::int64_t /*top*/, std::int64_t panel,
+                            float* totals) {
     L::template call<&multiply_blocks<L>>(room, panels.data() + (panel * blocks), blocks, totals);
   };
   for_each_tile<WidenedBlock>(product, width, blocks * std::int64_t{sizeof(PanelBlock<L>)}, blocks,
