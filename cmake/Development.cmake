@@ -43,21 +43,18 @@ add_library(devsel_precompiled OBJECT EXCLUDE_FROM_ALL ${devsel_no_source})
 target_link_libraries(devsel_precompiled PRIVATE devsel_library devsel_warnings)
 target_precompile_headers(devsel_precompiled PRIVATE <devsel/device.hpp>)
 
-# devsel_add_program(name [HEADER_ONLY] source...) builds bin/<name>. With the tests and CUDA, the
+# devsel_add_program(name source...) builds bin/<name>. With the tests and CUDA, the
 # same objects are also linked against the simulator, as bin/simulated/<name>.
 function(devsel_add_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 program HEADER_ONLY "" "")
-  set(host_sources ${program_UNPARSED_ARGUMENTS})
-  set(cuda_sources ${program_UNPARSED_ARGUMENTS})
+  set(host_sources ${ARGN})
+  set(cuda_sources ${ARGN})
   list(FILTER host_sources EXCLUDE REGEX "\\.cu$")
   list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
 
   add_library(${name}_objects STATIC ${host_sources})
   target_link_libraries(${name}_objects PUBLIC devsel_core PRIVATE devsel_warnings)
-  if(NOT program_HEADER_ONLY)
-    target_link_libraries(${name}_objects PUBLIC devsel_library)
-    target_precompile_headers(${name}_objects REUSE_FROM devsel_precompiled)
-  endif()
+  target_link_libraries(${name}_objects PUBLIC devsel_library)
+  target_precompile_headers(${name}_objects REUSE_FROM devsel_precompiled)
   if(cuda_sources)
     devsel_cuda_sources(${name}_objects ${cuda_sources})
   endif()

@@ -12,7 +12,7 @@ endif()
 
 devsel_add_program(pretrained pretrained/main.cpp)
 devsel_add_program(run_exported run_exported.cpp)
-devsel_add_program(train HEADER_ONLY train/main.cpp)
+devsel_add_program(train train/main.cpp)
 devsel_add_program(generate generate/main.cpp)
 devsel_add_program(kmeans kmeans/main.cpp)
 devsel_add_program(tabular tabular/main.cpp)

@@ -119,7 +119,7 @@ TEMPLATE_TEST_CASE("a frozen model's fused products and its graph agree with pla
     const auto weight = drawn<T>({8, 24}, where);
     const auto bias = drawn<T>({8}, where);
     const auto layer = [&](const Tensor<T>& x) {
-      const Tensor<T> y = linear(x, weight, bias);
+      Tensor<T> y = linear(x, weight, bias);
       if (activation == 0) return y;
       return activation == 1 ? relu(y) : gelu(y, GeluForm::tanh);
     };

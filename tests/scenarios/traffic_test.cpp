@@ -153,7 +153,7 @@ TEST_CASE("softmax, the normalisations and dropout move little more than they mu
 TEST_CASE("whole rows are gathered 16 bytes at a time") {
   const auto table = ones({10, 64}, gpu);
   const auto ids = arange(10, gpu);
-  CHECK(cost_of([&] { return embedding(ids, table); }).traffic.wide_bytes == 2 * 4 * table.numel());
+  CHECK(cost_of([&] { return embedding(ids, table); }).traffic.wide_bytes == table.numel() * 2 * 4);
 }
 
 TEST_CASE("attention is one kernel each way, and holds no scores") {

@@ -94,7 +94,7 @@ class OpTable {
   /// `function` takes `const auto& in`, an Inputs<T> for each T in `Types`, and gives a tensor.
   template <class Types, class Function>
   void add(std::string expression, const std::vector<Case>& cases, Function function) {
-    add_row(std::move(expression), cases, new Function{function}, &destroy<Function>,
+    add_row(std::move(expression), cases, new Function{std::move(function)}, &destroy<Function>,
             calls_for<Function>(Types{}));
   }
 

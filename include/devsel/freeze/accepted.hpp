@@ -13,7 +13,7 @@ struct Accepted {
 
   /// Returns false if `copy` is a Request that was declined.
   static bool wrap(KernelCopy& copy) {
-    const Request* traced = copy.as<Request>();
+    const auto* traced = copy.as<Request>();
     if (traced == nullptr) return true;
     if (!*traced->is_done) return false;
 

@@ -31,7 +31,7 @@ inline Format format_of(cudnnDataType_t type) {
 
 /// Counts the call, and queues `work(memory)` on the handle's stream.
 template <class Work>
-void enqueue_cudnn(const char* name, cudnnHandle_t handle, std::int64_t bytes, Work work) {
+void enqueue_cudnn(const char* name, cudnnHandle_t handle, std::int64_t bytes, const Work& work) {
   const cudnnContext& context = Live<cudnnContext>::at(handle);
   ++machine().counters.cudnn_calls;
   machine().counters.cudnn_bytes += bytes;

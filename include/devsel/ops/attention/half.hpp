@@ -34,8 +34,8 @@ Tensor<T> try_half_attention(const Tensor<T>& query, const Tensor<T>& key, const
   const auto scale =
       static_cast<float>(options.scale.value_or(1 / std::sqrt(static_cast<double>(query.size(3)))));
   if (!heads_fit || key.size(1) != value.size(1) || key.size(2) != value.size(2) ||
-      key.size(3) != query.size(3) || query.size(2) < least_queries_for_cudnn ||
-      !(scale > 0 && scale < math::infinity<float>))
+      key.size(3) != query.size(3) || query.size(2) < least_queries_for_cudnn || scale <= 0 ||
+      !math::is_finite(scale))
     return {};
 
   Shape shape = query.shape();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <devsel/backend/cpu/loops/transpose.hpp>
 
 #include <devsel/backend/cpu/fused/padded_images.hpp>
 #include <devsel/backend/cpu/fused/panel_tile.hpp>
@@ -24,6 +25,15 @@ class DirectLayer {
       for_each_part(layer, [&](const Part& part) {
         for (std::int64_t left = 0; left < count; left += kernels.width) {
           const std::int64_t columns = smaller(kernels.width, count - left);
+          const bool is_matrix = layer.taps() == 1 && filters.channel_stride == 1 &&
+                                 kernels.padded(columns) == columns;
+          if (is_matrix && smaller(columns, part.depth()) >= Transposer<float>::least_side) {
+            Transposer<float>::run({filters.at((group * count) + left, part.first), columns,
+                                    part.depth(), filters.filter_stride, 1},
+                                   packed, columns);
+            packed += columns * part.depth();
+            continue;
+          }
           for (std::int64_t k = part.first; k < part.first + part.depth(); ++k) {
             const float* from = filters.at((group * count) + left, k % channels) + (k / channels);
             for (std::int64_t i = 0; i < columns; ++i) packed[i] = from[i * filters.filter_stride];

@@ -71,7 +71,7 @@ void for_each_tile(const NarrowProduct<W, float>& product, std::int64_t width,
   const auto multiply_tiles = [&](std::int64_t begin, std::int64_t end) {
     const Scratch<Wide> room{room_size};
     // The results of several tiles are stored together, so that they fill whole cache lines.
-    constexpr std::int64_t strip = 8 * tile_rows;
+    constexpr std::int64_t strip = std::int64_t{8} * tile_rows;
     const Scratch<float> totals{at_once * strip * width};
     for (std::int64_t first = 0; first < panels; first += at_once) {
       const std::int64_t count = smaller(at_once, panels - first);

@@ -108,7 +108,7 @@ class Cublas {
 
   /// cuBLAS documents no limit, but some of its kernels have failed above 65,535, the most that a
   /// grid's third dimension holds. A round number keeps each part as aligned as the first.
-  static constexpr std::int64_t largest_batch = 63 * 1024;
+  static constexpr std::int64_t largest_batch = std::int64_t{63} * 1024;
 
   /// With less free memory than this, cuBLAS's unspecific errors are treated as out of memory.
   static constexpr std::size_t little_memory = 256 * mib;

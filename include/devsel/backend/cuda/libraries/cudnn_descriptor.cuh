@@ -25,7 +25,8 @@ class CudnnDescriptor {
   template <class Value>
   CudnnDescriptor& set(Api::Attribute which, Api::Type type, const Value* values,
                        std::int64_t count) {
-    if (handle_ && api_->set_attribute(get(), which, type, count, values) != Api::Status::success)
+    if (handle_ && api_->set_attribute(get(), which, type, count,
+                                       static_cast<const void*>(values)) != Api::Status::success)
       handle_ = nullptr;
     return *this;
   }
@@ -49,8 +50,8 @@ class CudnnDescriptor {
   std::int64_t read(Api::Attribute which, Api::Type type, Value* values,
                     std::int64_t wanted) const {
     std::int64_t count = 0;
-    return handle_ && api_->get_attribute(get(), which, type, wanted, &count, values) ==
-                          Api::Status::success
+    return handle_ && api_->get_attribute(get(), which, type, wanted, &count,
+                                          static_cast<void*>(values)) == Api::Status::success
                ? count
                : 0;
   }

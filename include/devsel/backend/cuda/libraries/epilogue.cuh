@@ -113,7 +113,8 @@ class EpilogueProduct {
 
   template <class Value>
   bool set(Api::Attribute which, Value value) const {
-    return api_.set_product(product_.get(), which, &value, sizeof value) == Api::Status::success;
+    return api_.set_product(product_.get(), which, static_cast<const void*>(&value),
+                            sizeof value) == Api::Status::success;
   }
 
   const Api& api_;
