@@ -60,6 +60,11 @@ TEST_CASE("random numbers are refused, and none is used up") {
   check_close(get_rng_state(), before);
 }
 
+TEST_CASE("an exported model may draw a number that it does not use") {
+  auto frozen = freeze(exported("layer_drop"), example_inputs("layer_drop"));
+  check_values(frozen(make({3, 4}))[0], {6, 8});
+}
+
 struct Counter : nn::Module<Counter> {
   Floats count = make({0});
 

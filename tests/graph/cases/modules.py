@@ -66,6 +66,12 @@ def channel_dropout(self, x):
     return self.layer(x)
 
 
+@case(torch.ones(2))
+def layer_drop(self, x):
+    draw = torch.rand([])
+    return x if self.training and draw < 0.1 else x * 2
+
+
 def drop_path(x):
     return x * x.new_empty(x.shape[0], 1).bernoulli_(0.5) * 2
 

@@ -12,6 +12,7 @@
 
 #include <devsel/graph/passes/lifetimes.hpp>
 #include <devsel/graph/passes/no_grad.hpp>
+#include <devsel/graph/passes/unused_draws.hpp>
 #include <devsel/graph/passes/updates.hpp>
 #include <devsel/graph/pt2/graph_reader.hpp>
 #include <devsel/graph/pt2/source.hpp>
@@ -232,6 +233,7 @@ DEVSEL_INLINE void GraphReader::read_nodes() {
 }
 
 DEVSEL_INLINE void finish(Graph& graph, Problems& problems) {
+  drop_unused_draws(graph);
   const std::vector<bool> is_used = used_slots(graph);
   for (Node& node : graph.nodes) {
     for (std::size_t i = 1; i < node.results.size(); ++i) {
