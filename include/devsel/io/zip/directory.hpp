@@ -37,7 +37,7 @@ struct Directory {
 
 inline Directory read_end_record(const Source& source) {
   // A comment may follow the record, so it has no fixed position.
-  const std::size_t tail_size = std::min(source.size(), end_record.size + all_ones_16);
+  const std::size_t tail_size = std::min<std::size_t>(source.size(), end_record.size + all_ones_16);
   const std::size_t tail_start = source.size() - tail_size;
   const std::string tail = source.text(tail_start, tail_size);
   const std::size_t at = tail_size < end_record.size
