@@ -34,3 +34,8 @@ add_executable(time_file EXCLUDE_FROM_ALL files/time_file.cpp)
 target_link_libraries(time_file PRIVATE devsel_library devsel::devsel devsel_warnings)
 
 add_subdirectory(peers EXCLUDE_FROM_ALL)
+
+if(TARGET devsel::image)
+  add_executable(load_images EXCLUDE_FROM_ALL images/load.cpp)
+  target_link_libraries(load_images PRIVATE devsel_library devsel::devsel devsel::image devsel_warnings)
+endif()

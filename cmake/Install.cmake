@@ -18,10 +18,11 @@ configure_file(cmake/devsel.pc.in devsel.pc @ONLY)
 file(CONFIGURE OUTPUT devsel.exports CONTENT "{ @devsel_exported_symbols@; };\n" @ONLY)
 
 install(DIRECTORY include/devsel TYPE INCLUDE)
-install(FILES cmake/Cuda.cmake cmake/Targets.cmake cmake/Units.cmake
+install(FILES cmake/Cuda.cmake cmake/Libraries.cmake cmake/Targets.cmake cmake/Units.cmake
   ${PROJECT_BINARY_DIR}/devsel-config.cmake ${PROJECT_BINARY_DIR}/devsel-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/devsel.pc ${PROJECT_BINARY_DIR}/devsel.exports
   DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+install(FILES tools/devsel_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/devsel)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/devsel)
 
 if(PROJECT_IS_TOP_LEVEL)

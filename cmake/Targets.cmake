@@ -61,6 +61,7 @@ target_link_libraries(devsel::compiled INTERFACE devsel_library devsel::devsel)
 target_precompile_headers(devsel::compiled
   INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<devsel/device.hpp$<ANGLE-R>>")
 
+include(${CMAKE_CURRENT_LIST_DIR}/Libraries.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Cuda.cmake)
 devsel_find_cuda(devsel_has_cuda)
 set(DEVSEL_HAS_CUDA ${devsel_has_cuda} CACHE INTERNAL "Whether devsel::devsel has the CUDA backend")

@@ -38,3 +38,31 @@ if(DEVSEL_HAS_CUDA)
     RUN ${job} --prepare-device cuda:0 --train-device cuda:1
     PRINTS "prepare_device.: .cuda:0., .train_device.: .cuda:1.*${learns}")
 endif()
+
+devsel_check_program("tabular names its models" RUN ${job} --model tree
+  STATUS 2 PRINTS "network, forest or boosted")
+
+if(TARGET devsel::xgboost AND TARGET devsel::parquet)
+  # The label is "odd" where a time, which float would round to a constant, or a category is high,
+  # but not both. Another column is noise with gaps.
+  set(job tabular tests/fixtures/parquet/job.parquet --label kind --categories kind --folds 2
+    --trees 20 --feature-share 1)
+  foreach(model forest boosted)
+    devsel_check_program("tabular learns a Parquet table with --model ${model}"
+      RUN ${job} --model ${model} ${on_cpu}
+      PRINTS "features.: 3, .classes.: 2.*${learns}.*model.: .${model}., .trees.: 20, .depth.: 6")
+  endforeach()
+  devsel_check_program("tabular's trees are as deep as it is told"
+    RUN ${job} --model boosted --depth 1 ${on_cpu} PRINTS "mean_accuracy.: 0.[0-8]")
+  devsel_check_program("tabular's trees take more than two classes"
+    RUN ${job} --model forest --label size --features stamp,kind ${on_cpu} PRINTS "classes.: 3")
+
+  if(DEVSEL_HAS_CUDA)
+    devsel_check_program("tabular's trees fall back where XGBoost has no CUDA" SIMULATED
+      RUN ${job} --model forest
+      LOGS "XGBoost was built without CUDA"
+      PRINTS "prepare_device.: .cuda:0., .train_device.: .cpu.*${learns}")
+    devsel_check_program("tabular's trees do not fall back from a GPU that is named" SIMULATED
+      RUN ${job} --model forest --train-device cuda STATUS 1 PRINTS "XGBoost was built without CUDA")
+  endif()
+endif()

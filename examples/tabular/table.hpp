@@ -1,6 +1,9 @@
 #pragma once
 
 #include <devsel/io.hpp>
+#ifdef HAS_PARQUET
+#include <devsel/parquet.hpp>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +13,9 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "../arguments.hpp"
+#include "settings.hpp"
 
 namespace example {
 
@@ -46,64 +52,59 @@ inline devsel::Tensor<std::int64_t> classes_of(const std::vector<double>& labels
   return devsel::from_vector(classes);
 }
 
-/// Reads doubles, because a float may lose the digits that vary in a date or an amount. An empty
-/// `label` means the last column. The columns in the options are the features.
-inline Rows<double> read_table(const std::string& path, const std::string& label,
-                               devsel::io::CsvOptions options) {
+/// Calls `use(rows, first_row)` with parts so small that no result is as large as the table.
+inline void for_each_block(const devsel::Tensor<double>& table, const auto& use) {
+  const std::int64_t rows = std::max<std::int64_t>(1, (1 << 16) / table.size(1));
+  for (std::int64_t first = 0; first < table.size(0); first += rows)
+    use(table.slice(0, first, first + rows), first);
+}
+
+/// Reads doubles, because a float may lose the digits that vary in a date or an amount.
+inline devsel::io::CsvTable<double> read_columns(const Settings& settings) {
+  std::vector<std::string> columns = comma_separated(settings.features);
+  if (!columns.empty() && settings.label.empty()) throw UsageError("--features needs --label");
+  if (std::ranges::count(columns, settings.label) > 0)
+    throw UsageError("the label cannot be among the features");
+  if (!columns.empty()) columns.push_back(settings.label);
+
+  if (!settings.table.ends_with(".parquet")) {
+    if (!settings.categories.empty()) throw UsageError("--categories needs a .parquet file");
+    devsel::io::CsvOptions options{.columns = columns};
+    if (settings.header >= 0) options.header = settings.header;
+    return devsel::io::load_csv<double>(settings.table, options);
+  }
+  if (settings.header >= 0) throw UsageError("--header needs a CSV file");
+#ifdef HAS_PARQUET
+  return devsel::io::load_parquet<double>(
+      settings.table, {.columns = columns, .categories = comma_separated(settings.categories)});
+#else
+  throw std::runtime_error("this program was built without DEVSEL_WITH_PARQUET");
+#endif
+}
+
+/// With no label named, that is the last column.
+inline Rows<double> read_table(const Settings& settings) {
   namespace ds = devsel;
-  if (!options.columns.empty()) options.columns.push_back(label);
-  const auto [values, names] = ds::io::load_csv<double>(path, options);
+  const auto [values, names] = read_columns(settings);
   if (values.size(1) < 2) throw std::runtime_error("the table needs a feature and a label");
 
-  std::int64_t column = values.size(1) - 1;
-  if (!label.empty()) {
-    const auto named = std::ranges::find(names, label);
-    if (named == names.end()) throw std::runtime_error("no column is named \"" + label + '"');
+  const std::int64_t last = values.size(1) - 1;
+  std::int64_t column = last;
+  if (!settings.label.empty()) {
+    const auto named = std::ranges::find(names, settings.label);
+    if (named == names.end())
+      throw std::runtime_error("no column is named \"" + settings.label + '"');
     column = named - names.begin();
   }
-  const auto others = ds::cat({values.slice(1, 0, column), values.slice(1, column + 1)}, 1);
-  if (ds::any(ds::abs(others) > 1e150).item()) {
-    throw std::runtime_error("a feature is infinite, or too large to standardise");
-  }
-  return {others, classes_of(values.select(1, column).to_vector())};
-}
+  const auto classes = classes_of(values.select(1, column).to_vector());
 
-/// Shuffles the rows, and groups them by class. Assigning them to the folds in rotation then gives
-/// every fold its share of every class.
-inline devsel::Tensor<std::int64_t> stratified_order(const devsel::Tensor<std::int64_t>& classes) {
-  namespace ds = devsel;
-  const auto shuffled = ds::randperm(classes.numel(), classes.device());
-  return ds::index_select(shuffled, 0, ds::argsort(ds::index_select(classes, 0, shuffled)));
-}
-
-struct Split {
-  Rows<float> train;
-  Rows<float> test;
-};
-
-/// Holds out one fold, and standardises both parts with the training part's statistics, so that
-/// nothing leaks from the test rows into training. A missing value is replaced by the mean.
-inline Split prepare_fold(const Rows<double>& table, const devsel::Tensor<std::int64_t>& order,
-                          std::int64_t fold, std::int64_t folds) {
-  namespace ds = devsel;
-  std::vector<ds::Tensor<std::int64_t>> kept;
-  for (std::int64_t other = 0; other < folds; ++other) {
-    if (other != fold) kept.push_back(order.slice(0, other, {}, folds));
-  }
-  const Rows<double> train = table.at(ds::cat(kept));
-  const Rows<double> test = table.at(order.slice(0, fold, {}, folds));
-
-  const auto or_zero = [](const ds::Tensor<double>& x) { return ds::where(ds::isnan(x), 0, x); };
-  const auto present = ds::sum(!ds::isnan(train.features), 0).to<double>();
-  const auto mean = ds::sum(or_zero(train.features), 0) / present;
-  const auto deviation = ds::sqrt(ds::sum(ds::square(or_zero(train.features - mean)), 0) / present);
-
-  // A constant column's standard deviation is only the rounding error of its mean.
-  const auto scale = ds::where(deviation > ds::abs(mean) * 1e-12, deviation, 1);
-  const auto standardised = [&](const Rows<double>& rows) {
-    return Rows<float>{or_zero((rows.features - mean) / scale).to<float>(), rows.classes};
-  };
-  return {standardised(train), standardised(test)};
+  // The columns after the label's move down, so that the features need no second table.
+  for_each_block(values, [&](const ds::Tensor<double>& block, std::int64_t /*first*/) {
+    block.slice(1, column, last).copy_(block.slice(1, column + 1).clone());
+    if (ds::any(ds::abs(block.slice(1, 0, last)) > 1e150).item())
+      throw std::runtime_error("a feature is infinite, or too large to standardise");
+  });
+  return {values.slice(1, 0, last), classes};
 }
 
 }  // namespace example

@@ -19,10 +19,20 @@ target_link_libraries(api_names PRIVATE devsel_library devsel::devsel $<TARGET_N
 set_target_properties(api_names PROPERTIES UNITY_BUILD ON)
 target_link_options(api_names PRIVATE LINKER:--no-undefined)
 
+set(manual_includes ${api_includes})
+set(manual_definitions ${api_definitions})
+foreach(library eigen opencv image parquet xgboost)
+  if(TARGET devsel::${library})
+    string(TOUPPER HAS_${library} macro)
+    list(APPEND manual_definitions ${macro})
+    list(APPEND manual_includes $<TARGET_PROPERTY:devsel::${library},INTERFACE_INCLUDE_DIRECTORIES>)
+  endif()
+endforeach()
+
 add_test(NAME "api: the manual's code and every public name compile"
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/compile.py ${CMAKE_CURRENT_BINARY_DIR}/api.cpp
     ${CMAKE_CXX_COMPILER} -std=c++20
-    "-I$<JOIN:${api_includes},;-I>" "-D$<JOIN:${api_definitions},;-D>"
+    "-I$<JOIN:${manual_includes},;-I>" "-D$<JOIN:${manual_definitions},;-D>"
   COMMAND_EXPAND_LISTS)
 
 add_test(NAME "api: the compiler's first message for a common mistake says what to do"

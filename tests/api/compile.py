@@ -16,7 +16,15 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
 # The pages that need something optional, and the macro that says it is there.
-NEEDS = {"dlpack.md": "HAS_DLPACK", "distributed.md": "HAS_MPI", "simulator.md": "HAS_CUDA"}
+NEEDS = {
+    "distributed.md": "HAS_MPI",
+    "dlpack.md": "HAS_DLPACK",
+    "eigen-and-opencv.md": "HAS_EIGEN && HAS_OPENCV",
+    "images.md": "HAS_IMAGE",
+    "parquet.md": "HAS_PARQUET",
+    "simulator.md": "HAS_CUDA",
+    "trees.md": "HAS_XGBOOST",
+}
 FOR_CONTRIBUTORS = {"CONTRIBUTING.md", "simulator.md"}
 
 BLOCK = re.compile(r"^ *```(?:cpp|c\+\+)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)

@@ -19,7 +19,8 @@ UPPER_LAYERS = r"ops/(?!common)[^/]+|nn|optim|data|io|bench|cluster"
 MIRRORED_TESTS = r"tests/(core|runtime|backend|autograd|tensor|ops|nn|optim|data|io|bench|cluster)/"
 OWN_PROGRAMS = (
     r"examples|benchmarks"
-    r"|tests/(api|builds|bundle|distributed|exported|linking|scenarios|stress|training)"
+    r"|tests/(api|builds|bundle|distributed|exported|linking|optional_libraries|scenarios|stress)"
+    r"|tests/(debugger|training)"
 )
 
 
@@ -58,6 +59,9 @@ def add_header(work, header, graph):
         return
 
     users = with_users(component, graph)
+    if component == "io":
+        work.test("tests/optional_libraries/all", "^tests/optional_libraries$")
+        work.units.add("/tests/optional_libraries/")
     if component in ("optim", "io"):
         users.add("nn")  # Its tests open the checkpoints of earlier releases.
     if "distributed" in users:

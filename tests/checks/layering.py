@@ -17,7 +17,7 @@ ROWS = [
     FAMILIES,
     "nn|optim|data",
     "io|bench|cluster|distributed",
-    "graph",
+    "graph|image|trees|views",
     "freeze",
     "",
 ]

@@ -21,14 +21,15 @@ on '\.(hpp|cpp|cuh|cu)$' clang-format-19 --dry-run --Werror
 on '\.(sh|sbatch)$|^(dev|\.ci/run|tests/simulator/run)$' shellcheck --external-sources
 on '\.py$' $python/ruff check --line-length 100
 on '\.py$' $python/ruff format --line-length 100 --check
-on '^(benchmarks|examples)/.*\.py$' $python/mypy --strict --ignore-missing-imports
+on '^(benchmarks|examples|tools)/.*\.py$' $python/mypy --strict --ignore-missing-imports
 
 # clang-tidy cannot parse this CUDA, so nvcc's warnings, as errors, stand in for it there.
 if [[ -n $units ]]; then
   # To read everything, a few large units are quicker than many small ones.
   unity=OFF
   [[ $units != . ]] || unity=ON
-  cmake --preset lint -DDEVSEL_CUDA="${DEVSEL_CUDA:-AUTO}" -DCMAKE_UNITY_BUILD=$unity >/dev/null
+  cmake --preset lint -C build/libraries.cmake -DDEVSEL_CUDA="${DEVSEL_CUDA:-AUTO}" \
+    -DCMAKE_UNITY_BUILD=$unity >/dev/null
   run-clang-tidy-22 -quiet -j "$(nproc)" -p build/lint "^(?!.*(no_source|/header_check)).*($units)"
 fi
 echo "lint: clean"

@@ -15,18 +15,22 @@ instance = load_compute(folder / "instance.yml")
 cluster = load_compute(folder / "cluster.yml")
 environment = load_environment(folder / "environment.yml")
 job = load_job(folder / "job.yml")
-sweep = load_job(folder / "sweep.yml")
 
-assert (instance.type, cluster.type, sweep.type) == ("computeinstance", "amlcompute", "sweep")
+assert (instance.type, cluster.type) == ("computeinstance", "amlcompute")
 assert cluster.min_instances == 0 < cluster.max_instances
 assert (folder / environment.build.path / environment.build.dockerfile_path).is_file()
-assert job.compute == sweep.compute == cluster.name
-assert job.environment == sweep.trial.environment == f"{environment.name}@latest"
+assert job.compute == cluster.name
+assert job.environment == f"{environment.name}@latest"
 
-# The schemas take a command as any text.
-placeholders = set(re.findall(r"\$\{\{search_space\.(\w+)\}\}", sweep.trial.command))
-assert placeholders == set(sweep.search_space)
 source = (deploy.parent / "tabular" / "main.cpp").read_text()
-assert all(f'"{option} ' in source for option in re.findall(r"--[\w-]+", sweep.trial.command))
-assert f'"{sweep.objective.primary_metric}"' in source
+for name in ("sweep.yml", "trees_sweep.yml"):
+    sweep = load_job(folder / name)
+    assert sweep.type == "sweep"
+    assert (sweep.compute, sweep.trial.environment) == (job.compute, job.environment)
+
+    # The schemas take a command as any text.
+    placeholders = set(re.findall(r"\$\{\{search_space\.(\w+)\}\}", sweep.trial.command))
+    assert placeholders == set(sweep.search_space)
+    assert all(f'"{option} ' in source for option in re.findall(r"--[\w-]+", sweep.trial.command))
+    assert f'"{sweep.objective.primary_metric}"' in source
 print("azure_schema.py: passed")

@@ -72,6 +72,10 @@ submit sweep.sbatch "$table" "$@"
 jq -sc 'map(select(.event == "summary")) | max_by(.mean_accuracy)' sweep-*.jsonl
 expect 9 "$(jq -c 'select(.event == "summary") | [.lr, .hidden]' sweep-*.jsonl | sort -u | wc -l)"
 
+submit trees_sweep.sbatch "$table" "$@"
+expect 12 "$(jq -c 'select(.event == "summary" and .model == "forest") |
+  [.trees, .depth, .feature_share]' trees-*.jsonl | sort -u | wc -l)"
+
 submit data_parallel.sbatch --limit 64 --batch-size 16 --epochs 1
 cat data_parallel-*.log
 expect 3 "$(grep -cE '^(Rank 0 of 2 is on cuda:0|Rank 1 of 2 is on cuda:1|epoch 1)' data_parallel-*.log)"

@@ -94,6 +94,8 @@ inline std::string_view recognise(std::string_view head, std::string_view tail =
     return "it is compressed; unpack it with `gunzip < path > new_path`";
   }
   if (head.starts_with(npy_magic)) return "it is a NumPy .npy file; use load_npy";
+  // A CSV file may start with these letters too, but not with the Thrift field that follows them.
+  if (head.starts_with("PAR1\x15")) return "it is a Parquet file; use load_parquet";
   if (head.starts_with("\x89HDF")) return "it is an HDF5 file";
   if (head.starts_with("GGUF")) return "it is a GGUF file";
   return {};

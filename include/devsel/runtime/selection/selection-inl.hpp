@@ -31,6 +31,10 @@ DEVSEL_INLINE bool cuda_is_switched_off() {
   return wanted && wanted->is_cpu();
 }
 
+DEVSEL_INLINE bool environment_demands_gpu() {
+  return device_from_environment().value_or(Device{}).is_cuda();
+}
+
 DEVSEL_INLINE std::optional<int> assigned_gpu(int count) {
   const std::optional<int> named = device_from_environment().value_or(Device{}).index();
   if (named) return named;
@@ -89,8 +93,8 @@ DEVSEL_INLINE Device select_device(std::string_view request) {
   if (text != "auto") return detail::resolve(Device{text});
 
   const detail::Choice choice = detail::choose_automatically();
-  const bool demands_gpu = detail::device_from_environment().value_or(Device{}).is_cuda();
-  if (demands_gpu && !choice.status.usable) throw DeviceError(choice.status.message);
+  if (detail::environment_demands_gpu() && !choice.status.usable)
+    throw DeviceError(choice.status.message);
   return choice.device;
 }
 

@@ -15,6 +15,9 @@ class Gpu;
 /// Whether DEVSEL_DEVICE is "cpu", in which case only an explicit "cuda" starts CUDA.
 bool cuda_is_switched_off();
 
+/// Whether DEVSEL_DEVICE names a GPU, in which case "auto" must not fall back to the CPU.
+bool environment_demands_gpu();
+
 /// The index of the GPU that DEVSEL_DEVICE or a launcher assigns to "auto", if either does. `count`
 /// is the number of visible GPUs.
 std::optional<int> assigned_gpu(int count);

@@ -1,0 +1,14 @@
+#pragma once
+
+// to_eigen and from_eigen, which share memory with Eigen's matrices. This header needs Eigen 3.4.
+
+#include <devsel/device.hpp>
+
+// First, so that Eigen's own code keeps the program's floating-point options.
+#include <Eigen/Core>
+
+#include <devsel/core/exact_math_begin.hpp>
+
+#include <devsel/views/eigen.hpp>
+
+#include <devsel/core/exact_math_end.hpp>

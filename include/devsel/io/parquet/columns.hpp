@@ -1,0 +1,80 @@
+#pragma once
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <parquet/arrow/schema.h>
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <devsel/io/common/input_file.hpp>
+#include <devsel/io/common/text.hpp>
+
+// Which columns are read, and as what.
+
+namespace devsel::detail::io::parquet {
+
+enum class Kind : std::uint8_t { number, category, text };
+
+struct Column {
+  std::string name;
+  int index;  ///< Among the file's leaves, of which a nested column has several.
+  Kind kind;
+};
+
+using Names = std::vector<std::string>;
+using Fields = std::vector<::parquet::arrow::SchemaField>;
+
+inline const auto& field_named(const InputFile& file, const Fields& fields,
+                               const std::string& name) {
+  const auto name_of = [](const auto& field) { return field.field->name(); };
+  const auto count = std::ranges::count(fields, name, name_of);
+  if (count == 1) return *std::ranges::find(fields, name, name_of);
+  if (count > 1) file.reject("{} columns are named {}", count, excerpt(name));
+
+  std::string known;
+  for (const auto& field : fields) known += (known.empty() ? "" : ", ") + name_of(field);
+  file.reject("no column is named {}: the file has {}", excerpt(name), excerpt(known));
+}
+
+inline Column column_for(const InputFile& file, const ::parquet::arrow::SchemaField& field,
+                         const Names& categories) {
+  const std::string& name = field.field->name();
+  const arrow::DataType& type = *field.field->type();
+  const arrow::Type::type id = type.id();
+  const bool is_text = arrow::is_string(id) || id == arrow::Type::STRING_VIEW;
+  const bool is_listed = std::ranges::count(categories, name) > 0;
+
+  if (arrow::is_dictionary(id)) return {name, field.column_index, Kind::category};
+  if (is_text && is_listed) return {name, field.column_index, Kind::text};
+  if (is_listed) {
+    file.reject("column {} is among .categories, but holds {} and not text", excerpt(name),
+                type.ToString());
+  }
+  if (arrow::is_numeric(id) || id == arrow::Type::BOOL || id == arrow::Type::NA)
+    return {name, field.column_index, Kind::number};
+
+  file.reject("column {} holds {}, not numbers; {}leave it out with .columns", excerpt(name),
+              type.ToString(), is_text ? "list it in .categories to get codes, or " : "");
+}
+
+inline std::vector<Column> choose_columns(const InputFile& file, const Fields& fields,
+                                          const Names& names, const Names& categories) {
+  for (const std::string& name : categories) field_named(file, fields, name);
+
+  std::vector<Column> columns;
+  for (const std::string& name : names)
+    columns.push_back(column_for(file, field_named(file, fields, name), categories));
+  if (!names.empty()) return columns;
+
+  for (const auto& field : fields) {
+    // pandas stores the index of a filtered or shuffled frame under this name.
+    if (!field.field->name().starts_with("__index_level_"))
+      columns.push_back(column_for(file, field, categories));
+  }
+  if (columns.empty()) file.reject("the file has no columns");
+  return columns;
+}
+
+}  // namespace devsel::detail::io::parquet
