@@ -88,12 +88,12 @@ void fine_tune(const Settings& settings) {
   const fs::path for_training = fs::path{settings.backbone} / "train.pt2";
   const fs::path for_evaluation = fs::path{settings.backbone} / "eval.pt2";
   const auto example = ds::load_example_inputs(for_evaluation, device);
-  const ds::nn::Exported evaluated = ds::load_exported(for_evaluation, device);
+  ds::nn::Exported evaluated = ds::load_exported(for_evaluation, device);
   const std::int64_t side = example.at(0).size(-1);
   const std::int64_t features = evaluated(example)[0].size(1);
   const std::int64_t classes = std::ssize(training.classes());
   auto model = Classifier{ds::load_exported(for_training, device), features, classes}.to(device);
-  auto tuned = Classifier{evaluated, features, classes}.to(device);
+  auto tuned = Classifier{std::move(evaluated), features, classes}.to(device);
 
   const auto augment = [side](const Image& image, std::int64_t label) {
     const Image part = transforms::random_resized_crop(image, side, {.scale = {0.3, 1}});

@@ -48,7 +48,7 @@ def main() -> None:
         write_table(table := f"{folder}/table.parquet", rows)
         for model in ("forest", "boosted") * rounds:
             print(model)
-            options = "--model", model, "--folds", FOLDS, "--trees", TREES
+            options = "--label", "label", "--model", model, "--folds", FOLDS, "--trees", TREES
             on_cpu = "--prepare-device", "cpu", "--train-device", "cpu"
             ours = measure("devsel", sys.argv[1], table, *options, *on_cpu)
             theirs = measure("Python", *twin, table, model, FOLDS, TREES)

@@ -3,18 +3,19 @@
 #include <devsel/device.hpp>
 
 #include <cstdint>
-#include <vector>
 
 #include "table.hpp"
 
 namespace example {
 
-/// Shuffles the rows, and groups them by class. Assigning them to the folds in rotation then gives
-/// every fold its share of every class.
-inline devsel::Tensor<std::int64_t> stratified_order(const devsel::Tensor<std::int64_t>& classes) {
+/// Each row's fold. The rows of each class are shuffled and then dealt out in rotation, so every
+/// fold has its share of every class.
+inline devsel::Tensor<std::int64_t> stratified_folds(const devsel::Tensor<std::int64_t>& classes,
+                                                     std::int64_t folds) {
   namespace ds = devsel;
-  const auto shuffled = ds::randperm(classes.numel(), classes.device());
-  return ds::index_select(shuffled, 0, ds::argsort(ds::index_select(classes, 0, shuffled)));
+  const ds::Device device = classes.device();
+  const auto order = ds::argsort(ds::rand<double>(classes.shape(), device) + classes.to<double>());
+  return ds::scatter(classes, 0, order, ds::remainder(ds::arange(classes.numel(), device), folds));
 }
 
 template <class T>
@@ -23,14 +24,11 @@ struct Split {
   Rows<T> test;
 };
 
+/// Both parts keep the table's order, in which its memory is quickest to read.
 template <class T>
-Split<T> hold_out(const Rows<T>& table, const devsel::Tensor<std::int64_t>& order,
-                  std::int64_t fold, std::int64_t folds) {
-  std::vector<devsel::Tensor<std::int64_t>> kept;
-  for (std::int64_t other = 0; other < folds; ++other) {
-    if (other != fold) kept.push_back(order.slice(0, other, {}, folds));
-  }
-  return {table.at(devsel::cat(kept)), table.at(order.slice(0, fold, {}, folds))};
+Split<T> hold_out(const Rows<T>& table, const devsel::Tensor<bool>& is_held_out) {
+  return {table.at(devsel::nonzero(!is_held_out).flatten()),
+          table.at(devsel::nonzero(is_held_out).flatten())};
 }
 
 }  // namespace example

@@ -55,10 +55,10 @@ void cross_validate(const Settings& settings) {
                          rows, features, classes, settings.folds, preparer, trainer,
                          ds::get_num_threads(), hyperparameters));
 
-  const auto order = example::stratified_order(table.classes);
+  const auto fold_of_row = example::stratified_folds(table.classes, settings.folds);
   std::vector<double> accuracies;
   for (std::int64_t fold = 0; fold < settings.folds; ++fold) {
-    const auto split = Model::prepare_fold(example::hold_out(table, order, fold, settings.folds));
+    const auto split = Model::prepare_fold(example::hold_out(table, fold_of_row == fold));
     const double prepare = stage.lap(preparer);
 
     const auto train_rows = split.train.to(trainer);
@@ -103,7 +103,8 @@ int main(int argc, char** argv) {
   Settings settings;
   example::Arguments arguments{"Cross-validates a classifier of a table, and prints JSON lines."};
   arguments.positional("TABLE", settings.table, "a CSV file of numbers, or a .parquet file");
-  arguments.option("--label NAME", settings.label, "the column to predict; by default, the last");
+  arguments.option("--label NAME", settings.label,
+                   "the column to predict; in CSV, the last by default");
   arguments.option("--features A,B", settings.features, "the columns to use; by default, the rest");
   arguments.option("--categories A,B", settings.categories, "Parquet columns of text, to number");
   arguments.option("--header LINE", settings.header, "counted from 1; 0 is none, -1 finds it", -1);

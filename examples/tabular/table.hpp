@@ -74,6 +74,8 @@ inline devsel::io::CsvTable<double> read_columns(const Settings& settings) {
     return devsel::io::load_csv<double>(settings.table, options);
   }
   if (settings.header >= 0) throw UsageError("--header needs a CSV file");
+  if (settings.label.empty())
+    throw UsageError("a .parquet file needs --label, as its last column may be an index");
 #ifdef HAS_PARQUET
   return devsel::io::load_parquet<double>(
       settings.table, {.columns = columns, .categories = comma_separated(settings.categories)});
@@ -98,11 +100,11 @@ inline Rows<double> read_table(const Settings& settings) {
   }
   const auto classes = classes_of(values.select(1, column).to_vector());
 
-  // The columns after the label's move down, so that the features need no second table.
   for_each_block(values, [&](const ds::Tensor<double>& block, std::int64_t /*first*/) {
-    block.slice(1, column, last).copy_(block.slice(1, column + 1).clone());
-    if (ds::any(ds::abs(block.slice(1, 0, last)) > 1e150).item())
+    if (ds::any(ds::abs(block) > 1e150).item())
       throw std::runtime_error("a feature is infinite, or too large to standardise");
+    // The columns after the label's move down, so that the features need no second table.
+    if (column < last) block.slice(1, column, last).copy_(block.slice(1, column + 1).clone());
   });
   return {values.slice(1, 0, last), classes};
 }

@@ -38,9 +38,9 @@ class Trees {
     auto least = ds::full<double>({table.features.size(1)}, INFINITY, device);
     auto most = -least;
     for_each_block(table.features, [&](const ds::Tensor<double>& block, std::int64_t /*first*/) {
-      const auto is_missing = ds::isnan(block);
-      least = ds::minimum(least, ds::amin(ds::where(is_missing, least, block), 0));
-      most = ds::maximum(most, ds::amax(ds::where(is_missing, most, block), 0));
+      const auto columns = block.t().contiguous();
+      least = ds::minimum(least, ds::amin(ds::nan_to_num(columns, {.nan = INFINITY}), 1));
+      most = ds::maximum(most, ds::amax(ds::nan_to_num(columns, {.nan = -INFINITY}), 1));
     });
     const auto nearest_zero = ds::where(least > 0, least, ds::where(most < 0, most, 0));
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// to_eigen and from_eigen, which share memory with Eigen's matrices. This header needs Eigen 3.4.
+// to_eigen, from_eigen and borrow, which share memory with Eigen's matrices. This header needs
+// Eigen 3.4.
 
 #include <devsel/device.hpp>
 

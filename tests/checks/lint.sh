@@ -21,7 +21,7 @@ on '\.(hpp|cpp|cuh|cu)$' clang-format-19 --dry-run --Werror
 on '\.(sh|sbatch)$|^(dev|\.ci/run|tests/simulator/run)$' shellcheck --external-sources
 on '\.py$' $python/ruff check --line-length 100
 on '\.py$' $python/ruff format --line-length 100 --check
-on '^(benchmarks|examples|tools)/.*\.py$' $python/mypy --strict --ignore-missing-imports
+on '^((benchmarks|examples|tools)/.*|conanfile)\.py$' $python/mypy --strict --ignore-missing-imports
 
 # clang-tidy cannot parse this CUDA, so nvcc's warnings, as errors, stand in for it there.
 if [[ -n $units ]]; then

@@ -3,7 +3,7 @@
 # route makes app_devsel, which is header-only, and app_compiled.
 set -euo pipefail
 
-all_routes=(find_package cpack fetch_content add_subdirectory pkg_config bare)
+all_routes=(find_package cpack fetch_content add_subdirectory conan pkg_config bare)
 routes=("${@:-${all_routes[@]}}")
 for route in "${routes[@]}"; do
   if [[ " ${all_routes[*]} " != *" $route "* ]]; then
@@ -113,6 +113,23 @@ by_fetch_content() {
 by_add_subdirectory() {
   git clone "$origin" "$devsel"
   build_project vendored -DFOLDER="$devsel"
+}
+
+# The system's fmt stands in for Conan's, so that no remote is asked.
+by_conan() {
+  local tools=$root/build/conan
+  if [[ ! -x $tools/bin/conan ]]; then
+    python3 -m venv "$tools"
+    "$tools/bin/pip" install --quiet 'conan==2.*'
+  fi
+
+  local -x CONAN_HOME=$work/conan
+  "$tools/bin/conan" profile detect --force
+  printf '[platform_requires]\nfmt/%s\n' "$(pkg-config --modversion fmt)" >>"$CONAN_HOME/profiles/default"
+  "$tools/bin/conan" create "$origin" --no-remote -s:a compiler.cppstd=20 \
+    -c "tools.cmake.cmake_layout:test_folder=$build" \
+    -c "tools.cmake.cmaketoolchain:extra_variables={'DEVSEL_CUDA': '$cuda'}"
+  cp "$build"/build/*/app_{devsel,compiled} "$build"
 }
 
 by_pkg_config() {

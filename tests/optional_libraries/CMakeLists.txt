@@ -29,7 +29,7 @@ endif()
 
 if(TARGET transfer_learning)
   set(job transfer_learning tests/fixtures/images/backbone tests/fixtures/images/colors
-    --epochs 12 --batch-size 4 --lr 0.05)
+    --epochs 12 --batch-size 8 --lr 0.05)
   set(learns "epoch 12: loss 0.[0-2][0-9]+, 4 of 4 right")
   devsel_check_program("transfer_learning learns colours" RUN ${job} --device cpu PRINTS "${learns}")
   if(DEVSEL_HAS_CUDA)

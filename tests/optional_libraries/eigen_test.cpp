@@ -12,33 +12,34 @@ Tensor<float> on_cpu(const Shape& shape) { return counting(shape).cpu(); }
 
 TEST_CASE("a tensor shares the memory of an Eigen matrix of either order, or of a part of one") {
   Eigen::MatrixXf matrix = two_by_three();
-  const Tensor<float> whole = from_eigen(matrix);
+  const Tensor<float> whole = borrow(matrix);
   CHECK(whole.data_ptr() == matrix.data());
   CHECK(whole.shape() == Shape{2, 3});
   check_values(whole.to(device()) * 2, {2, 4, 6, 8, 10, 12});
 
-  check_values(from_eigen(matrix.transpose()), {1, 4, 2, 5, 3, 6});
-  check_values(from_eigen(matrix.rightCols(2)), {2, 3, 5, 6});
-  check_values(from_eigen(matrix.diagonal()), {1, 5});
-  CHECK(from_eigen(matrix.row(1)).shape() == Shape{3});
-  from_eigen(matrix.row(1)).fill_(9);
+  check_values(borrow(matrix.transpose()), {1, 4, 2, 5, 3, 6});
+  check_values(borrow(matrix.rightCols(2)), {2, 3, 5, 6});
+  check_values(borrow(matrix.diagonal()), {1, 5});
+  CHECK(borrow(matrix.row(1)).shape() == Shape{3});
+  borrow(matrix.row(1)).fill_(9);
   CHECK(matrix == Eigen::MatrixXf{{1, 2, 3}, {9, 9, 9}});
 
   Eigen::Array<int, 2, 2, Eigen::RowMajor> array{{1, 2}, {3, 4}};
-  CHECK(from_eigen(array).is_contiguous());
-  check_values(from_eigen(array.col(1)), {2, 4});
+  CHECK(borrow(array).is_contiguous());
+  check_values(borrow(array.col(1)), {2, 4});
+  CHECK_ERROR(ShapeError, "gaps", borrow(matrix.row(1).transpose().reshaped(1, 3)));
   CHECK(from_eigen(Eigen::MatrixXd(0, 3)).shape() == Shape{0, 3});
   CHECK_ERROR(ShapeError, "stride",
-              from_eigen(Eigen::Map<Eigen::Vector2f, 0, Eigen::InnerStride<>>{
+              borrow(Eigen::Map<Eigen::Vector2f, 0, Eigen::InnerStride<>>{
                   matrix.data() + 1, Eigen::InnerStride<>{-1}}));
 }
 
 TEST_CASE("a tensor over a const Eigen matrix cannot be written") {
   const Eigen::MatrixXf matrix = two_by_three();
-  CHECK_ERROR(Error, "read-only", from_eigen(matrix).fill_(0));
-  CHECK_ERROR(Error, "read-only", from_eigen(matrix.col(0)).fill_(0));
-  CHECK_ERROR(Error, "read-only", to_eigen(from_eigen(matrix)));
-  CHECK(to_const_eigen(from_eigen(matrix)) == matrix);
+  CHECK_ERROR(Error, "read-only", borrow(matrix).fill_(0));
+  CHECK_ERROR(Error, "read-only", borrow(matrix.col(0)).fill_(0));
+  CHECK_ERROR(Error, "read-only", to_eigen(borrow(matrix)));
+  CHECK(to_const_eigen(borrow(matrix)) == matrix);
 }
 
 TEST_CASE("a tensor keeps a moved, temporary or shared Eigen matrix alive") {

@@ -44,6 +44,8 @@ TEST_CASE("a truncated or damaged image is an error that names the file") {
   }
 
   std::string jpeg = contents_of(kind("rgb.jpg"));
+  check_rejected(load, std::string{jpeg}.replace(jpeg.size() - 150, 64, 64, '\x28'),
+                 "extraneous bytes");
   check_rejected(load, jpeg.erase(jpeg.size() - 60, 58), "premature end of data segment");
   check_rejected(load, "", "it is empty");
   check_rejected(load, "<!DOCTYPE html>", "failed download");
@@ -54,7 +56,8 @@ TEST_CASE("a truncated or damaged image is an error that names the file") {
 TEST_CASE("stray bytes that lose no pixel are passed over") {
   const TemporaryFolder folder;
   std::string jpeg = contents_of(kind("rgb.jpg"));
-  jpeg.insert(jpeg.find("\xFF\xDA"), "stray");
+  jpeg.insert(jpeg.find("\xFF\xDA"), 100, 'x');
+  jpeg.insert(jpeg.size() - 2, 100, '\0');
   check_close(load(folder.holding(jpeg + "a camera's own trailer")), load(kind("rgb.jpg")));
 }
 

@@ -44,6 +44,9 @@ TEST_CASE("categories keep their order, and one numbering across row groups") {
   CHECK(groups.categories.at("text") == Names{"apple", "fig", "pear"});
   check_values(groups.values.select(1, 1), {2, 0, 2, 1, NAN, 2});
 
+  const auto counts = arange<double>(5000);
+  check_close(load("long").values, stack({counts, remainder(counts, 2)}, 1));
+
   const Names text{"long_text"};
   check_values(load<std::uint8_t>("types", {text, text}).values, {1, 0});
   CHECK_ERROR(FormatError, "more categories than uint8", load<std::uint8_t>("many"));

@@ -94,11 +94,13 @@ try_other_systems() {
   mkdir -p "$build"
   printf '#include "%s"\n' "$root"/tests/api/names/*.cpp >"$build/names.cpp"
 
-  local target
-  for target in aarch64-macos x86_64-freebsd; do
-    ZIG_GLOBAL_CACHE_DIR=$build "$toolchains/zig/bin/zig" c++ -target "$target" -std=c++20 -g0 \
+  # Unlike Clang's own driver, Zig's turns 512-bit registers off for functions that ask for AVX-512.
+  local target flags
+  for target in aarch64-macos 'x86_64-freebsd -mcpu=baseline+evex512'; do
+    read -ra flags <<<"$target"
+    ZIG_GLOBAL_CACHE_DIR=$build "$toolchains/zig/bin/zig" c++ -target "${flags[@]}" -std=c++20 -g0 \
       -fno-sanitize=all -I"$root/include" -I"$newest/include" -I"$root/build/dlpack/include" \
-      -DHAS_DLPACK=1 -c "$build/names.cpp" -o "$build/$target.o"
+      -DHAS_DLPACK=1 -c "$build/names.cpp" -o "$build/${flags[0]}.o"
   done
 }
 

@@ -3,6 +3,7 @@
 // Rows of an op table for a layer with weights. update_references.py has the twins of these steps.
 
 #include <cstddef>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>

@@ -31,8 +31,9 @@ inline Paths entries_of(const std::filesystem::path& folder) {
 
 /// Throws for an image that cannot be decoded, since to pass over it would shrink the dataset.
 inline bool is_image(const std::filesystem::path& file) {
-  constexpr std::string_view decoded[] = {".jpeg", ".jfif", ".jpg", ".png"};
-  constexpr std::string_view others[] = {".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp"};
+  constexpr std::string_view decoded[] = {".jpeg", ".jfif", ".jpe", ".jpg", ".png"};
+  constexpr std::string_view others[] = {".avif", ".bmp", ".gif", ".heic", ".heif", ".jp2",
+                                         ".jxl",  ".pgm", ".ppm", ".tif",  ".tiff", ".webp"};
 
   const std::string extension = io::lowered(file.extension().string());
   if (std::ranges::count(others, extension) > 0) {

@@ -92,9 +92,20 @@ class JpegDecoder {
 
   /// libjpeg only warns when it makes up pixels for data that is missing or damaged.
   static void on_message(j_common_ptr jpeg, int level) {
-    constexpr int harmless[] = {JWRN_ADOBE_XFORM, JWRN_EXTRANEOUS_DATA, JWRN_JFIF_MAJOR,
-                                JWRN_NOT_SEQUENTIAL};
-    if (level < 0 && std::ranges::count(harmless, jpeg->err->msg_code) == 0) on_error(jpeg);
+    if (level < 0 && !owner_of(jpeg).is_harmless_warning()) on_error(jpeg);
+  }
+
+  bool is_harmless_warning() const {
+    constexpr int of_labels[] = {JWRN_ADOBE_XFORM, JWRN_JFIF_MAJOR, JWRN_NOT_SEQUENTIAL};
+    if (errors_.msg_code != JWRN_EXTRANEOUS_DATA)
+      return std::ranges::count(of_labels, errors_.msg_code) > 0;
+
+    // Cameras pad a scan, but much data left over means that damage made its decoding end early.
+    constexpr int most_padding = 16;
+    const int count = errors_.msg_parm.i[0];
+    const unsigned char* end = jpeg_.src->next_input_byte;
+    return jpeg_.input_scan_number == 0 || count <= most_padding ||
+           std::count(end - most_padding, end, 0) == most_padding;
   }
 
   static void on_progress(j_common_ptr jpeg) {

@@ -45,13 +45,21 @@ concept OwnsValues = std::derived_from<M, Eigen::PlainObjectBase<typename M::Pla
 template <class M>
 using TensorFor = Tensor<ElementFor<typename std::remove_cvref_t<M>::Scalar>>;
 
+template <class M>
+inline constexpr bool is_reshaped = false;
+
+template <class Source, int Rows, int Columns, int Order>
+inline constexpr bool is_reshaped<Eigen::Reshaped<Source, Rows, Columns, Order>> = true;
+
 template <Dense M>
 TensorFor<M> borrowed(M& matrix, std::shared_ptr<const void> owner) {
-  static_assert(
-      (M::Flags & Eigen::DirectAccessBit) != 0,
-      "devsel: this Eigen expression has no memory to share; pass its .eval() to from_eigen");
+  static_assert((M::Flags & Eigen::DirectAccessBit) != 0,
+                "devsel: this Eigen expression has no memory to share; make a matrix of it first");
   using T = typename TensorFor<M>::value_type;
   auto& values = matrix.derived();
+  // Eigen 3.4.0 gives the wrong outer stride for these.
+  if (is_reshaped<std::remove_cvref_t<decltype(values)>> && values.innerStride() != 1)
+    throw ShapeError("borrow: this reshaped vector has gaps; make a matrix of it first");
 
   constexpr bool is_vector = M::IsVectorAtCompileTime;
   const Shape shape = is_vector ? Shape{values.size()} : Shape{values.rows(), values.cols()};
@@ -122,23 +130,30 @@ detail::eigen::TensorFor<M> from_eigen(const std::shared_ptr<M>& matrix) {
   return detail::eigen::borrowed(*matrix, matrix);
 }
 
-/// A tensor over a matrix, an array, a block or a map, which is read-only if that is const. It
-/// takes over a temporary or moved matrix. Any other memory must outlive it, and must not be
-/// resized.
+/// A tensor that takes over a temporary or moved matrix or array.
 template <detail::eigen::Dense M>
 detail::eigen::TensorFor<M> from_eigen(M&& matrix) {
   using Plain = std::remove_cvref_t<M>;
-  if constexpr (!std::is_reference_v<M> && detail::eigen::OwnsValues<Plain>) {
-    return from_eigen(std::make_shared<Plain>(std::forward<M>(matrix)));
-  } else {
-    return detail::eigen::borrowed<std::remove_reference_t<M>>(matrix, nullptr);
-  }
+  // An lvalue may be a temporary all the same, as from eval() or finished(), so none is borrowed.
+  static_assert(!std::is_reference_v<M> && detail::eigen::OwnsValues<Plain>,
+                "devsel: from_eigen must own its matrix; pass std::move(m) or a new matrix such as "
+                "MatrixXf(expression), or use borrow(m) for memory that you keep alive");
+  return from_eigen(std::make_shared<Plain>(std::forward<M>(matrix)));
 }
 
 /// The tensor shares the view's hold on its memory.
 template <class T>
 detail::eigen::TensorFor<EigenView<T>> from_eigen(EigenView<T> view) {
   return from_eigen(std::make_shared<EigenView<T>>(view));
+}
+
+/// A tensor over a matrix, an array, a block or a map, which is read-only if that is const. The
+/// memory must outlive the tensor, and must not be resized.
+template <detail::eigen::Dense M>
+detail::eigen::TensorFor<M> borrow(M&& matrix) {
+  static_assert(std::is_reference_v<M> || !detail::eigen::OwnsValues<std::remove_cvref_t<M>>,
+                "devsel: this matrix is about to be destroyed; pass it to from_eigen");
+  return detail::eigen::borrowed<std::remove_reference_t<M>>(matrix, nullptr);
 }
 
 }  // namespace devsel

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -14,15 +15,20 @@ namespace devsel::detail::io::parquet {
 /// One numbering of a column's categories, for row groups that each have their own.
 class Categories {
  public:
-  /// The code of each entry of a dictionary of strings. New names get the next codes.
+  /// A new name gets the next code.
+  std::int64_t code_of(std::string_view name) {
+    const auto [entry, is_new] = codes_.try_emplace(std::string{name}, std::ssize(names_));
+    if (is_new) names_.push_back(entry->first);
+    return entry->second;
+  }
+
+  /// The code of each entry of a dictionary of strings.
   std::vector<std::int64_t> codes_of(const arrow::Array& dictionary) {
     const auto& strings = static_cast<const arrow::BinaryArray&>(dictionary);
     std::vector<std::int64_t> codes;
-    for (std::int64_t i = 0; i < strings.length(); ++i) {
-      const auto [entry, is_new] = codes_.try_emplace(strings.GetString(i), std::ssize(names_));
-      if (is_new) names_.push_back(entry->first);
-      codes.push_back(entry->second);
-    }
+    codes.reserve(static_cast<std::size_t>(strings.length()));
+    for (std::int64_t i = 0; i < strings.length(); ++i)
+      codes.push_back(code_of(strings.GetView(i)));
     return codes;
   }
 

@@ -69,8 +69,9 @@ inline std::vector<Column> choose_columns(const InputFile& file, const Fields& f
   if (!names.empty()) return columns;
 
   for (const auto& field : fields) {
-    // pandas stores the index of a filtered or shuffled frame under this name.
-    if (!field.field->name().starts_with("__index_level_"))
+    // pandas and Dask store an index that has no name under these.
+    const std::string& name = field.field->name();
+    if (!name.starts_with("__index_level_") && name != "__null_dask_index__")
       columns.push_back(column_for(file, field, categories));
   }
   if (columns.empty()) file.reject("the file has no columns");

@@ -25,11 +25,12 @@ class Reader {
     if (const std::string head = file_.text(0, head_size); !head.starts_with("PAR1"))
       reject_wrong_format("a Parquet file", file_, head, "it does not start with \"PAR1\"");
 
-    // Only the file's schema says which columns are text, and those must be known when it is
-    // opened.
     open(path);
     columns_ = choose_columns(file_, arrow_->manifest().schema_fields, names, categories);
-    open(path);
+
+    // Each batch of categories brings the whole dictionary again.
+    const bool has_categories = std::ranges::count(columns_, Kind::category, &Column::kind) > 0;
+    arrow_->set_batch_size(has_categories ? 256 * cached_rows : cached_rows);
   }
 
   const InputFile& file() const { return file_; }
@@ -51,16 +52,25 @@ class Reader {
         remaining -= batch->num_rows();
         if (remaining < 0) file_.reject("it has more rows than the {} that it declares", rows());
 
-        for (std::size_t position = 0; position < columns_.size(); ++position) {
-          const auto leaf = std::ranges::lower_bound(leaves, columns_[position].index);
-          use(position, *batch->column(static_cast<int>(leaf - leaves.begin())));
-        }
+        for (std::int64_t first = 0; first < batch->num_rows(); first += cached_rows)
+          visit_columns(*batch->Slice(first, cached_rows), leaves, use);
       }
     }
     if (remaining != 0) file_.reject("it has fewer rows than the {} that it declares", rows());
   }
 
  private:
+  /// So many rows of the result stay in the cache while one column after another is written.
+  static constexpr std::int64_t cached_rows = 4096;
+
+  void visit_columns(const arrow::RecordBatch& batch, const std::vector<int>& leaves,
+                     const auto& use) const {
+    for (std::size_t position = 0; position < columns_.size(); ++position) {
+      const auto leaf = std::ranges::lower_bound(leaves, columns_[position].index);
+      use(position, *batch.column(static_cast<int>(leaf - leaves.begin())));
+    }
+  }
+
   void open(const std::filesystem::path& path) {
     ::parquet::ReaderProperties pages;
     pages.set_page_checksum_verification(true);
@@ -68,10 +78,6 @@ class Reader {
 
     ::parquet::ArrowReaderProperties arrays;
     arrays.set_pre_buffer(false);
-    // The rows of a batch stay in the cache while one column after another is written into them.
-    arrays.set_batch_size(4096);
-    for (const Column& column : columns_)
-      arrays.set_read_dictionary(column.index, column.kind != Kind::number);
 
     ::parquet::arrow::FileReaderBuilder builder;
     check(file_, builder.OpenFile(path.string(), /*memory_map=*/false, pages));

@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 #include <arrow/visit_type_inline.h>
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <concepts>
@@ -49,6 +50,10 @@ class ColumnWriter {
     arrow::VisitType(*array.type(), [&]<class Type>(const Type& /*type*/) {
       if constexpr (std::same_as<Type, arrow::DictionaryType>) {
         append_codes(static_cast<const arrow::DictionaryArray&>(array));
+      } else if constexpr (arrow::is_string_type<Type>::value ||
+                           std::same_as<Type, arrow::StringViewType>) {
+        const auto& text = static_cast<const typename arrow::TypeTraits<Type>::ArrayType&>(array);
+        write(array, [&](auto i) { return exact_code(categories_.code_of(text.GetView(i))); });
       } else if constexpr (std::same_as<Type, arrow::HalfFloatType>) {
         const auto& bits = static_cast<const arrow::HalfFloatArray&>(array);
         write(array,
@@ -89,17 +94,20 @@ class ColumnWriter {
   }
 
   void append_codes(const arrow::DictionaryArray& array) {
-    // A damaged file's indices may lie outside its dictionary.
-    check(file_, array.ValidateFull());
-    if (array.dictionary() != dictionary_) codes_ = categories_.codes_of(*array.dictionary());
-    dictionary_ = array.dictionary();
+    if (array.data()->dictionary != dictionary_) codes_ = categories_.codes_of(*array.dictionary());
+    dictionary_ = array.data()->dictionary;
 
-    const std::size_t count = categories_.names().size();
-    if (std::bit_width(count - std::size_t{count > 0}) > std::numeric_limits<T>::digits) {
-      file_.reject("column {} has more categories than {} can number", excerpt(column_.name),
-                   dtype_of<T>);
-    }
-    write(array, [&](auto i) { return codes_[static_cast<std::size_t>(array.GetValueIndex(i))]; });
+    write(array, [&](std::int64_t i) {
+      const auto entry = static_cast<std::size_t>(array.GetValueIndex(i));
+      if (entry >= codes_.size()) reject(i, "its category is not in the dictionary");
+      return exact_code(codes_[entry]);
+    });
+  }
+
+  std::int64_t exact_code(std::int64_t code) const {
+    if (code >> std::min(std::numeric_limits<T>::digits, 62) == 0) return code;
+    file_.reject("column {} has more categories than {} can number", excerpt(column_.name),
+                 dtype_of<T>);
   }
 
   T converted(std::int64_t i, auto value) const {
@@ -125,7 +133,7 @@ class ColumnWriter {
   std::int64_t rows_ = 0;
 
   Categories categories_;
-  std::shared_ptr<arrow::Array> dictionary_;  ///< The one that `codes_` translates.
+  std::shared_ptr<arrow::ArrayData> dictionary_;  ///< The one that `codes_` translates.
   std::vector<std::int64_t> codes_;
 };
 
