@@ -78,7 +78,7 @@ def write(path, text="", executable=False):
     return path
 
 
-def make_bundle(folder, extra_programs=()):
+def make_bundle(folder, extra_programs=(), options=()):
     """Runs make.sh for `folder`/bundle."""
     programs = [
         write(folder / "programs" / name, PREAMBLE + body + "\n", executable=True)
@@ -89,7 +89,7 @@ def make_bundle(folder, extra_programs=()):
             (folder / "data").mkdir(exist_ok=True)
             (folder / "data" / f"{split}-{kind}-ubyte.gz").touch()
 
-    command = [MAKE, "--data", folder / "data", folder / "bundle", "a fake bundle"]
+    command = [MAKE, *options, "--data", folder / "data", folder / "bundle", "a fake bundle"]
     return subprocess.run([*command, *programs, *extra_programs], capture_output=True, text=True)
 
 

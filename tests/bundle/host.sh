@@ -30,7 +30,7 @@ what_ran_it() {
 # command_for PROGRAM ARGUMENT...: sets `command`. A step may first set the arrays `environment` and
 # `tool`, as locals.
 command_for() {
-  command=(env "LD_LIBRARY_PATH=$library_path" "DEVSEL_TEST_DIR=$here/tests"
+  command=(env "LD_LIBRARY_PATH=$library_path" "DEVSEL_TEST_DIR=$work/tests"
     "DEVSEL_TEST_DEVICE=$device" "${environment[@]}" "${tool[@]}")
   if is_simulated; then command+=("$here/simulator/run" "$here/simulator"); fi
   command+=("$work/bin/$1" "${@:2}")
@@ -40,7 +40,7 @@ command_for() {
 step_unpack() {
   # shellcheck disable=SC2016
   attempt true bash -o pipefail -c \
-    'LD_LIBRARY_PATH=$1/lib "$1/lib/xz" -dc "$1/programs.tar.xz" | tar -xf - -C "$2"' \
+    'LD_LIBRARY_PATH=$1/lib "$1/lib/xz" -dc "$1"/{programs,data}.tar.xz | tar -xif - -C "$2"' \
     unpack "$here" "$work"
 }
 

@@ -24,7 +24,7 @@ work=$(mktemp -d)
 trap 'rm -rf -- "$work"' EXIT
 bundle=$work/bundle
 rm -rf -- "$destination"
-mkdir -p "$work/bin" "$bundle"/{lib,scripts,fashion-mnist,tests/interop,examples/ports}
+mkdir -p "$work"/{bin,fashion-mnist,tests/interop} "$bundle"/{lib,scripts,examples/ports}
 
 for program in "${programs[@]}"; do
   cp "$program" "$work/bin"
@@ -32,7 +32,8 @@ for program in "${programs[@]}"; do
 done
 
 # The dictionary spans the largest program, so the backend that they all hold is stored once.
-tar -cf - -C "$work" bin | xz --threads=1 --lzma2=preset=2,dict=64MiB >"$bundle/programs.tar.xz"
+tar -cf - -C "$work" bin | xz --threads=1 --x86 --lzma2=preset=2,dict=64MiB,nice=273,depth=64 \
+  >"$bundle/programs.tar.xz"
 
 # What a host may lack, or have too old.
 cp "$(command -v xz)" "$bundle/lib"
@@ -44,13 +45,19 @@ cp "$scripts/plan.txt" "$bundle"
 cp "$scripts"/{results,supervise,host,checks,steps}.sh "$scripts/find_pytorch.py" \
   "$root"/benchmarks/{report_pytorch,pytorch_{twins,settings,models}}.py "$bundle/scripts"
 cp "$root/examples/ports/twins.py" "$bundle/examples/ports"
-cp -r "$root/tests/fixtures" "$bundle/tests"
-(cd "$root/tests" && find . -name '*reference.txt' -exec cp --parents -t "$bundle/tests" {} +)
-cp "$root"/tests/interop/*.py "$bundle/tests/interop"
 
-cp "$data"/{train,t10k}-{images-idx3,labels-idx1}-ubyte.gz "$bundle/fashion-mnist"
+cp -r "$root/tests/fixtures" "$work/tests"
+(cd "$root/tests" && find . -name '*reference.txt' -exec cp --parents -t "$work/tests" {} +)
+cp "$root"/tests/interop/*.py "$work/tests/interop"
+
+# xz packs the images an eighth smaller than gzip did.
+for name in {train,t10k}-{images-idx3,labels-idx1}-ubyte; do
+  gzip -dcf "$data/$name.gz" >"$work/fashion-mnist/$name"
+done
 licence=/usr/share/doc/dataset-fashion-mnist/copyright
-if [[ -e $licence ]]; then cp $licence "$bundle/fashion-mnist"; fi
+if [[ -e $licence ]]; then cp $licence "$work/fashion-mnist"; fi
+tar -cf - -C "$work" tests fashion-mnist | xz --threads=1 --lzma2=preset=4,dict=1MiB,lc=4,pb=0 \
+  >"$bundle/data.tar.xz"
 
 echo "$description" >"$bundle/about.txt"
 if [[ -n $simulator ]]; then

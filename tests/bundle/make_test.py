@@ -24,9 +24,11 @@ class Size(unittest.TestCase):
 
     def test_a_bundle_of_50_mb_is_refused_and_not_left_behind(self):
         make_bundle(self.folder).check_returncode()
-        os.truncate(self.folder / "data/train-images-idx3-ubyte.gz", 50_000_000)
+        library = self.folder / "liblarge.so.1"
+        library.touch()
+        os.truncate(library, 50_000_000)
 
-        outcome = make_bundle(self.folder)
+        outcome = make_bundle(self.folder, options=["--simulator", self.folder])
         self.assertEqual(outcome.returncode, 1)
         self.assertIn("must stay under 50 MB", outcome.stderr)
         self.assertFalse((self.folder / "bundle").exists())

@@ -1,8 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # The steps that plan.txt lists under `tests`, `sanitize` and `bench`.
 
-data=$here/fashion-mnist
-
 # program CHECK PROGRAM ARGUMENT...
 program() {
   local command
@@ -33,14 +31,14 @@ step_linear() { program linear_is_right linear --device "$device"; }
 step_classify() {
   local right=8603 images=10000
   if is_simulated; then right=115 images=130; fi
-  program "classifies $right $images" classify --device "$device" --data "$data" --limit $images \
-    --weights "$here/tests/fixtures/mlp.safetensors" \
-    --logits "$here/tests/fixtures/logits.safetensors"
+  program "classifies $right $images" classify --device "$device" --data "$work/fashion-mnist" --limit $images \
+    --weights "$work/tests/fixtures/mlp.safetensors" \
+    --logits "$work/tests/fixtures/logits.safetensors"
 }
 
 # train MODEL EPOCHS PERCENT ARGUMENT...
 train() {
-  program "learns $2 $3" train --device "$device" --data "$data" --model "$1" --epochs "$2" "${@:4}"
+  program "learns $2 $3" train --device "$device" --data "$work/fashion-mnist" --model "$1" --epochs "$2" "${@:4}"
 }
 
 # The bars leave a few points for another device's rounding, which steers training elsewhere.
@@ -94,7 +92,7 @@ step_dlpack() {
 
   local fmt=("$here"/lib/libfmt.so*)
   attempt dlpack_tests_pass env "DEVSEL_BRIDGE=$bridge" "LD_PRELOAD=${fmt[0]}" \
-    "$python" -B -m unittest discover --verbose -s "$here/tests/interop" -p 'test_dlpack*.py'
+    "$python" -B -m unittest discover --verbose -s "$work/tests/interop" -p 'test_dlpack*.py'
 }
 
 # The sanitizers

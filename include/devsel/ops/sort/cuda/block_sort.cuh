@@ -60,7 +60,7 @@ struct SortBuffer {
 };
 
 template <class T>
-__global__ void __launch_bounds__(block_size) block_sort_kernel(const Argsort<T> sort) {
+__global__ void __launch_bounds__(block_size, 1) block_sort_kernel(const Argsort<T> sort) {
   using Key = SortKey<T>;
   __shared__ SortBuffer<Key> buffer;
 
