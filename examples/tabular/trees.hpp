@@ -39,8 +39,9 @@ class Trees {
     auto most = -least;
     for_each_block(table.features, [&](const ds::Tensor<double>& block, std::int64_t /*first*/) {
       const auto columns = block.t().contiguous();
-      least = ds::minimum(least, ds::amin(ds::nan_to_num(columns, {.nan = INFINITY}), 1));
-      most = ds::maximum(most, ds::amax(ds::nan_to_num(columns, {.nan = -INFINITY}), 1));
+      const auto is_missing = ds::isnan(columns);
+      least = ds::minimum(least, ds::amin(ds::where(is_missing, INFINITY, columns), 1));
+      most = ds::maximum(most, ds::amax(ds::where(is_missing, -INFINITY, columns), 1));
     });
     const auto nearest_zero = ds::where(least > 0, least, ds::where(most < 0, most, 0));
 

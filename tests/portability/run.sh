@@ -61,8 +61,24 @@ try_clang_19() {
   check -R '^(cpu|api):|^isa: op'
 }
 
+# The cross compiler comes without zlib and iconv's converters. This leaves the system's apt alone.
+unpack_for_aarch64() (
+  mkdir -p "$1/lists/partial"
+  cd "$1"
+  local apt=(apt-get -qq -o Dir::State::Lists="$1/lists" -o Dir::State::status=/dev/null
+    -o Dir::Cache="$1" -o APT::Architecture=arm64 -o APT::Architectures=arm64)
+  "${apt[@]}" update
+  "${apt[@]}" download libc6 zlib1g-dev
+  for package in *.deb; do dpkg-deb --extract "$package" .; done
+)
+
 try_aarch64() {
-  configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=OFF
+  local extras=$toolchains/aarch64
+  local -x GCONV_PATH=$extras/usr/lib/aarch64-linux-gnu/gconv
+  [[ -d $GCONV_PATH ]] || unpack_for_aarch64 "$extras"
+
+  configure "${cpu_flags[@]}" --toolchain "$here/aarch64.cmake" -DDEVSEL_WITH_ZLIB=ON \
+    -DZLIB_INCLUDE_DIR="$extras/usr/include" -DZLIB_LIBRARY="$extras/usr/lib/aarch64-linux-gnu/libz.a"
   compile host_tests device_tests
 
   # qemu 7.2 aborts on any program that forks while it has threads, and starts one in the child.
