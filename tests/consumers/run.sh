@@ -129,7 +129,7 @@ by_conan() {
   "$tools/bin/conan" create "$origin" --no-remote -s:a compiler.cppstd=20 \
     -c "tools.cmake.cmake_layout:test_folder=$build" \
     -c "tools.cmake.cmaketoolchain:extra_variables={'DEVSEL_CUDA': '$cuda'}"
-  cp "$build"/build/*/app_{devsel,compiled} "$build"
+  cp "$build"/*/app_{devsel,compiled} "$build"
 }
 
 by_pkg_config() {
