@@ -24,8 +24,8 @@ class Trees {
   }
 
   static std::string hyperparameters(const Settings& settings) {
-    const std::string shared = fmt::format(R"("trees": {}, "depth": {}, "feature_share": {})",
-                                           settings.trees, settings.depth, settings.feature_share);
+    std::string shared = fmt::format(R"("trees": {}, "depth": {}, "feature_share": {})",
+                                     settings.trees, settings.depth, settings.feature_share);
     if (settings.model == "forest") return shared;
     return fmt::format(R"({}, "shrinkage": {})", shared, settings.shrinkage);
   }

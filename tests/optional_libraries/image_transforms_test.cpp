@@ -58,8 +58,8 @@ TEST_CASE("a random resized crop keeps to its ranges of area and proportions") {
     const RandomResizedCropOptions options{{0.2, 0.5}, {0.5, 1}, Interpolation::nearest_exact};
     const auto places = random_resized_crop(counting({1, rows, columns}), 40, options).to_vector();
     const auto across = static_cast<std::int64_t>(places.back() - places.front());
-    return std::pair{static_cast<double>((across / columns) + 1),
-                     static_cast<double>((across % columns) + 1)};
+    const std::int64_t height = (across / columns) + 1;
+    return std::pair{static_cast<double>(height), static_cast<double>((across % columns) + 1)};
   };
   std::vector<double> shares;
   std::vector<double> ratios;

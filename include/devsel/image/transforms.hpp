@@ -114,7 +114,7 @@ Tensor<T> crop(const Tensor<T>& image, std::int64_t top, std::int64_t left, std:
     const std::int64_t inside = std::min(length - before, x.size(dim) - first);
     const std::int64_t after = length - before - inside;
 
-    const Tensor<T> part = x.narrow(dim, first, inside);
+    Tensor<T> part = x.narrow(dim, first, inside);
     if (inside == length) return part;
     return dim == -1 ? pad(part, {before, after}) : pad(part, {0, 0, before, after});
   };

@@ -96,6 +96,7 @@ class EigenView : public detail::eigen::Map<T> {
         owner_{std::move(matrix)} {}
 
   EigenView(const EigenView&) = default;
+  EigenView(EigenView&&) noexcept = default;
 
   /// As with any Map, assignment copies values and does not change whose memory is viewed.
   EigenView& operator=(const EigenView& other) {
@@ -144,7 +145,7 @@ detail::eigen::TensorFor<M> from_eigen(M&& matrix) {
 /// The tensor shares the view's hold on its memory.
 template <class T>
 detail::eigen::TensorFor<EigenView<T>> from_eigen(EigenView<T> view) {
-  return from_eigen(std::make_shared<EigenView<T>>(view));
+  return from_eigen(std::make_shared<EigenView<T>>(std::move(view)));
 }
 
 /// A tensor over a matrix, an array, a block or a map, which is read-only if that is const. The

@@ -61,9 +61,11 @@ ParquetTable<T> load_parquet(const std::filesystem::path& path,
 
 }  // namespace devsel::io
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): structured bindings are declared this way.
 template <class T>
 struct std::tuple_size<devsel::io::ParquetTable<T>> : std::integral_constant<std::size_t, 2> {};
 
 template <std::size_t Index, class T>
 struct std::tuple_element<Index, devsel::io::ParquetTable<T>>
     : std::tuple_element<Index, std::tuple<devsel::Tensor<T>, std::vector<std::string>>> {};
+// NOLINTEND(bugprone-std-namespace-modification)

@@ -40,6 +40,7 @@ class Reader {
   /// Calls `use(position, array)` with each column of each batch, for exactly `rows()` rows.
   void read(const auto& use) const {
     std::vector<int> leaves;
+    leaves.reserve(columns_.size());
     for (const Column& column : columns_) leaves.push_back(column.index);
     std::ranges::sort(leaves);
     leaves.erase(std::unique(leaves.begin(), leaves.end()), leaves.end());
