@@ -48,7 +48,10 @@ endfunction()
 # Sets `found` to whether the backend is to be built, and works out how to call nvcc.
 macro(devsel_find_cuda found)
   set(${found} FALSE)
-  if(DEVSEL_CUDA)
+  if(WIN32 AND DEVSEL_CUDA AND NOT DEVSEL_CUDA STREQUAL "AUTO")
+    message(FATAL_ERROR "devsel: the CUDA backend cannot be built for Windows, where nvcc works only "
+      "with Microsoft's compiler; set DEVSEL_CUDA to OFF, or build under WSL")
+  elseif(DEVSEL_CUDA AND NOT WIN32)
     find_package(CUDAToolkit 12.4 QUIET)
     if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
       set(${found} TRUE)

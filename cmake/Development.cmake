@@ -4,7 +4,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(devsel_warnings INTERFACE)
-target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion)
+if(MSVC)
+  target_compile_options(devsel_warnings INTERFACE /W4 -Wconversion -D_CRT_SECURE_NO_WARNINGS)
+else()
+  target_compile_options(devsel_warnings INTERFACE -Wall -Wextra -Wconversion)
+endif()
 target_link_libraries(devsel_library PRIVATE devsel_warnings)
 
 # In the library's units, and in their unity file, an -inl file's definitions are rightly not inline.
@@ -43,6 +47,14 @@ add_library(devsel_precompiled OBJECT EXCLUDE_FROM_ALL ${devsel_no_source})
 target_link_libraries(devsel_precompiled PRIVATE devsel_library devsel_warnings)
 target_precompile_headers(devsel_precompiled PRIVATE <devsel/device.hpp>)
 
+# So that a program's arguments are UTF-8 on Windows too. MinGW takes a manifest only as a resource.
+if(MSVC)
+  set(devsel_utf8_manifest ${PROJECT_SOURCE_DIR}/examples/windows/utf8.manifest)
+elseif(WIN32)
+  enable_language(RC)
+  set(devsel_utf8_manifest ${PROJECT_SOURCE_DIR}/examples/windows/utf8.rc)
+endif()
+
 # devsel_add_program(name source...) builds bin/<name>. With the tests and CUDA, the
 # same objects are also linked against the simulator, as bin/simulated/<name>.
 function(devsel_add_program name)
@@ -60,6 +72,9 @@ function(devsel_add_program name)
   endif()
 
   devsel_link_program(${name} ${name}_objects)
+  if(WIN32)
+    target_sources(${name} PRIVATE ${devsel_utf8_manifest})
+  endif()
   if(DEVSEL_HAS_CUDA AND DEVSEL_BUILD_TESTS)
     devsel_link_simulated_program(${name} ${name}_objects)
   endif()

@@ -1,10 +1,10 @@
 # The optional libraries. Each option defines a target, which a program links beside devsel's own.
 
-option(DEVSEL_WITH_EIGEN "Define devsel::eigen, for <devsel/eigen.hpp>" OFF)
-option(DEVSEL_WITH_OPENCV "Define devsel::opencv, for <devsel/opencv.hpp>" OFF)
-option(DEVSEL_WITH_IMAGE "Define devsel::image, for <devsel/image.hpp>" OFF)
-option(DEVSEL_WITH_PARQUET "Define devsel::parquet, for <devsel/parquet.hpp>" OFF)
-option(DEVSEL_WITH_XGBOOST "Define devsel::xgboost, for <devsel/xgboost.hpp>" OFF)
+set(devsel_optional_libraries eigen opencv image parquet xgboost)
+foreach(library IN LISTS devsel_optional_libraries)
+  string(TOUPPER DEVSEL_WITH_${library} name)
+  option(${name} "Define devsel::${library}, for <devsel/${library}.hpp>" OFF)
+endforeach()
 
 function(devsel_add_optional_target name)
   add_library(devsel::${name} INTERFACE IMPORTED GLOBAL)

@@ -4,6 +4,17 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/Units.cmake)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
+  message(FATAL_ERROR "devsel: Microsoft's compiler lacks the vector types that the CPU kernels use. "
+    "Use clang-cl, which comes with Visual Studio: configure with -T ClangCL")
+endif()
+
+# clang-cl takes Clang's own options after this prefix.
+set(devsel_clang "")
+if(MSVC)
+  set(devsel_clang /clang:)
+endif()
+
 set(DEVSEL_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO (if nvcc is found), ON or OFF")
 set_property(CACHE DEVSEL_CUDA PROPERTY STRINGS AUTO ON OFF)
 
@@ -18,7 +29,14 @@ target_link_libraries(devsel_core INTERFACE fmt::fmt Threads::Threads ${CMAKE_DL
   $<$<PLATFORM_ID:Darwin>:iconv>)
 
 # The one part of -ffast-math that Clang lets no pragma undo.
-target_compile_options(devsel_core INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fno-finite-math-only>)
+target_compile_options(devsel_core
+  INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${devsel_clang}-fno-finite-math-only>)
+
+# An object file has room for too few functions without the first. simd/isa.hpp explains the second.
+if(MINGW)
+  target_compile_options(devsel_core
+    INTERFACE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbig-obj,-muse-unaligned-vector-move>")
+endif()
 
 # A program exports devsel's singletons and exception types, so that its plugins share them.
 set(devsel_exported_symbols *devsel_shared* _ZTIN6devsel*Error* _ZTIN6devsel*OutOfMemory*)
@@ -45,7 +63,10 @@ target_link_libraries(devsel::devsel INTERFACE devsel_core)
 
 # Optimised in every build type, so that a Debug build of the user's own code still trains at speed.
 # Full debug information would slow each of the user's links.
-set(DEVSEL_COMPILED_OPTIONS "-O2;$<$<CONFIG:Debug,RelWithDebInfo>:-g1>"
+if(MSVC)
+  set(devsel_inlining "/clang:-finline;")  # Debug's /Ob0 outlasts -O2.
+endif()
+set(DEVSEL_COMPILED_OPTIONS "-O2;${devsel_inlining}$<$<CONFIG:Debug,RelWithDebInfo>:${devsel_clang}-g1>"
   CACHE STRING "Compiler options for the library behind devsel::compiled, after the build's own")
 
 devsel_write_units(*-inl.hpp cpp devsel_units)
@@ -53,7 +74,7 @@ add_library(devsel_library STATIC EXCLUDE_FROM_ALL ${devsel_units})
 target_link_libraries(devsel_library PUBLIC devsel_core)
 target_compile_definitions(devsel_library PUBLIC DEVSEL_COMPILED)
 target_compile_options(devsel_library PRIVATE
-  ${DEVSEL_COMPILED_OPTIONS} -fno-fast-math $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+  ${DEVSEL_COMPILED_OPTIONS} ${devsel_clang}-fno-fast-math $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 set_target_properties(devsel_library PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(devsel::compiled INTERFACE IMPORTED GLOBAL)

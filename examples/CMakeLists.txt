@@ -55,7 +55,7 @@ function(devsel_check_program name)
     string(APPEND program _simulated)
   endif()
   if(TARGET ${program})
-    set(program $<TARGET_FILE:${program}>)
+    set(program ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${program}>)
   endif()
 
   add_test(NAME "${label}: ${name}"
@@ -76,8 +76,10 @@ foreach(program IN LISTS programs)
     STATUS 1 PRINTS "invalid device .tpu.")
   devsel_check_program("${program} falls back to the CPU" RUN ${program}
     ENVIRONMENT CUDA_VISIBLE_DEVICES=-1 PRINTS "Using device: cpu")
-  devsel_check_program("${program} starts with no CUDA library"
-    RUN ${CMAKE_READELF} -d $<TARGET_FILE:${program}> PRINTS NEEDED OMITS "lib(cuda|cublas|nvidia)")
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    devsel_check_program("${program} starts with no CUDA library"
+      RUN ${CMAKE_READELF} -d $<TARGET_FILE:${program}> PRINTS NEEDED OMITS "lib(cuda|cublas|nvidia)")
+  endif()
 endforeach()
 
 devsel_check_program("a value must be there" RUN matmul --size STATUS 2 PRINTS "needs a value")

@@ -81,7 +81,7 @@ class Arguments {
   /// after any other exception, and otherwise 0.
   int run(int argc, char** argv, const std::function<void()>& body) const {
     const std::string_view path = argc > 0 ? argv[0] : "";
-    const std::string_view program = path.substr(path.rfind('/') + 1);
+    const std::string_view program = path.substr(path.find_last_of("/\\") + 1);
     const Words words(argv + std::min(argc, 1), argv + argc);
 
     try {

@@ -14,7 +14,9 @@ if(NOT STATUS)
   set(STATUS 0)
 endif()
 
-if(NOT INPUT)
+if(NOT INPUT AND CMAKE_HOST_WIN32)
+  set(INPUT NUL)
+elseif(NOT INPUT)
   set(INPUT /dev/null)
 endif()
 

@@ -3,8 +3,8 @@
 #include <sched.h>
 
 #include <devsel/backend/cpu/simd/isa.hpp>
-#include <devsel/backend/cpu/threads/model.hpp>
 #include <devsel/backend/cpu/threads/threads.hpp>
+#include <devsel/platform/cpuid.hpp>
 
 #include "arena.hpp"
 #include "arguments.hpp"
@@ -30,7 +30,7 @@ void run(const peers::Options& options) {
   if (options.threads == 1) stay_on_this_core();
 
   namespace cpu = devsel::detail::cpu;
-  fmt::print("\n{}, {} kernels, {} thread{}\n", cpu::model_name(),
+  fmt::print("\n{}, {} kernels, {} thread{}\n", devsel::detail::platform::cpu_name(),
              cpu::to_string(cpu::active_isa()), options.threads, options.threads == 1 ? "" : "s");
   fmt::print("A ratio is the peer's time over devsel's: its median, and its quartiles.\n");
 

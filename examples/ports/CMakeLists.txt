@@ -2,7 +2,8 @@
 
 foreach(port IN LISTS ports)
   set(compare python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/follow_twin.py --tiny)
-  devsel_check_program("${port} follows its twin" RUN ${compare} $<TARGET_FILE:${port}>
+  devsel_check_program("${port} follows its twin"
+    RUN ${compare} $<TARGET_FILE:${port}> --emulator ${CMAKE_CROSSCOMPILING_EMULATOR}
     PRINTS "in 8 steps")
   if(DEVSEL_HAS_CUDA)
     add_test(NAME "simulator: ${port} follows its twin"

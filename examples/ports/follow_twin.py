@@ -35,15 +35,17 @@ def twin_losses(name: str, tiny: bool, steps: int, start: Path) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="unet, gpt or lstm, in build/bin")
+    parser.add_argument("--emulator", nargs="*", default=[], help="what runs a foreign program")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--tiny", action="store_true")
     parser.add_argument("--record", action="store_true")
     parser.add_argument("--steps", type=int, default=30)
     arguments = parser.parse_args()
 
-    name = arguments.program.name
+    name = arguments.program.stem
     tiny = arguments.tiny or arguments.record
-    command = [str(arguments.program), "--device", arguments.device, *["--tiny"] * tiny]
+    options = ["--device", arguments.device, *["--tiny"] * tiny]
+    command = [*arguments.emulator, str(arguments.program), *options]
     recorded = json.loads(RECORD.read_text(encoding="utf-8"))
 
     with tempfile.TemporaryDirectory() as folder:

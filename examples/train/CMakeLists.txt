@@ -5,8 +5,8 @@ devsel_check_program("train rejects an unknown model" RUN train --model rnn
 
 foreach(model mlp cnn)
   add_test(NAME "cpu: train resumes the ${model} with the same bits"
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_resume.sh $<TARGET_FILE:train>
-      --device cpu --model ${model} --limit 500)
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_resume.sh ${CMAKE_CROSSCOMPILING_EMULATOR}
+      $<TARGET_FILE:train> --device cpu --model ${model} --limit 500)
   set_tests_properties("cpu: train resumes the ${model} with the same bits" PROPERTIES LABELS cpu)
 endforeach()
 

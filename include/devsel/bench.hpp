@@ -4,11 +4,11 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/bench/output/chart.hpp>
 #include <devsel/bench/output/json.hpp>
 #include <devsel/bench/output/table.hpp>
 #include <devsel/bench/suite.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

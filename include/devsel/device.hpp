@@ -4,7 +4,7 @@
 
 #include <devsel/runtime.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/tensor/autograd.hpp>
 #include <devsel/tensor/gradient.hpp>
@@ -119,10 +119,15 @@
 #include <devsel/bench/output/table.hpp>
 #include <devsel/bench/suite.hpp>
 #include <devsel/cluster/kmeans.hpp>
+#include <devsel/freeze/frozen.hpp>
+#include <devsel/graph/exported.hpp>
+#include <devsel/graph/registry.hpp>
 #include <devsel/io/csv/csv.hpp>
 #include <devsel/io/idx/idx.hpp>
 #include <devsel/io/numpy/npy.hpp>
+#include <devsel/io/numpy/npz.hpp>
 #include <devsel/io/safetensors/safetensors.hpp>
+#include <devsel/io/torch/torch.hpp>
 #endif
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

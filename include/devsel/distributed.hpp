@@ -4,10 +4,10 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/distributed/collectives.hpp>
 #include <devsel/distributed/data_parallel.hpp>
 #include <devsel/distributed/job.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -8,8 +8,8 @@
 // First, so that Eigen's own code keeps the program's floating-point options.
 #include <Eigen/Core>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/views/eigen.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -4,9 +4,9 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/graph/exported.hpp>
 #include <devsel/graph/registry.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

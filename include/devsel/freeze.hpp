@@ -4,8 +4,8 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/freeze/frozen.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -4,11 +4,11 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/image/folder.hpp>
 #include <devsel/image/load.hpp>
 #include <devsel/image/random_transforms.hpp>
 #include <devsel/image/transforms.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -4,7 +4,7 @@
 
 #include <devsel/device.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/io/csv/csv.hpp>
 #include <devsel/io/idx/idx.hpp>
@@ -13,4 +13,4 @@
 #include <devsel/io/safetensors/safetensors.hpp>
 #include <devsel/io/torch/torch.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

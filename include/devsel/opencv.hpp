@@ -7,8 +7,8 @@
 // First, so that OpenCV's own code keeps the program's floating-point options.
 #include <opencv2/core.hpp>
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/views/opencv.hpp>
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -2,7 +2,7 @@
 
 // The part of devsel that needs no tensors: device selection, streams, memory and monitoring.
 
-#include <devsel/core/exact_math_begin.hpp>
+#include <devsel/core/header_begin.hpp>
 
 #include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/core/device.hpp>
@@ -36,4 +36,4 @@ Interface* make_cuda_backend();
 }  // namespace devsel::detail
 #endif
 
-#include <devsel/core/exact_math_end.hpp>
+#include <devsel/core/header_end.hpp>

@@ -3,6 +3,24 @@
 # clang-tidy looks for its settings above the unity file, which is in the build tree.
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 
+add_library(plugin MODULE plugin.cpp)
+target_link_libraries(plugin PRIVATE devsel::devsel devsel_warnings)
+target_compile_options(plugin PRIVATE -O0)
+set_target_properties(plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+if(WIN32)
+  add_executable(dlls dlls.cpp)
+  target_link_libraries(dlls PRIVATE devsel_library devsel::devsel devsel_warnings)
+  add_test(NAME "builds: DLLs are found, and stay loaded" COMMAND dlls $<TARGET_FILE:plugin>)
+
+  add_executable(windows_first windows_first.cpp)
+  target_compile_features(windows_first PRIVATE cxx_std_20)
+  target_include_directories(windows_first PRIVATE ${devsel_include_dir})
+  target_link_libraries(windows_first PRIVATE fmt::fmt)
+  add_test(NAME "builds: windows.h may come first" COMMAND windows_first)
+  return()
+endif()
+
 add_executable(fast_math fast_math.cpp)
 target_link_libraries(fast_math PRIVATE devsel::devsel)
 target_compile_options(fast_math PRIVATE -O1 -ffast-math -fno-rtti)
@@ -10,12 +28,9 @@ target_link_options(fast_math PRIVATE -ffast-math)
 add_test(NAME "builds: -ffast-math and -fno-rtti change no result" COMMAND fast_math)
 
 add_executable(plugin_host host.cpp)
-add_library(plugin MODULE plugin.cpp)
-foreach(target plugin_host plugin)
-  target_link_libraries(${target} PRIVATE devsel::devsel devsel_warnings)
-  target_compile_options(${target} PRIVATE -O0)
-  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
-endforeach()
+target_link_libraries(plugin_host PRIVATE devsel::devsel devsel_warnings)
+target_compile_options(plugin_host PRIVATE -O0)
+set_target_properties(plugin_host PROPERTIES CXX_VISIBILITY_PRESET hidden)
 
 # GCC's unique symbols would keep the plugin loaded, whatever devsel did.
 target_compile_options(plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)

@@ -19,7 +19,7 @@ if(sources)
 endif()
 
 # The ops' plain loops are compiled for each instruction set, and other tests run only the best.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64|AMD64")
   foreach(isa baseline avx2)
     add_test(NAME "isa: op tables with ${isa}" COMMAND device_tests [table]~[cuda],[isa])
     set_tests_properties("isa: op tables with ${isa}" PROPERTIES LABELS isa

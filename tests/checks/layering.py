@@ -8,6 +8,7 @@ from includes import component_graph, component_of, includes_of
 FAMILIES = "ops/.+"
 ROWS = [
     "core",
+    "platform",
     "runtime|backend/common",
     "backend/cpu|backend/cuda",
     "tensor/untyped",
@@ -22,10 +23,12 @@ ROWS = [
     "",
 ]
 
+SYSTEM_HEADER = r"#include <(sys/\w+|dlfcn|fcntl|iconv|io|pthread|sched|unistd|windows)\.h>"
+
 # What each side of a kernel may include, besides its own family's files of the sides named.
 SIDES = {
     "kernel": ({"kernel"}, {"core", "backend/common"}),
-    "cpu": ({"kernel", "cpu"}, {"core", "backend/common", "backend/cpu"}),
+    "cpu": ({"kernel", "cpu"}, {"core", "platform", "backend/common", "backend/cpu"}),
     "cuda": ({"kernel", "cuda"}, {"core", "runtime", "backend/common", "backend/cuda"}),
 }
 
@@ -63,6 +66,8 @@ def faults_of_include(header, included):
 def faults_of_text(header, text):
     if re.search(r'[Ss]imulat|#include "', text):
         yield f"{header} mentions the test equipment, or includes by a relative path"
+    if not header.startswith("platform/") and re.search(SYSTEM_HEADER, text):
+        yield f"{header} calls the operating system, which only platform/ may do"
     if header.endswith("-inl.hpp") and "DEVSEL_SINGLETON" in text:
         yield f"{header} holds a singleton, which header-only and compiled code would not share"
 
@@ -72,6 +77,17 @@ def cycles_of(graph):
         TopologicalSorter(graph).prepare()
     except CycleError as error:
         yield "there is an include cycle: " + ", ".join(error.args[1])
+
+
+def definitions_left_out(headers):
+    """With DEVSEL_IMPLEMENTATION, device.hpp must hold all of the compiled library."""
+    reached, waiting = set(), {"device.hpp"}
+    while waiting:
+        reached.add(header := waiting.pop())
+        waiting |= set(includes_of(headers[header])) - reached
+    for header in headers.keys() - reached:
+        if header.endswith("-inl.hpp"):
+            yield f"{header} is not reached from device.hpp, so a build by hand would not link"
 
 
 def faults(headers):
@@ -93,4 +109,4 @@ def faults(headers):
         for component, included in component_graph(headers).items()
         if component.startswith("ops/")
     }
-    return [*found, *cycles_of(graph), *cycles_of(families)]
+    return [*found, *cycles_of(graph), *cycles_of(families), *definitions_left_out(headers)]

@@ -30,6 +30,8 @@ class Layering(unittest.TestCase):
     def test_a_misplaced_file_or_singleton_is_noticed(self):
         self.assertIn("no row", faults(HEADERS | {"utilities/misc.hpp": ""})[0])
         self.assertIn("singleton", faults(HEADERS | {"core/count-inl.hpp": "DEVSEL_SINGLETON"})[0])
+        self.assertIn("would not link", faults(HEADERS | {"core/count-inl.hpp": ""})[0])
+        self.assertIn("only platform/", faults(HEADERS | {"io/a.hpp": "#include <unistd.h>"})[0])
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ on() {
 
 on '\.(hpp|cpp|cuh|cu)$' clang-format-19 --dry-run --Werror
 on '\.(sh|sbatch)$|^(dev|\.ci/run|tests/simulator/run)$' shellcheck --external-sources
+PATH=$PATH:$PWD/build/actionlint/bin on '^\.github/workflows/' actionlint
 on '\.py$' $python/ruff check --line-length 100
 on '\.py$' $python/ruff format --line-length 100 --check
 on '^((benchmarks|examples|tools)/.*|conanfile)\.py$' $python/mypy --strict --ignore-missing-imports
@@ -32,4 +33,14 @@ if [[ -n $units ]]; then
     -DCMAKE_UNITY_BUILD=$unity >/dev/null
   run-clang-tidy-22 -quiet -j "$(nproc)" -p build/lint "^(?!.*(no_source|/header_check)).*($units)"
 fi
+
+# No build on Linux includes the code for Windows.
+tidy_for_windows() {
+  local flags=(--target=x86_64-w64-mingw32 -std=c++20 -Iinclude -idirafter /usr/include -nostdinc++)
+  local library=/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++
+  printf '#include <%s>\n' "${@#include/}" >build/windows_headers.cpp
+  clang-tidy-22 --quiet build/windows_headers.cpp -- "${flags[@]}" \
+    -isystem $library -isystem $library/x86_64-w64-mingw32
+}
+on '/platform/windows/' tidy_for_windows
 echo "lint: clean"

@@ -1,5 +1,9 @@
 # tools/devsel_gdb.py, under gdb.
 
+if(NOT LINUX OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 find_program(DEVSEL_GDB gdb)
 if(NOT DEVSEL_GDB)
   message(STATUS "devsel: the test of the gdb printers is left out, as gdb was not found")

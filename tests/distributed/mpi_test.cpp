@@ -50,7 +50,7 @@ void train(nn::Sequential<float>& model, const data::LoaderOptions& options, Aft
 
 TEST_CASE("unbound ranks find the CPUs of their launcher and divide them") {
   join();
-  const std::int64_t shared = detail::cpu::affinity_cpus();
+  const std::int64_t shared = detail::platform::affinity_cpus();
   CHECK(detail::cpu::launcher_cpus("") == shared);
   CHECK(detail::cpu::available_cpus() <=
         std::max<std::int64_t>(shared / dist::get_world_size(), 1));

@@ -118,17 +118,16 @@ TEST_CASE("several threads run one exported model") {
   const auto model = exported("linear");
   const Device where = device();
   std::vector<double> totals(4);
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(totals.size());
-    for (int t = 0; t < 4; ++t) {
-      threads.emplace_back([&, t] {
-        for (int i = 0; i < 20; ++i)
-          totals[static_cast<std::size_t>(t)] +=
-              sum(model(ones({t + 1, 2}, where)).get<float>(0)).item();
-      });
-    }
+  std::vector<std::thread> threads;
+  threads.reserve(totals.size());
+  for (int t = 0; t < 4; ++t) {
+    threads.emplace_back([&, t] {
+      for (int i = 0; i < 20; ++i)
+        totals[static_cast<std::size_t>(t)] +=
+            sum(model(ones({t + 1, 2}, where)).get<float>(0)).item();
+    });
   }
+  for (std::thread& thread : threads) thread.join();
   CHECK(totals == std::vector<double>{80, 160, 240, 320});
 }
 

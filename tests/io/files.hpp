@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -17,13 +16,14 @@
 
 namespace devsel::test {
 
-/// A new, empty folder that is removed with all that is in it.
+/// A new, empty folder that is removed with all that is in it. Its name is not ASCII.
 class TemporaryFolder {
  public:
   TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "devsel-test-XXXXXX";
-    REQUIRE(mkdtemp(name.data()) != nullptr);
-    path_ = name;
+    do {
+      path_ = std::filesystem::temp_directory_path() / u8"devsel-\u8A66\u9A13-";
+      path_ += std::to_string(std::random_device{}());
+    } while (!std::filesystem::create_directory(path_));
   }
 
   ~TemporaryFolder() { std::filesystem::remove_all(path_); }
@@ -98,7 +98,7 @@ void check_rejected(Load load, std::string_view bytes, std::string_view cause) {
 
   INFO("expected cause: " << cause);
   const std::string message = message_of<FormatError>([&] { return load(path); });
-  check_contains(message, path.string());
+  check_contains(message, detail::to_utf8(path));
   check_contains(message, cause);
 }
 

@@ -86,7 +86,11 @@ TEST_CASE("a bad IDX file is rejected with its cause", "[io]") {
 
 std::string gzipped(const std::string& bytes) {
   const TemporaryFolder folder;
+#ifdef _WIN32
+  gzFile file = gzopen_w((folder / "output").c_str(), "wb");
+#else
   gzFile file = gzopen((folder / "output").c_str(), "wb");
+#endif
   gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
   REQUIRE(gzclose(file) == Z_OK);
   return contents_of(folder / "output");

@@ -2,7 +2,7 @@
 # Tries each combination that docs/installing.md lists, or those named.
 set -euo pipefail
 
-all=(clang-14 clang-19 aarch64 cuda-12.4 cuda-12.9 cuda-13 other-systems)
+all=(clang-14 clang-19 aarch64 windows cuda-12.4 cuda-12.9 cuda-13 other-systems)
 combinations=("${@:-${all[@]}}")
 for combination in "${combinations[@]}"; do
   if [[ " ${all[*]} " != *" $combination "* ]]; then
@@ -86,6 +86,26 @@ try_aarch64() {
   qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu "$build/bin/host_tests" '~[fork]~[.]'
 }
 
+# MinGW must not see the rest of /usr/include, so fmt and Catch2 are copied to a prefix of their own.
+copy_for_windows() {
+  mkdir -p "$1"/{include,lib/cmake}
+  cp -r /usr/include/{fmt,catch2} "$1/include"
+  cp -r /usr/lib/cmake/Catch2 "$1/lib/cmake"
+  rm "$1/lib/cmake/Catch2/Catch2Targets-none.cmake" # It names a library for Linux.
+}
+
+try_windows() {
+  local prefix=$toolchains/windows
+  [[ -d $prefix ]] || copy_for_windows "$prefix"
+  local -x WINEPREFIX=$toolchains/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+
+  configure -DDEVSEL_CUDA=OFF -DDEVSEL_FEW_UNITS=ON --toolchain "$here/windows.cmake" \
+    -DCMAKE_PREFIX_PATH="$prefix"
+  compile all
+  wineboot --init
+  check -L '^(cpu|isa|tests/builds)$'
+}
+
 # The backend has no use for fmt, so custom_kernel is what takes that through nvcc.
 try_cuda_12() {
   local toolkit=$toolchains/cuda-$1
@@ -133,6 +153,7 @@ for combination in "${combinations[@]}"; do
       clang-14) try_clang_14 ;;
       clang-19) try_clang_19 ;;
       aarch64) try_aarch64 ;;
+      windows) try_windows ;;
       cuda-12.*) try_cuda_12 "${combination#cuda-}" ;;
       cuda-13) try_cuda_13 ;;
       other-systems) try_other_systems ;;

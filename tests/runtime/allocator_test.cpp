@@ -36,7 +36,7 @@ class FakeMemory final : public detail::MemorySource {
   }
 
  private:
-  detail::HugePageSource pages_;
+  detail::PageSource pages_;
   std::size_t free_;
 };
 

@@ -1,7 +1,7 @@
 add_library(devsel_test_main STATIC main.cpp)
 target_include_directories(devsel_test_main PUBLIC ${devsel_test_dir})
 target_compile_features(devsel_test_main PUBLIC cxx_std_20)
-target_compile_options(devsel_test_main PRIVATE -O0 -fno-sanitize=all)
+target_compile_options(devsel_test_main PRIVATE ${devsel_clang}-O0 -fno-sanitize=all)
 target_link_libraries(devsel_test_main PUBLIC Catch2::Catch2)
 if(DEVSEL_DLPACK_INCLUDE)
   target_include_directories(devsel_test_main SYSTEM PUBLIC ${DEVSEL_DLPACK_INCLUDE})

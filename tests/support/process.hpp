@@ -1,7 +1,9 @@
 #pragma once
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <cstdlib>
 #include <optional>
@@ -36,16 +38,22 @@ class Variable {
 
  private:
   void set(const char* value) const {
+#ifdef _WIN32
+    _putenv_s(name_, value == nullptr ? "" : value);
+#else
     if (value == nullptr) {
       unsetenv(name_);
     } else {
       setenv(name_, value, 1);
     }
+#endif
   }
 
   const char* name_;
   std::optional<std::string> previous_;
 };
+
+#ifndef _WIN32
 
 /// Whether `check()` returns true in a forked child. A child that hangs is stopped, and fails.
 template <class Check>
@@ -63,5 +71,7 @@ bool holds_in_child(Check check) {
   int status = 0;
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
+
+#endif
 
 }  // namespace devsel::test

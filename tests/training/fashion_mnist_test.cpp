@@ -1,4 +1,7 @@
+#ifdef __linux__
 #include <unistd.h>
+#endif
+
 #include <cstdint>
 #include <cstdlib>
 #include <fstream>
@@ -67,6 +70,8 @@ TEST_CASE("the trained CNN gets as many right as it does in PyTorch") {
   check_close(cat(logits, 0).slice(0, 0, 256), expected.at("cnn"), {0, 1e-4});
 }
 
+#ifdef __linux__
+
 std::int64_t resident_bytes() {
   std::int64_t size = 0;
   std::int64_t resident = 0;
@@ -95,5 +100,7 @@ TEST_CASE("resident memory is flat over 10000 training steps") {
   // A leak of even one small allocation for each step would be twice this.
   CHECK(train_for(100) - warm < 160'000);
 }
+
+#endif
 
 }  // namespace devsel::test::fashion_mnist_test

@@ -54,8 +54,8 @@ TEST_CASE("the GPT of the example does so too", "[.][full-size]") {
   for (const auto& page : std::set<std::filesystem::path>(Entries{file("../docs")}, Entries{})) {
     if (page.extension() == ".md") manual += contents_of(page);
   }
-  check_follows_float({.decay_steps = 280}, {TemporaryFolder{}.holding(manual), device()}, 300,
-                      std::log(26));
+  check_follows_float({.decay_steps = 280}, {TemporaryFolder{}.holding(manual).string(), device()},
+                      300, std::log(26));
 }
 
 }  // namespace devsel::test::mixed_precision_test

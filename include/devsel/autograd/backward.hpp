@@ -7,7 +7,7 @@
 namespace devsel::detail {
 
 /// Lets several threads run backward into the same leaves.
-DEVSEL_SINGLETON inline constinit std::mutex leaf_gradients_mutex;
+DEVSEL_SINGLETON inline std::mutex leaf_gradients_mutex;
 
 /// Checks the gradient that a pass is to start from, and makes the 1 that a null one stands for.
 Handle starting_gradient(const char* op, const Handle& tensor, Handle grad);

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include <devsel/backend/cpu/simd/isa.hpp>
-#include <devsel/backend/cpu/threads/model.hpp>
 #include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/bench/hardware.hpp>
 #include <devsel/core/byte_size.hpp>
 #include <devsel/core/format.hpp>
+#include <devsel/platform/cpuid.hpp>
 #include <devsel/runtime/selection/cuda_devices.hpp>
 #include <devsel/runtime/selection/gpu_registry.hpp>
 #include <devsel/runtime/selection/selection.hpp>
@@ -88,7 +88,7 @@ DEVSEL_INLINE Hardware hardware(std::vector<Device> devices) {
 
   Hardware machine;
   machine.devices = std::move(devices);
-  machine.cpu = detail::cpu::model_name();
+  machine.cpu = detail::platform::cpu_name();
   machine.isa = to_string(detail::cpu::active_isa());
   machine.threads = get_num_threads();
   for (int index = 0; index < cuda::device_count(); ++index) {

@@ -1,5 +1,9 @@
 #pragma once
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#error "devsel needs GCC's or Clang's vector types; in Visual Studio, choose the ClangCL toolset"
+#endif
+
 // Older versions miscompile designated initialisers, and 12.0 silently drops some of them.
 #if defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #error "devsel needs nvcc 12.4 or newer"
@@ -37,12 +41,24 @@
 #define DEVSEL_COMPILES_KERNELS_HERE 0
 #endif
 
+// A DLL has no way to share an inline variable, so on Windows each has its own singletons.
+#ifdef _WIN32
+#define DEVSEL_EXPORT
+#define DEVSEL_SINGLETON
+#define DEVSEL_PER_LIBRARY
+#else
+
 /// Keeps a name visible outside a shared library that hides its others.
 #define DEVSEL_EXPORT __attribute__((visibility("default")))
 
 /// Marks state that the whole process shares. The tag is part of the symbol's name, which lets one
 /// linker pattern export all such state from a program to its plugins.
 #define DEVSEL_SINGLETON __attribute__((visibility("default"), abi_tag("devsel_shared")))
+
+/// Marks state of which each shared library has its own.
+#define DEVSEL_PER_LIBRARY __attribute__((visibility("hidden")))
+
+#endif
 
 /// Stops nvcc from unrolling a loop in device code, where that would add much code for little gain.
 #ifdef __CUDA_ARCH__

@@ -1,6 +1,6 @@
-// Each public header includes its parts between this file and exact_math_end.hpp, so that they keep
-// IEEE 754's rules under -ffast-math and -Ofast. Those flags delete tests for NaN and infinity, and
-// the linker could then give the same functions to files that were compiled without them.
+// What stands between this file and exact_math_end.hpp keeps IEEE 754's rules under -ffast-math and
+// -Ofast. Those flags delete tests for NaN and infinity, and the linker could then give the same
+// functions to files that were compiled without them.
 
 #ifdef __clang__
 

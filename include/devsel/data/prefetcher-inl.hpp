@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unistd.h>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -26,6 +25,8 @@ DEVSEL_INLINE Columns Prefetcher::next() {
   return is_forked_child() ? make_(number) : workers_->next();
 }
 
-DEVSEL_INLINE bool Prefetcher::is_forked_child() const { return getpid() != process_; }
+DEVSEL_INLINE bool Prefetcher::is_forked_child() const {
+  return platform::process_id() != process_;
+}
 
 }  // namespace devsel::detail

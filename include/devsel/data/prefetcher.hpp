@@ -1,12 +1,12 @@
 #pragma once
 
-#include <unistd.h>
 #include <cstdint>
 #include <functional>
 #include <memory>
 
 #include <devsel/core/config.hpp>
 #include <devsel/data/sample_form.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel::detail {
 
@@ -32,7 +32,7 @@ class Prefetcher {
  private:
   bool is_forked_child() const;
 
-  pid_t process_ = getpid();
+  std::int64_t process_ = platform::process_id();
   std::int64_t taken_ = 0;
   Make make_;
   std::unique_ptr<OrderedWorkers<Columns>> workers_;

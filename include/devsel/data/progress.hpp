@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unistd.h>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include <devsel/core/config.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel {
 namespace detail {
@@ -45,7 +45,7 @@ class Progress {
   Progress(Range&& range, std::string label, std::FILE* output)
       : range_{std::forward<Range>(range)},
         label_{std::move(label)},
-        terminal_{isatty(fileno(output)) != 0 ? output : nullptr} {}
+        terminal_{detail::platform::is_terminal(output) ? output : nullptr} {}
 
   ~Progress() {
     if (terminal_ != nullptr) std::fputs("\r\033[K", terminal_);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <devsel/freeze/passes/gpu_epilogue.hpp>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -10,6 +9,7 @@
 #include <devsel/freeze/passes/arena.hpp>
 #include <devsel/freeze/passes/channels_last.hpp>
 #include <devsel/freeze/passes/dead_steps.hpp>
+#include <devsel/freeze/passes/gpu_epilogue.hpp>
 #include <devsel/freeze/passes/lower.hpp>
 #include <devsel/freeze/passes/spelled_attention.hpp>
 #include <devsel/freeze/passes/spelled_norms.hpp>

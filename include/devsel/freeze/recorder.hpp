@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <devsel/freeze/accepted.hpp>
-#include <devsel/ops/attention/kernel.hpp>
 #include <functional>
 #include <map>
 #include <memory>
@@ -12,9 +10,11 @@
 #include <vector>
 
 #include <devsel/backend/common/gemm.hpp>
+#include <devsel/freeze/accepted.hpp>
 #include <devsel/freeze/forward.hpp>
 #include <devsel/freeze/launched.hpp>
 #include <devsel/freeze/trace.hpp>
+#include <devsel/ops/attention/kernel.hpp>
 #include <devsel/ops/random/generator.hpp>
 #include <devsel/tensor/tensor.hpp>
 

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <devsel/freeze/cuda_graph.hpp>
 #include <map>
 #include <memory>
 #include <optional>
@@ -12,6 +11,7 @@
 
 #include <devsel/backend/cpu/reservation.hpp>
 #include <devsel/backend/cpu/workspace.hpp>
+#include <devsel/freeze/cuda_graph.hpp>
 #include <devsel/freeze/plan.hpp>
 #include <devsel/tensor/tensor.hpp>
 

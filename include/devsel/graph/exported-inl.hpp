@@ -16,6 +16,7 @@
 #include <devsel/graph/interpreter.hpp>
 #include <devsel/graph/passes/narrow_weights.hpp>
 #include <devsel/graph/pt2/package.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 namespace devsel {
 namespace detail::graph {
@@ -184,7 +185,7 @@ nn::Exported load_narrowed(const std::filesystem::path& path, Device device) {
     fail<Error>(
         "load_exported: {} has no weight that only linear layers and embeddings read, so none can "
         "be narrowed; if it was saved after run_decompositions(), leave that out",
-        path.string());
+        detail::to_utf8(path));
   }
   return {std::move(program), std::move(weights)};
 }

@@ -15,7 +15,7 @@ namespace detail::graph {
 
 using Operators = std::multimap<std::string, std::shared_ptr<const Operator>, std::less<>>;
 
-DEVSEL_SINGLETON inline constinit std::mutex registry_mutex;
+DEVSEL_SINGLETON inline std::mutex registry_mutex;
 
 /// The user's ops, which `registry_mutex` guards.
 DEVSEL_SINGLETON inline Operators& registered_operators() {

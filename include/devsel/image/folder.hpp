@@ -12,6 +12,7 @@
 
 #include <devsel/image/load.hpp>
 #include <devsel/io/common/text.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 namespace devsel {
 namespace detail::image {
@@ -22,7 +23,7 @@ using Paths = std::vector<std::filesystem::path>;
 inline Paths entries_of(const std::filesystem::path& folder) {
   Paths entries;
   for (const auto& entry : std::filesystem::directory_iterator{folder}) {
-    const std::string name = entry.path().filename().string();
+    const std::string name = detail::to_utf8(entry.path().filename());
     if (!name.starts_with('.') && name != "__MACOSX") entries.push_back(entry.path());
   }
   std::ranges::sort(entries);
@@ -35,10 +36,10 @@ inline bool is_image(const std::filesystem::path& file) {
   constexpr std::string_view others[] = {".avif", ".bmp", ".gif", ".heic", ".heif", ".jp2",
                                          ".jxl",  ".pgm", ".ppm", ".tif",  ".tiff", ".webp"};
 
-  const std::string extension = io::lowered(file.extension().string());
+  const std::string extension = io::lowered(detail::to_utf8(file.extension()));
   if (std::ranges::count(others, extension) > 0) {
     fail<FormatError>("ImageFolder: \"{}\" is neither JPEG nor PNG; convert it, or move it away",
-                      file.string());
+                      detail::to_utf8(file));
   }
   return std::ranges::count(decoded, extension) > 0;
 }
@@ -57,7 +58,7 @@ inline void find_images(Paths& ancestors, Paths& images) {
   for (const std::filesystem::path& folder : folders) {
     const auto is_same = [&](const auto& ancestor) { return equivalent(ancestor, folder); };
     if (std::ranges::any_of(ancestors, is_same))
-      fail<Error>("ImageFolder: \"{}\" links to a folder that holds it", folder.string());
+      fail<Error>("ImageFolder: \"{}\" links to a folder that holds it", detail::to_utf8(folder));
 
     ancestors.push_back(folder);
     find_images(ancestors, images);
@@ -83,12 +84,12 @@ class ImageFolder {
         if (is_directory(entry)) add_class(root, entry);
       }
     } catch (const std::filesystem::filesystem_error& error) {
-      detail::fail<Error>("ImageFolder: cannot read \"{}\": {}", error.path1().string(),
+      detail::fail<Error>("ImageFolder: cannot read \"{}\": {}", detail::to_utf8(error.path1()),
                           error.code().message());
     }
     if (classes_.empty()) {
       detail::fail<Error>("ImageFolder: \"{}\" has no folders; it needs one for each class",
-                          root.string());
+                          detail::to_utf8(root));
     }
   }
 
@@ -114,10 +115,10 @@ class ImageFolder {
     detail::image::Paths images;
     detail::image::find_images(ancestors, images);
     if (images.empty())
-      detail::fail<Error>("ImageFolder: \"{}\" has no JPEG or PNG file", folder.string());
+      detail::fail<Error>("ImageFolder: \"{}\" has no JPEG or PNG file", detail::to_utf8(folder));
 
     for (auto& image : images) samples_.emplace_back(std::move(image), std::ssize(classes_));
-    classes_.push_back(folder.filename().string());
+    classes_.push_back(detail::to_utf8(folder.filename()));
   }
 
   io::ImageOptions options_;

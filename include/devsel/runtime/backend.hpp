@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <devsel/runtime/providers.hpp>
 #include <functional>
 #include <optional>
 #include <string>
 
 #include <devsel/core/config.hpp>
 #include <devsel/core/device.hpp>
+#include <devsel/runtime/providers.hpp>
 #include <devsel/runtime/selection/status.hpp>
 
 // cudaStream_t and cudaEvent_t point to these, so handles keep their types with no CUDA header.

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+
 #include <devsel/core/config.hpp>
 #include <devsel/runtime/providers.hpp>
-#include <memory>
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming)
 
@@ -29,8 +30,8 @@ struct CudaTarget {
   Timeline& stream;
   Providers* providers = nullptr;
   GraphScratch* scratch = nullptr;
-  CUstream_st* capturing =
-      nullptr;  ///< If not null, work is captured from this stream, and not run.
+  /// If not null, work is captured from this stream, and not run.
+  CUstream_st* capturing = nullptr;
 
   void note(Provider provider) const {
     if (providers != nullptr) providers->add(provider);
@@ -43,7 +44,7 @@ using CudaLauncher = void (*)(const Kernel&, const CudaTarget&);
 // A weak symbol needs no definition, so a program without the CUDA kernels still links, and finds
 // them if nvcc compiled another of its files. With CMake the symbol must be strong, or the linker
 // would not take the kernels from the static library.
-#ifdef DEVSEL_WITH_CUDA
+#if defined(DEVSEL_WITH_CUDA) || !defined(__ELF__)
 #define DEVSEL_MAY_BE_ABSENT
 #else
 #define DEVSEL_MAY_BE_ABSENT __attribute__((weak))

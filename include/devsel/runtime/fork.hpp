@@ -1,11 +1,11 @@
 #pragma once
 
-#include <pthread.h>
 #include <atomic>
 #include <mutex>
 #include <new>
 
 #include <devsel/core/config.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel::detail {
 
@@ -20,7 +20,7 @@ std::mutex& fork_safe_mutex() {
   // locked. Registering the handler twice is harmless.
   static std::atomic<bool> is_registered{false};
   if (!is_registered) {
-    is_registered = pthread_atfork(nullptr, nullptr, [] { new (&Mutex) std::mutex; }) == 0;
+    is_registered = platform::on_fork(nullptr, nullptr, [] { new (&Mutex) std::mutex; });
   }
   return Mutex;
 }

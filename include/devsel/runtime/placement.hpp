@@ -32,7 +32,7 @@ using PlacementCallback = std::function<void(const Placement&)>;
 
 namespace detail {
 
-DEVSEL_SINGLETON inline constinit std::mutex placement_mutex;
+DEVSEL_SINGLETON inline std::mutex placement_mutex;
 
 /// Whether this thread is in the callback, and so holds the mutex.
 DEVSEL_SINGLETON inline thread_local bool in_placement_callback = false;

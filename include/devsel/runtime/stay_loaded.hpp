@@ -1,21 +1,17 @@
 #pragma once
 
 // A shared library that includes devsel leaves pointers to its code in the rest of the process: in
-// worker threads, in the singletons, and in every tensor that it makes. So dlclose must not unmap
-// it.
+// worker threads, in the singletons, and in every tensor that it makes. So it must never be
+// unloaded.
 
-#if defined(__PIC__) && !defined(__PIE__)
+#if defined(_WIN32) || (defined(__PIC__) && !defined(__PIE__))
 
-#include <dlfcn.h>
+#include <devsel/core/config.hpp>
+#include <devsel/platform/library.hpp>
 
 namespace devsel::detail {
 
-/// Hidden, so that each library has one of its own.
-__attribute__((visibility("hidden"))) inline const bool stays_loaded = [] {
-  Dl_info library{};
-  return dladdr(&stays_loaded, &library) != 0 &&
-         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != nullptr;
-}();
+DEVSEL_PER_LIBRARY inline const bool stays_loaded = platform::keep_library_loaded(&stays_loaded);
 
 }  // namespace devsel::detail
 

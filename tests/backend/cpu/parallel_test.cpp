@@ -156,7 +156,7 @@ TEST_CASE("the first range's exception reaches the caller, after all have ended"
   CHECK(distinct_threads(3) == 3);
 }
 
-#ifndef DEVSEL_TEST_THREAD_SANITIZER
+#if !defined(DEVSEL_TEST_THREAD_SANITIZER) && !defined(_WIN32)
 
 TEST_CASE("a forked child starts workers of its own", "[cpu][parallel][fork]") {
   const ThreadCount threads{3};

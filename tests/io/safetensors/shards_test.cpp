@@ -42,6 +42,7 @@ TEST_CASE("shards that transformers wrote load by their index or their folder", 
   check_gpt2(load(foreign_file("shards")));
 }
 
+#ifndef _WIN32  // There, only an administrator can make a link.
 TEST_CASE("a folder of links to blobs loads, as in Hugging Face's cache", "[io]") {
   const TemporaryFolder cache;
   fs::create_directories(cache / "blobs");
@@ -55,13 +56,14 @@ TEST_CASE("a folder of links to blobs loads, as in Hugging Face's cache", "[io]"
   check_gpt2(load(cache / "snapshots/main"));
   check_gpt2(load(cache / "snapshots/main" / index_name));
 }
+#endif
 
 TEST_CASE("a shard whose name leaves the folder is refused", "[io]") {
   const TemporaryFolder folder;
   fs::create_directories(folder / "model/sub");
   save(folder / "outside", {"x"});
   for (const std::string& name :
-       Names{"../outside", "sub/../../outside", "..", folder / "outside", "sub\\u0000"}) {
+       Names{"../outside", "sub/../../outside", "..", "/outside", "sub\\u0000"}) {
     const fs::path index = write_index(folder / "model/index", fmt::format(R"("x": "{}")", name));
     CHECK_ERROR(FormatError, "is outside its folder", load(index));
   }

@@ -50,7 +50,7 @@ std::string tensor_of(const std::string& stored, std::uint64_t size = 3) {
 
 TEST_CASE("a call in a pickle is passed over, and is not made", "[io]") {
   const TemporaryFolder folder;
-  const std::string call = "cos\nmkdir\n" + text(folder / "made") + "\x85R";
+  const std::string call = "cos\nmkdir\n" + text(detail::to_utf8(folder / "made")) + "\x85R";
   CHECK(run("(" + call + "K\7t").keys() == Names{"1"});
   CHECK(folder.file_count() == 0);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <devsel/backend/common/op_list.hpp>
 
+#include <devsel/backend/common/op_list.hpp>
 #include <devsel/core/dtype.hpp>
 
 namespace devsel::detail {

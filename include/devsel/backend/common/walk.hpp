@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <devsel/core/integer_math.hpp>
 #include <type_traits>
 
 #include <devsel/core/config.hpp>
+#include <devsel/core/integer_math.hpp>
 #include <devsel/core/layout.hpp>
 
 namespace devsel::detail {

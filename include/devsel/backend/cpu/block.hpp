@@ -4,8 +4,8 @@
 // inlined, so that it costs no calls in a Debug build.
 
 #include <cstdint>
-#include <devsel/backend/common/matrix_view.hpp>
 
+#include <devsel/backend/common/matrix_view.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/integer_math.hpp>
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 
 #include <devsel/backend/cpu/reservation.hpp>
 #include <devsel/backend/cpu/simd/cache.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/error.hpp>
+#include <devsel/platform/process.hpp>
 #include <devsel/runtime/memory/host_caches.hpp>
 
 namespace devsel::detail::cpu {
@@ -19,25 +19,24 @@ inline constexpr std::size_t workspace_bytes = 1280 << 10;
 DEVSEL_SINGLETON inline void* thread_workspace() {
   if (reservation != nullptr) return reservation->workspace;
 
-  // Unlike a thread_local's destructor, a pthread key's destructor is not run by exit(), so the
-  // main thread can still call matmul in the destructor of a global.
-  static const pthread_key_t key = [] {
-    pthread_key_t created{};
-    if (pthread_key_create(&created, &std::free) != 0) {
-      throw Error("matmul: the process has no thread-specific key left for a workspace");
-    }
-    return created;
-  }();
+  // Unlike a thread_local, a slot is not freed by exit(), so the main thread can still call matmul
+  // in the destructor of a global.
+  static const platform::ThreadSlot slot;
+  if (!slot.exists())
+    throw Error("matmul: the process has no thread-local slot left for a workspace");
 
-  if (void* memory = pthread_getspecific(key)) return memory;
-
-  return retry_after_emptying_host_caches([] {
-    void* memory = std::aligned_alloc(cache_line_bytes, workspace_bytes);
-    if (memory != nullptr && pthread_setspecific(key, memory) == 0) return memory;
-    std::free(memory);
-    throw OutOfMemory("out of memory on cpu: requested " + readable_bytes(workspace_bytes) +
-                      " for a thread's workspace");
-  });
+  void* memory = slot.get();
+  if (memory == nullptr) {
+    memory = retry_after_emptying_host_caches([] {
+      void* fresh = std::malloc(workspace_bytes + cache_line_bytes);
+      if (fresh != nullptr && slot.set(fresh)) return fresh;
+      std::free(fresh);
+      throw OutOfMemory("out of memory on cpu: requested " + readable_bytes(workspace_bytes) +
+                        " for a thread's workspace");
+    });
+  }
+  return static_cast<std::byte*>(memory) +
+         (-reinterpret_cast<std::uintptr_t>(memory) % cache_line_bytes);
 }
 
 }  // namespace devsel::detail::cpu

@@ -2,10 +2,6 @@
 
 #include <cuda_runtime.h>
 #include <cstddef>
-#include <devsel/backend/cuda/graphs.cuh>
-#include <devsel/backend/cuda/libraries/cublas_lt_api.cuh>
-#include <devsel/backend/cuda/libraries/cudnn_api.cuh>
-#include <devsel/backend/cuda/libraries/optional_library.cuh>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -14,8 +10,12 @@
 
 #include <devsel/backend/cuda/check.cuh>
 #include <devsel/backend/cuda/current_device.cuh>
+#include <devsel/backend/cuda/graphs.cuh>
 #include <devsel/backend/cuda/libraries/cublas.cuh>
+#include <devsel/backend/cuda/libraries/cublas_lt_api.cuh>
+#include <devsel/backend/cuda/libraries/cudnn_api.cuh>
 #include <devsel/backend/cuda/libraries/nvml.cuh>
+#include <devsel/backend/cuda/libraries/optional_library.cuh>
 #include <devsel/backend/cuda/probe.cuh>
 #include <devsel/runtime/backend.hpp>
 #include <devsel/runtime/selection/diagnosis.hpp>

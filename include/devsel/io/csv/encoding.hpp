@@ -1,16 +1,13 @@
 #pragma once
 
-#include <iconv.h>
-#include <cerrno>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <utility>
 
 #include <devsel/core/format.hpp>
 #include <devsel/io/common/text.hpp>
+#include <devsel/platform/encoding.hpp>
 
 namespace devsel::detail::io::csv {
 
@@ -23,27 +20,16 @@ inline std::string encoding_of(std::string_view bytes, const std::string& option
   return option.empty() ? "UTF-8" : option;
 }
 
-/// Appends the bytes to `text` as UTF-8. Stops and returns false at the first that is not valid.
+/// Appends the bytes to `text` as UTF-8. Returns false, on its line, at the first that is not
+/// valid.
 inline bool decode_text(std::string bytes, const std::string& encoding, std::string& text) {
-  iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    fail<Error>("load_csv: this system's iconv lacks the .encoding {}; `iconv -l` lists its names",
-                excerpt(encoding));
-  }
-  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> owner{converter,
-                                                                                ::iconv_close};
   text.reserve(bytes.size());
-  char* in = bytes.data();
-  for (std::size_t left = bytes.size(); in != nullptr;) {
-    if (left == 0) in = nullptr;  // A last round with no input flushes the converter.
-    char buffer[16'384];
-    char* out = buffer;
-    std::size_t room = sizeof buffer;
-    const bool is_valid = ::iconv(converter, &in, &left, &out, &room) != SIZE_MAX || errno == E2BIG;
-    text.append(buffer, out);
-    if (!is_valid) return false;
+  const std::optional<bool> is_valid = platform::append_as_utf8(std::move(bytes), encoding, text);
+  if (!is_valid.has_value()) {
+    fail<Error>("load_csv: this system lacks the .encoding {}; {}", excerpt(encoding),
+                platform::encoding_names_hint);
   }
-  return true;
+  return *is_valid;
 }
 
 }  // namespace devsel::detail::io::csv

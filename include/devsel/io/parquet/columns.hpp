@@ -3,9 +3,11 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <parquet/arrow/schema.h>
-#include <algorithm>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <devsel/io/common/input_file.hpp>
@@ -26,25 +28,35 @@ struct Column {
 using Names = std::vector<std::string>;
 using Fields = std::vector<::parquet::arrow::SchemaField>;
 
-inline const auto& field_named(const InputFile& file, const Fields& fields,
-                               const std::string& name) {
-  const auto name_of = [](const auto& field) { return field.field->name(); };
-  const auto count = std::ranges::count(fields, name, name_of);
-  if (count == 1) return *std::ranges::find(fields, name, name_of);
-  if (count > 1) file.reject("{} columns are named {}", count, excerpt(name));
+class FieldsByName {
+ public:
+  FieldsByName(const InputFile& file, const Fields& fields) : file_{file}, fields_{fields} {
+    for (const auto& field : fields) index_.emplace(field.field->name(), &field);
+  }
 
-  std::string known;
-  for (const auto& field : fields) known += (known.empty() ? "" : ", ") + name_of(field);
-  file.reject("no column is named {}: the file has {}", excerpt(name), excerpt(known));
-}
+  const ::parquet::arrow::SchemaField& at(const std::string& name) const {
+    const std::size_t count = index_.count(name);
+    if (count == 1) return *index_.find(name)->second;
+    if (count > 1) file_.reject("{} columns are named {}", count, excerpt(name));
+
+    std::string known;
+    for (const auto& field : fields_) known += (known.empty() ? "" : ", ") + field.field->name();
+    file_.reject("no column is named {}: the file has {}", excerpt(name), excerpt(known));
+  }
+
+ private:
+  const InputFile& file_;
+  const Fields& fields_;
+  std::multimap<std::string_view, const ::parquet::arrow::SchemaField*> index_;
+};
 
 inline Column column_for(const InputFile& file, const ::parquet::arrow::SchemaField& field,
-                         const Names& categories) {
+                         const std::set<std::string>& categories) {
   const std::string& name = field.field->name();
   const arrow::DataType& type = *field.field->type();
   const arrow::Type::type id = type.id();
   const bool is_text = arrow::is_string(id) || id == arrow::Type::STRING_VIEW;
-  const bool is_listed = std::ranges::count(categories, name) > 0;
+  const bool is_listed = categories.contains(name);
 
   if (arrow::is_dictionary(id)) return {name, field.column_index, Kind::category};
   if (is_text && is_listed) return {name, field.column_index, Kind::text};
@@ -60,12 +72,14 @@ inline Column column_for(const InputFile& file, const ::parquet::arrow::SchemaFi
 }
 
 inline std::vector<Column> choose_columns(const InputFile& file, const Fields& fields,
-                                          const Names& names, const Names& categories) {
-  for (const std::string& name : categories) field_named(file, fields, name);
+                                          const Names& names, const Names& listed) {
+  const FieldsByName named{file, fields};
+  const std::set<std::string> categories{listed.begin(), listed.end()};
+  for (const std::string& name : listed) named.at(name);
 
   std::vector<Column> columns;
   for (const std::string& name : names)
-    columns.push_back(column_for(file, field_named(file, fields, name), categories));
+    columns.push_back(column_for(file, named.at(name), categories));
   if (!names.empty()) return columns;
 
   for (const auto& field : fields) {

@@ -14,6 +14,7 @@
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/parquet/arrow.hpp>
 #include <devsel/io/parquet/columns.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 namespace devsel::detail::io::parquet {
 
@@ -81,7 +82,7 @@ class Reader {
     arrays.set_pre_buffer(false);
 
     ::parquet::arrow::FileReaderBuilder builder;
-    check(file_, builder.OpenFile(path.string(), /*memory_map=*/false, pages));
+    check(file_, builder.OpenFile(to_utf8(path), /*memory_map=*/false, pages));
     arrow_ = checked(file_, builder.properties(arrays)->Build());
   }
 

@@ -9,6 +9,7 @@
 #include <devsel/core/error.hpp>
 #include <devsel/core/format.hpp>
 #include <devsel/io/common/text.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 // Finds the checkpoint in a folder.
 
@@ -16,7 +17,7 @@ namespace devsel::detail::io::safetensors {
 
 [[noreturn]] inline void reject_folder(const std::filesystem::path& folder,
                                        std::string_view cause) {
-  fail<Error>("load_safetensors: cannot read \"{}\": {}", folder.string(), cause);
+  fail<Error>("load_safetensors: cannot read \"{}\": {}", to_utf8(folder), cause);
 }
 
 /// Hidden files are left out, such as those that macOS puts beside others.
@@ -25,7 +26,7 @@ inline std::set<std::string> names_in(const std::filesystem::path& folder) {
   std::error_code error;
   for (std::filesystem::directory_iterator at{folder, error}; !error && at != end(at);
        at.increment(error)) {
-    const std::string name = at->path().filename().string();
+    const std::string name = to_utf8(at->path().filename());
     if (!name.starts_with('.')) names.insert(name);
   }
   if (error) reject_folder(folder, error.message());
@@ -55,7 +56,7 @@ inline std::filesystem::path checkpoint_in(const std::filesystem::path& folder) 
   }
 
   const std::string index = only_name_with(".safetensors.index.json", names, folder);
-  if (!index.empty()) return folder / index;
+  if (!index.empty()) return folder / path_from_utf8(index);
 
   for (const std::string& name : names) {
     if (!name.ends_with(".safetensors") || !contains(name, "-of-0")) continue;
@@ -65,7 +66,7 @@ inline std::filesystem::path checkpoint_in(const std::filesystem::path& folder) 
   }
 
   const std::string file = only_name_with(".safetensors", names, folder);
-  if (!file.empty()) return folder / file;
+  if (!file.empty()) return folder / path_from_utf8(file);
 
   reject_folder(folder, names.contains("pytorch_model.bin")
                             ? "it is a folder with no safetensors file; use load_torch on its "

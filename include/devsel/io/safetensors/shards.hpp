@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -14,6 +15,7 @@
 #include <devsel/io/common/recognition.hpp>
 #include <devsel/io/common/text.hpp>
 #include <devsel/io/safetensors/header.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 // A checkpoint in shards is several safetensors files beside a JSON index, whose "weight_map" gives
 // each tensor's file.
@@ -31,7 +33,9 @@ inline bool is_index(const InputFile& file) {
 
 /// Judges by the name alone. In Hugging Face's cache, every file is a link that leaves its folder.
 inline bool stays_in_folder(const std::string& name) {
-  return !name.starts_with('/') && !contains('/' + name + '/', "/../") && !contains(name, '\0');
+  const std::filesystem::path path = path_from_utf8(name);
+  return !path.has_root_path() && std::find(path.begin(), path.end(), "..") == path.end() &&
+         !contains(name, '\0');
 }
 
 inline WeightMap read_weight_map(const InputFile& index) {
@@ -61,11 +65,12 @@ inline std::filesystem::path path_of_shard(const std::string& name,
                                            const InputFile& index) {
   if (!stays_in_folder(name)) index.reject("the shard {} is outside its folder", excerpt(name));
 
+  std::filesystem::path path = folder / path_from_utf8(name);
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(folder / name, ignored)) {
+  if (!std::filesystem::is_regular_file(path, ignored)) {
     index.reject("the shard {} is missing from its folder; download it", excerpt(name));
   }
-  return folder / name;
+  return path;
 }
 
 /// The shards, in the order of their names. All their headers are checked here, so that a bad last

@@ -7,6 +7,8 @@
 
 #ifdef DEVSEL_WITH_ZLIB
 #include <zlib.h>
+
+#include <devsel/platform/cpuid.hpp>
 #endif
 
 // Each function extends `crc`, the checksum of the data so far, by more bytes. That of none is 0.
@@ -85,8 +87,7 @@ inline std::uint32_t extend_crc32(std::uint32_t crc, std::span<const std::byte> 
   if (bytes.empty()) return crc;
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  __builtin_cpu_init();  // A global's constructor may get here before the runtime has called it.
-  if (bytes.size() >= fold_size && __builtin_cpu_supports("pclmul")) {
+  if (bytes.size() >= fold_size && platform::cpu_features().pclmul) {
     return crc32_by_folding(crc, bytes);
   }
 #endif

@@ -12,7 +12,7 @@
 namespace devsel::detail {
 
 /// Lets several threads make the first call of one module at once.
-DEVSEL_SINGLETON inline constinit std::mutex audit_mutex;
+DEVSEL_SINGLETON inline std::mutex audit_mutex;
 DEVSEL_SINGLETON inline thread_local bool holds_audit_mutex = false;
 
 /// One call of a module on this thread.

@@ -5,10 +5,9 @@
 #include <map>
 #include <mutex>
 
-#include <pthread.h>
-
 #include <devsel/core/config.hpp>
 #include <devsel/core/error.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel::detail {
 
@@ -20,7 +19,7 @@ class ModuleRegistry {
     static ModuleRegistry* const registry = [] {
       const auto unlock = [] { instance().mutex_.unlock(); };
       auto* made = new ModuleRegistry;
-      pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+      platform::on_fork([] { instance().mutex_.lock(); }, unlock, unlock);
       return made;
     }();
     return *registry;

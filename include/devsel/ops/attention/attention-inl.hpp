@@ -1,6 +1,5 @@
 #pragma once
 
-#include <devsel/ops/attention/half.hpp>
 #include <optional>
 
 #include <devsel/core/instantiate.hpp>
@@ -8,6 +7,7 @@
 #include <devsel/ops/attention/attention.hpp>
 #include <devsel/ops/attention/composed.hpp>
 #include <devsel/ops/attention/fused.hpp>
+#include <devsel/ops/attention/half.hpp>
 #include <devsel/ops/common/widening.hpp>
 
 namespace devsel {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <devsel/ops/attention/cuda/backward.cuh>
-#include <devsel/ops/attention/cuda/cudnn.cuh>
-#include <devsel/ops/attention/cuda/forward.cuh>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/launch.cuh>
+#include <devsel/ops/attention/cuda/backward.cuh>
+#include <devsel/ops/attention/cuda/cudnn.cuh>
+#include <devsel/ops/attention/cuda/forward.cuh>
 #include <devsel/ops/attention/kernel.hpp>
 
 namespace devsel::detail {

@@ -7,7 +7,6 @@
 // depend on the number of threads.
 
 #include <cstdint>
-#include <devsel/ops/convolution/cpu/winograd.hpp>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/ops/convolution/cpu/depthwise.hpp>
@@ -16,6 +15,7 @@
 #include <devsel/ops/convolution/cpu/planes.hpp>
 #include <devsel/ops/convolution/cpu/unfolded.hpp>
 #include <devsel/ops/convolution/cpu/weight_gradient.hpp>
+#include <devsel/ops/convolution/cpu/winograd.hpp>
 #include <devsel/ops/convolution/kernel.hpp>
 
 namespace devsel::detail {

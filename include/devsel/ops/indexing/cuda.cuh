@@ -2,13 +2,13 @@
 
 #include <concepts>
 #include <cstdint>
-#include <devsel/backend/cuda/launch/atomic.cuh>
-#include <devsel/backend/cuda/launch/packet.cuh>
 #include <optional>
 #include <type_traits>
 
+#include <devsel/backend/cuda/launch/atomic.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/launch.cuh>
+#include <devsel/backend/cuda/launch/packet.cuh>
 #include <devsel/ops/indexing/kernel.hpp>
 
 namespace devsel::detail {

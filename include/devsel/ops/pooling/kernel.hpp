@@ -2,10 +2,10 @@
 
 #include <concepts>
 #include <cstdint>
-#include <devsel/backend/common/total.hpp>
 
 #include <devsel/backend/common/math.hpp>
 #include <devsel/backend/common/op_list.hpp>
+#include <devsel/backend/common/total.hpp>
 #include <devsel/backend/common/window.hpp>
 #include <devsel/core/integer_math.hpp>
 #include <devsel/ops/pooling/kernel/indices.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include <devsel/backend/cuda/kernels/generate.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/packet.cuh>

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <utility>
-
-#include <pthread.h>
-#include <unistd.h>
-#include <ctime>
 
 #include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/backend/common/philox.hpp>
 #include <devsel/core/device.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel::detail {
 
@@ -49,13 +47,11 @@ DEVSEL_SINGLETON inline thread_local Generator* scoped_generator = nullptr;
 
 DEVSEL_SINGLETON inline Generator& process_generator() {
   const auto start = [] {
-    pthread_atfork([] { ++process_generator().forks; }, nullptr,
-                   [] { process_generator().branch_off(); });
+    platform::on_fork([] { ++process_generator().forks; }, nullptr,
+                      [] { process_generator().branch_off(); });
 
-    std::timespec now{};
-    std::timespec_get(&now, TIME_UTC);
-    const RandomSequence mixer{wrapping(std::int64_t{now.tv_sec}), wrapping(getpid())};
-    return mixer.at(now.tv_nsec).low;
+    const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+    return RandomSequence{wrapping(std::int64_t{now}), wrapping(platform::process_id())}.at(0).low;
   };
   static Generator shared{start()};
   return shared;

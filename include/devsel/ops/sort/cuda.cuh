@@ -2,12 +2,12 @@
 
 #include <thrust/sort.h>
 #include <cstdint>
-#include <devsel/ops/sort/cuda/block_sort.cuh>
 
 #include <devsel/backend/cuda/kernels/grid.cuh>
 #include <devsel/backend/cuda/launch/entry.cuh>
 #include <devsel/backend/cuda/launch/launch.cuh>
 #include <devsel/backend/cuda/libraries/thrust.cuh>
+#include <devsel/ops/sort/cuda/block_sort.cuh>
 #include <devsel/ops/sort/kernel.hpp>
 
 // Thrust sorts only one range at a time, and each pair of key and value types takes seconds to

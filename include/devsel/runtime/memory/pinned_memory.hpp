@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 
+#include <devsel/platform/memory.hpp>
 #include <devsel/runtime/memory/caching_allocator.hpp>
 #include <devsel/runtime/memory/host_memory.hpp>
 #include <devsel/runtime/selection/gpu_registry.hpp>
@@ -19,7 +20,7 @@ class PinnedSource final : public MemorySource {
   explicit PinnedSource(Gpu& gpu) : gpu_{gpu} {}
 
   std::string name() const override { return "the host (pinned)"; }
-  std::size_t free_bytes() override { return free_host_bytes(); }
+  std::size_t free_bytes() override { return platform::free_memory_bytes(); }
 
   void* acquire(std::size_t bytes) override {
     return gpu_.backend().allocate_pinned(gpu_.index(), bytes);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <pthread.h>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -10,12 +9,20 @@
 #include <vector>
 
 #include <devsel/core/device.hpp>
+#include <devsel/platform/process.hpp>
 #include <devsel/runtime/backend.hpp>
 #include <devsel/runtime/fork.hpp>
 #include <devsel/runtime/gpu.hpp>
 #include <devsel/runtime/selection/diagnosis.hpp>
 
 namespace devsel::detail {
+
+#ifdef _WIN32
+inline constexpr const char* how_to_build_with_cuda = "on Windows, the CUDA backend needs WSL";
+#else
+inline constexpr const char* how_to_build_with_cuda =
+    "install the CUDA Toolkit and link devsel::devsel, or compile with nvcc";
+#endif
 
 /// Starts CUDA and tests each GPU when it is first needed, and caches the results.
 class GpuRegistry {
@@ -35,9 +42,9 @@ class GpuRegistry {
                              "before the first use of CUDA, or start the child with exec")};
     }
     if (backend_factory == nullptr) {
-      return {0, unavailable(cuda::Reason::built_without_cuda,
-                             "this program was built without it; install the CUDA Toolkit and link "
-                             "devsel::devsel, or compile with nvcc")};
+      return {0, unavailable(
+                     cuda::Reason::built_without_cuda,
+                     std::string{"this program was built without it; "} + how_to_build_with_cuda)};
     }
     if (!started_) start();
     return counted_;
@@ -120,7 +127,7 @@ class GpuRegistry {
     if (started_) return;
 
     // Register this first, since another thread may fork in the seconds that CUDA takes to start.
-    pthread_atfork(nullptr, nullptr, &after_fork);
+    platform::on_fork(nullptr, nullptr, &after_fork);
     backend_ = backend_factory();
     counted_ = backend_->count_devices();
     if (counted_.count > Device::max_index) counted_.count = Device::max_index + 1;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <devsel/backend/common/op_list.hpp>
 #include <type_traits>
 #include <vector>
 
+#include <devsel/backend/common/op_list.hpp>
 #include <devsel/core/fault.hpp>
 #include <devsel/runtime/cuda_entry.hpp>
 #include <devsel/tensor/untyped/state.hpp>

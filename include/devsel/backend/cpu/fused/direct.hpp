@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <devsel/backend/cpu/loops/transpose.hpp>
 
 #include <devsel/backend/cpu/fused/padded_images.hpp>
 #include <devsel/backend/cpu/fused/panel_tile.hpp>
+#include <devsel/backend/cpu/loops/transpose.hpp>
 
 namespace devsel::detail::cpu {
 

@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <cstring>
-#include <devsel/backend/cpu/loops/convert.hpp>
-#include <devsel/backend/cpu/loops/transpose.hpp>
-#include <devsel/backend/cpu/narrow/pairs.hpp>
 
 #include <devsel/backend/cpu/gemm/table.hpp>
+#include <devsel/backend/cpu/loops/convert.hpp>
+#include <devsel/backend/cpu/loops/transpose.hpp>
 #include <devsel/backend/cpu/narrow/dots.hpp>
 #include <devsel/backend/cpu/narrow/lanes.hpp>
+#include <devsel/backend/cpu/narrow/pairs.hpp>
 #include <devsel/backend/cpu/narrow/tiles.hpp>
 #include <devsel/backend/cpu/scratch.hpp>
 #include <devsel/backend/cpu/threads/grain.hpp>

@@ -15,6 +15,7 @@
 #include <devsel/backend/cpu/simd/vectorized.hpp>
 #include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/core/config.hpp>
+#include <devsel/platform/cpuid.hpp>
 
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
 #define DEVSEL_CAN_BYPASS
@@ -30,7 +31,7 @@ inline bool bypasses_cache([[maybe_unused]] std::int64_t result_bytes) {
   if (reservation != nullptr) return result_bytes >= 16 << 20;
 
   // For one core of an Intel server CPU, the level 3 cache is hardly faster than memory.
-  const bool has_slow_level3 = active_isa() == Isa::avx512 && __builtin_cpu_is("intel");
+  const bool has_slow_level3 = active_isa() == Isa::avx512 && platform::cpu_features().is_intel;
   const std::int64_t level2_bytes = level2_cache_bytes() * get_num_threads();
   return result_bytes >= 16 << 20 || (has_slow_level3 && result_bytes >= 2 * level2_bytes);
 #else

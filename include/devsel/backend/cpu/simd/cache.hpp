@@ -1,10 +1,9 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <cstdint>
 
 #include <devsel/core/config.hpp>
+#include <devsel/platform/processor.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -20,11 +19,9 @@ inline constexpr std::int64_t max_level2_cache_bytes = 2 << 20;
 /// The size of one core's level 2 cache, clamped to that range; a typical size if it is unknown.
 DEVSEL_SINGLETON inline std::int64_t level2_cache_bytes() {
   static const std::int64_t bytes = []() -> std::int64_t {
-#ifdef _SC_LEVEL2_CACHE_SIZE
-    const std::int64_t reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    const std::int64_t reported = platform::level2_cache_bytes();
     if (reported > max_level2_cache_bytes) return max_level2_cache_bytes;
     if (reported >= min_level2_cache_bytes) return reported;
-#endif
     return 512 << 10;
   }();
   return bytes;

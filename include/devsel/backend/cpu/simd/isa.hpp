@@ -7,6 +7,7 @@
 #include <devsel/core/config.hpp>
 #include <devsel/core/environment.hpp>
 #include <devsel/core/error.hpp>
+#include <devsel/platform/cpuid.hpp>
 
 // Only x86-64 has instruction sets beyond the baseline. Tests may define DEVSEL_EMULATE_ISAS, which
 // compiles the wide kernels with baseline instructions, so that any CPU can run them.
@@ -28,6 +29,27 @@
   __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,prefer-vector-width=512")))
 #endif
 
+// On Windows, GCC aligns the stack to only 16 bytes, yet spills wider vectors to it with moves that
+// fault unless they are aligned. These macros have the assembler write the unaligned forms, which
+// are as fast. They do not outlast -flto, for which the CMake targets add the assembler's own flag.
+#if defined(_WIN32) && defined(__x86_64__) && !defined(__clang__)
+asm(R"(
+  .ifndef .Ldevsel_unaligned_moves
+  .set .Ldevsel_unaligned_moves, 1
+  .macro devsel_replace aligned, unaligned
+    .macro \aligned operands:vararg
+      \unaligned \operands
+    .endm
+  .endm
+  devsel_replace vmovaps, vmovups
+  devsel_replace vmovapd, vmovupd
+  devsel_replace vmovdqa, vmovdqu
+  devsel_replace vmovdqa32, vmovdqu32
+  devsel_replace vmovdqa64, vmovdqu64
+  .endif
+)");
+#endif
+
 namespace devsel::detail::cpu {
 
 /// The instruction sets that kernels are compiled for. Each includes those before it.
@@ -42,16 +64,9 @@ constexpr std::string_view to_string(Isa isa) {
 
 /// The widest instruction set that this CPU and its operating system support.
 inline Isa best_isa() {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  __builtin_cpu_init();  // A global's constructor may get here before the runtime has called it.
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return Isa::baseline;
-
-  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  return has_avx512 ? Isa::avx512 : Isa::avx2;
-#else
-  return Isa::baseline;
-#endif
+  const platform::CpuFeatures& has = platform::cpu_features();
+  if (has.avx512) return Isa::avx512;
+  return has.avx2 ? Isa::avx2 : Isa::baseline;
 }
 
 /// The dot products that came after AVX-512. DEVSEL_ISA=avx2 turns them off too.
@@ -60,12 +75,9 @@ struct DotProducts {
   bool bfloat16 = false;
 };
 
-inline DotProducts dot_products_for([[maybe_unused]] Isa isa) {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  if (isa == Isa::avx512)
-    return {__builtin_cpu_supports("avx512vnni") != 0, __builtin_cpu_supports("avx512bf16") != 0};
-#endif
-  return {};
+inline DotProducts dot_products_for(Isa isa) {
+  if (isa != Isa::avx512) return {};
+  return {platform::cpu_features().avx512_vnni, platform::cpu_features().avx512_bfloat16};
 }
 
 /// What DEVSEL_ISA=`request` means on a CPU that supports up to `best`.

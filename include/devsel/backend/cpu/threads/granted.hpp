@@ -3,18 +3,16 @@
 // How many CPUs this process may really use. A container or a batch job sees all of the host's,
 // and a thread for each of those would spend most of its time throttled.
 
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include <devsel/backend/cpu/threads/system_file.hpp>
+#include <devsel/backend/cpu/threads/fields.hpp>
 #include <devsel/core/byte_size.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/environment.hpp>
+#include <devsel/platform/processor.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -39,16 +37,6 @@ inline std::int64_t integer_or_zero(std::string_view text) {
   return parse_integer(trim(text)).value_or(0);
 }
 
-/// The CPUs in the calling thread's affinity mask.
-inline std::int64_t affinity_cpus() {
-#ifdef __linux__
-  cpu_set_t masks[8];  // One set holds 1,024 CPUs, and the call fails if the kernel has more.
-  if (sched_getaffinity(0, sizeof masks, masks) == 0) return CPU_COUNT_S(sizeof masks, masks);
-#endif
-  const std::int64_t online = sysconf(_SC_NPROCESSORS_ONLN);
-  return online > 0 ? online : 1;
-}
-
 /// A quota of CPU time per period as whole CPUs, rounded up; 0 for "max", -1 or no text.
 inline std::int64_t quota_cpus(std::string_view quota_text, std::string_view period_text) {
   const std::int64_t quota = integer_or_zero(quota_text);
@@ -57,12 +45,12 @@ inline std::int64_t quota_cpus(std::string_view quota_text, std::string_view per
 }
 
 inline std::int64_t cgroup_v1_cpus(const std::string& folder) {
-  return quota_cpus(read_system_file(folder + "/cpu.cfs_quota_us"),
-                    read_system_file(folder + "/cpu.cfs_period_us"));
+  return quota_cpus(platform::read_system_file(folder + "/cpu.cfs_quota_us"),
+                    platform::read_system_file(folder + "/cpu.cfs_period_us"));
 }
 
 inline std::int64_t cgroup_v2_cpus(const std::string& folder) {
-  const std::string text = read_system_file(folder + "/cpu.max");
+  const std::string text = platform::read_system_file(folder + "/cpu.max");
   std::string_view period = text;
   const std::string_view quota = take_until(' ', period);
   return quota_cpus(quota, period);
@@ -78,7 +66,7 @@ constexpr bool has_cpu_controller(std::string_view controllers) {
 /// The tightest quota on this process's cgroup and its ancestors, or `CpuLimit::none`.
 /// `root` is the folder that holds proc/ and sys/.
 DEVSEL_COLD inline int cgroup_cpus(const std::string& root) {
-  const std::string memberships = read_system_file(root + "/proc/self/cgroup");
+  const std::string memberships = platform::read_system_file(root + "/proc/self/cgroup");
 
   CpuLimit limit;
   for (std::string_view lines = memberships; !lines.empty();) {
@@ -109,7 +97,7 @@ inline constexpr const char* local_rank_counts[] = {"OMPI_COMM_WORLD_LOCAL_SIZE"
 /// A field of a process's status file; empty if there is none.
 inline std::string process_status(const std::string& root, const std::string& process,
                                   std::string_view name) {
-  const std::string status = read_system_file(root + "/proc/" + process + "/status");
+  const std::string status = platform::read_system_file(root + "/proc/" + process + "/status");
   for (std::string_view lines = status; !lines.empty();) {
     std::string_view line = take_until('\n', lines);
     if (take_until(':', line) == name) return std::string{trim(line)};
@@ -119,7 +107,8 @@ inline std::string process_status(const std::string& root, const std::string& pr
 
 /// Whether mpirun started this process, or one of its ancestors, as a rank.
 inline bool runs_under_mpirun(const std::string& root, const std::string& process) {
-  const std::string variables = read_system_file(root + "/proc/" + process + "/environ", mib);
+  const std::string variables =
+      platform::read_system_file(root + "/proc/" + process + "/environ", mib);
   return std::ranges::any_of(local_rank_counts, [&](const char* name) {
     return variables.find(std::string{name} + "=") != std::string::npos;
   });
@@ -152,7 +141,7 @@ inline std::int64_t local_mpi_ranks() {
 /// The CPUs that this process may use: the minimum of its affinity mask, its cgroup quota, Slurm's
 /// allocation and its share under mpirun.
 DEVSEL_COLD inline int available_cpus(const std::string& root = {},
-                                      std::int64_t own_cpus = affinity_cpus()) {
+                                      std::int64_t own_cpus = platform::affinity_cpus()) {
   const std::int64_t ranks = local_mpi_ranks();
   const auto share_of = [ranks](std::int64_t cpus) {
     return std::max<std::int64_t>(cpus / ranks, 1);
@@ -167,7 +156,7 @@ DEVSEL_COLD inline int available_cpus(const std::string& root = {},
     // not set OMP_NUM_THREADS. If the launcher has fewer CPUs than this rank, its mask does not
     // show what the ranks share, so divide the whole machine.
     const std::int64_t shared = launcher_cpus(root);
-    limit.lower_to(share_of(shared >= own_cpus ? shared : sysconf(_SC_NPROCESSORS_ONLN)));
+    limit.lower_to(share_of(shared >= own_cpus ? shared : platform::online_cpus()));
   }
   return limit.cpus();
 }

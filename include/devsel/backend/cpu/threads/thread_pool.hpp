@@ -1,13 +1,12 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
 #include <exception>
 
 #include <devsel/backend/cpu/threads/worker.hpp>
 #include <devsel/core/config.hpp>
+#include <devsel/platform/process.hpp>
 
 namespace devsel::detail::cpu {
 
@@ -72,7 +71,7 @@ class ThreadPool {
   /// cannot create more threads.
   int ensure_workers(int wanted) {
     if (!handles_fork_) {
-      handles_fork_ = pthread_atfork(nullptr, nullptr, &forget_workers) == 0;
+      handles_fork_ = platform::on_fork(nullptr, nullptr, &forget_workers);
       if (!handles_fork_) return 0;
     }
 

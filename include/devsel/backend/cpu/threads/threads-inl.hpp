@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include <devsel/backend/cpu/reservation.hpp>
+#include <devsel/backend/cpu/threads/fields.hpp>
 #include <devsel/backend/cpu/threads/granted.hpp>
-#include <devsel/backend/cpu/threads/system_file.hpp>
 #include <devsel/backend/cpu/threads/threads.hpp>
 #include <devsel/core/config.hpp>
 #include <devsel/core/environment.hpp>

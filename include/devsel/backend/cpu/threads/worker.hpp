@@ -1,12 +1,13 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <cstdint>
-#include <ctime>
 #include <exception>
-#include <new>
+#include <memory>
+#include <mutex>
+#include <thread>
 #include <utility>
 
 #include <devsel/backend/cpu/simd/subnormals.hpp>
@@ -33,22 +34,17 @@ struct Task {
 
 /// A thread that runs the tasks offered by one caller at a time. It is never stopped or destroyed,
 /// so ops keep working in destructors that run at exit.
-///
-/// It is built on pthreads because <thread> and <condition_variable> are slow to compile.
 class alignas(64) Worker {
  public:
   /// Null when the system has no thread to spare.
   static Worker* start() {
-    auto* worker = new (std::nothrow) Worker;
-    if (worker == nullptr) return nullptr;
-
-    pthread_t thread{};
-    if (pthread_create(&thread, nullptr, &Worker::thread_main, worker) != 0) {
-      delete worker;
+    try {
+      auto worker = std::make_unique<Worker>();
+      std::thread{&Worker::serve, worker.get()}.detach();
+      return worker.release();
+    } catch (const std::exception&) {
       return nullptr;
     }
-    pthread_detach(thread);
-    return worker;
   }
 
   void offer(const Task& task) {
@@ -75,16 +71,15 @@ class alignas(64) Worker {
 
   /// How long to spin before sleeping: enough to cover the gap between two ops of a model, since
   /// waking from sleep costs tens of microseconds.
-  static constexpr std::int64_t spin_nanoseconds = 200'000;
+  static constexpr std::chrono::microseconds spin_time{200};
 
-  static void* thread_main(void* self) {
+  [[noreturn]] void serve() {
     const SubnormalScope exact{Subnormals::keep};
-    Worker& worker = *static_cast<Worker*>(self);
     while (true) {
-      worker.wait_for(State::offered);
-      if (!worker.claim(State::running)) continue;
-      worker.error_ = worker.task_.run();
-      worker.set_state_and_wake(State::idle);
+      wait_for(State::offered);
+      if (!claim(State::running)) continue;
+      error_ = task_.run();
+      set_state_and_wake(State::idle);
     }
   }
 
@@ -100,9 +95,9 @@ class alignas(64) Worker {
     state_.store(state);
     if (sleepers_.load() == 0) return;
 
-    pthread_mutex_lock(&mutex_);  // A sleeper holds it from its last check until it is waiting.
-    pthread_mutex_unlock(&mutex_);
-    pthread_cond_broadcast(&changed_);
+    mutex_.lock();  // A sleeper holds it from its last check until it is waiting.
+    mutex_.unlock();
+    changed_.notify_all();
   }
 
   // A worker that wakes too late for its task spins again, and so is in time for the next one.
@@ -113,8 +108,8 @@ class alignas(64) Worker {
   bool spin_for(State wanted) const {
     if (state_.load() == wanted) return true;
 
-    const std::int64_t deadline = now_in_nanoseconds() + spin_nanoseconds;
-    while (now_in_nanoseconds() < deadline) {
+    const auto deadline = std::chrono::steady_clock::now() + spin_time;
+    while (std::chrono::steady_clock::now() < deadline) {
       for (int attempt = 0; attempt < 32; ++attempt) {
         if (state_.load() == wanted) return true;
         relax();
@@ -124,17 +119,10 @@ class alignas(64) Worker {
   }
 
   void sleep_unless(State wanted) {
-    pthread_mutex_lock(&mutex_);
+    std::unique_lock lock{mutex_};
     ++sleepers_;
-    if (state_.load() != wanted) pthread_cond_wait(&changed_, &mutex_);
+    if (state_.load() != wanted) changed_.wait(lock);
     --sleepers_;
-    pthread_mutex_unlock(&mutex_);
-  }
-
-  static std::int64_t now_in_nanoseconds() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return std::int64_t{now.tv_sec} * 1'000'000'000 + now.tv_nsec;
   }
 
   /// Tells the core that this is a spin loop, which frees resources for its other hardware thread.
@@ -150,8 +138,8 @@ class alignas(64) Worker {
   std::atomic<int> sleepers_{0};
   Task task_{};
   std::exception_ptr error_;
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-  pthread_cond_t changed_ = PTHREAD_COND_INITIALIZER;
+  std::mutex mutex_;
+  std::condition_variable changed_;
 };
 
 }  // namespace devsel::detail::cpu

@@ -4,7 +4,6 @@
 #include <climits>
 #include <concepts>
 #include <cstdint>
-#include <devsel/backend/cuda/libraries/epilogue.cuh>
 #include <optional>
 
 #include <devsel/backend/common/gemm.hpp>
@@ -13,6 +12,7 @@
 #include <devsel/backend/cuda/launch/launch.cuh>
 #include <devsel/backend/cuda/launch/scratch.cuh>
 #include <devsel/backend/cuda/libraries/cublas.cuh>
+#include <devsel/backend/cuda/libraries/epilogue.cuh>
 
 namespace devsel::detail {
 namespace gpu {

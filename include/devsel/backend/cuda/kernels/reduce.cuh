@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <devsel/backend/common/total.hpp>
 
 #include <devsel/backend/common/reduce.hpp>
+#include <devsel/backend/common/total.hpp>
 #include <devsel/backend/cuda/launch/packet.cuh>
 #include <devsel/backend/cuda/launch/scratch.cuh>
 #include <devsel/backend/cuda/launch/team.cuh>

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include <devsel/backend/cuda/libraries/shared_library.cuh>
+#include <devsel/backend/cuda/libraries/shared_library.hpp>
 #include <devsel/core/dtype.hpp>
 
 namespace devsel::detail::gpu {
@@ -63,7 +63,7 @@ struct CublasApi {
     }
   }
 
-  SharedLibrary library{"libcublas.so." + std::to_string(CUDART_VERSION / 1000)};
+  SharedLibrary library{library_file("cublas", CUDART_VERSION / 1000)};
   Status (*create)(Handle* handle) = nullptr;
   Status (*set_stream)(Handle handle, cudaStream_t stream) = nullptr;
   Status (*set_workspace)(Handle handle, void* workspace, std::size_t bytes) = nullptr;

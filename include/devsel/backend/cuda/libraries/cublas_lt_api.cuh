@@ -49,9 +49,7 @@ struct CublasLtApi {
     int reserved[4];
   };
 
-  static std::string file_name() {
-    return "libcublasLt.so." + std::to_string(CUDART_VERSION / 1000);
-  }
+  static std::string file_name() { return library_file("cublasLt", CUDART_VERSION / 1000); }
 
   explicit CublasLtApi(const std::string& file = file_name()) : library{file} {
     library.bind(create, "cublasLtCreate");

@@ -104,7 +104,7 @@ struct CudnnApi {
   };
 
   /// libcudnn.so itself ends the process if one of its parts is missing, so this loads the parts.
-  explicit CudnnApi(const std::string& file = "libcudnn_cnn.so.9") : library{file} {
+  explicit CudnnApi(const std::string& file = library_file("cudnn_cnn", 9)) : library{file} {
     library.bind(cuda_version, "cudnnGetCudartVersion");
     library.bind(describe, "cudnnGetErrorString");
     library.bind(create, "cudnnCreate");

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include <devsel/backend/cuda/libraries/shared_library.cuh>
+#include <devsel/backend/cuda/libraries/shared_library.hpp>
 
 namespace devsel::detail::gpu {
 
@@ -33,7 +33,7 @@ class Nvml {
   static constexpr int success = 0;
 
   Nvml() {
-    SharedLibrary library{"libnvidia-ml.so.1"};
+    SharedLibrary library{nvml_file};
     int (*init)() = nullptr;
     library.bind(init, "nvmlInit_v2");
     library.bind(find_device_, "nvmlDeviceGetHandleByPciBusId_v2");

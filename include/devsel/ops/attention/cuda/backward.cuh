@@ -5,9 +5,9 @@
 // in every run. Only a bias that the queries or the keys share is summed in no fixed order.
 
 #include <cstdint>
+
 #include <devsel/backend/common/total.hpp>
 #include <devsel/backend/cuda/launch/atomic.cuh>
-
 #include <devsel/ops/attention/cuda/tiles.cuh>
 
 namespace devsel::detail::gpu {

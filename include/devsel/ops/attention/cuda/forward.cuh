@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <devsel/backend/common/grid.hpp>
 
+#include <devsel/backend/common/grid.hpp>
 #include <devsel/ops/attention/cuda/tiles.cuh>
 
 namespace devsel::detail::gpu {

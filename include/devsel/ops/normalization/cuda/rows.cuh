@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <devsel/backend/common/total.hpp>
 
+#include <devsel/backend/common/total.hpp>
 #include <devsel/backend/cuda/launch/scratch.cuh>
 #include <devsel/ops/normalization/cuda/sums.cuh>
 

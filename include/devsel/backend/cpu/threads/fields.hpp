@@ -1,23 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
-#include <string>
 #include <string_view>
 
 namespace devsel::detail::cpu {
-
-/// The start of a file under /proc or /sys; empty when it cannot be read. The whole of
-/// /proc/cpuinfo is slow to read on a large machine.
-inline std::string read_system_file(const std::string& path, std::size_t most_bytes = 16384) {
-  std::FILE* file = std::fopen(path.c_str(), "re");
-  if (file == nullptr) return {};
-
-  std::string text(most_bytes, '\0');
-  text.resize(std::fread(text.data(), 1, most_bytes, file));
-  std::fclose(file);
-  return text;
-}
 
 /// Removes from `text` everything up to and including the first `separator`, and returns what
 /// came before it. With no separator, that is all of `text`.

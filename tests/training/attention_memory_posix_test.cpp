@@ -6,7 +6,7 @@
 #include "support/device.hpp"
 #include "support/process.hpp"
 
-namespace devsel::test::attention_memory_test {
+namespace devsel::test::attention_memory_posix_test {
 
 TEST_CASE("attention's memory is linear in the length") {
   constexpr std::int64_t length = 4096;
@@ -28,4 +28,4 @@ TEST_CASE("attention's memory is linear in the length") {
   }));
 }
 
-}  // namespace devsel::test::attention_memory_test
+}  // namespace devsel::test::attention_memory_posix_test

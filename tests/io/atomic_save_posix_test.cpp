@@ -14,12 +14,12 @@
 #include <sys/xattr.h>
 #endif
 
-#include <devsel/io/common/descriptor.hpp>
+#include <devsel/platform/posix/descriptor.hpp>
 
 #include "io/files.hpp"
 #include "support/process.hpp"
 
-namespace devsel::test::atomic_save_test {
+namespace devsel::test::atomic_save_posix_test {
 
 namespace fs = std::filesystem;
 
@@ -209,16 +209,6 @@ TEST_CASE("a save through a chain of dangling links makes their target", "[io]")
   }
 }
 
-TEST_CASE("a save leaves a backup that is a hard link as it was", "[io]") {
-  const TemporaryFolder folder;
-  const fs::path path = folder.holding("the old file");
-  fs::create_hard_link(path, folder / "twin");
-
-  io::save_safetensors(path, {});
-  CHECK(io::load_safetensors(path).empty());
-  CHECK(contents_of(folder / "twin") == "the old file");
-}
-
 TEST_CASE("a save writes into a pipe, and does not replace it", "[io]") {
   const TemporaryFolder folder;
   const fs::path pipe = folder / "pipe";
@@ -227,8 +217,8 @@ TEST_CASE("a save writes into a pipe, and does not replace it", "[io]") {
   const std::string expected = contents_of(folder / "plain");
 
   REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
-  const detail::io::Descriptor early_reader{open(pipe.c_str(), O_RDONLY | O_NONBLOCK)};
-  detail::io::Descriptor last_writer{open(pipe.c_str(), O_WRONLY)};
+  const detail::platform::Descriptor early_reader{open(pipe.c_str(), O_RDONLY | O_NONBLOCK)};
+  detail::platform::Descriptor last_writer{open(pipe.c_str(), O_WRONLY)};
   std::string received;
   std::thread reader{[&] { received = contents_of(pipe); }};
   CHECK_NOTHROW(io::save_npy(pipe, x));
@@ -244,12 +234,8 @@ TEST_CASE("a path that is not a regular file is an error, not a wait", "[io]") {
   const TemporaryFolder folder;
   REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
 
-  CHECK_ERROR(Error, "No such file", io::load_safetensors(folder / "missing"));
-  CHECK_ERROR(Error, "it is a folder", io::load_safetensors(folder.path()));
   CHECK_ERROR(Error, "not a regular file", io::load_safetensors(folder / "pipe"));
-  CHECK_ERROR(Error, "No such file", io::save_safetensors(folder / "missing/state", {}));
-  CHECK_ERROR(Error, "it is a folder", io::save_safetensors(folder.path(), {}));
   CHECK_ERROR(Error, "not a regular file", io::save_safetensors(folder / "pipe", {}));
 }
 
-}  // namespace devsel::test::atomic_save_test
+}  // namespace devsel::test::atomic_save_posix_test

@@ -12,7 +12,7 @@
 
 // Gives a new file the owner and the permissions of the one that it replaces.
 
-namespace devsel::detail::io {
+namespace devsel::detail::platform {
 
 /// These include the access control list. Errors are ignored, as some file systems have none.
 inline void copy_extended_attributes([[maybe_unused]] int from, [[maybe_unused]] int to) {
@@ -45,4 +45,4 @@ inline bool copy_ownership(int from, int to) {
   return true;
 }
 
-}  // namespace devsel::detail::io
+}  // namespace devsel::detail::platform

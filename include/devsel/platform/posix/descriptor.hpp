@@ -6,10 +6,16 @@
 #include <system_error>
 #include <utility>
 
-namespace devsel::detail::io {
+#include <devsel/platform/file_failure.hpp>
+
+namespace devsel::detail::platform {
 
 /// The error message for errno.
 inline std::string last_system_error() { return std::generic_category().message(errno); }
+
+inline void require(bool succeeded) {
+  if (!succeeded) throw FileFailure{last_system_error()};
+}
 
 /// Repeats a system call for as long as signals interrupt it.
 template <class Call>
@@ -41,4 +47,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace devsel::detail::io
+}  // namespace devsel::detail::platform

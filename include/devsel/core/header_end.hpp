@@ -1,0 +1,10 @@
+// Gives back what header_begin.hpp took away.
+
+#include <devsel/core/exact_math_end.hpp>
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("near")
+#pragma pop_macro("far")
+#pragma pop_macro("small")
+#pragma pop_macro("interface")
