@@ -27,7 +27,10 @@ devsel_check_program("generate loads 8-bit weights" RUN generate ${saved} --weig
 set_tests_properties("cpu: generate saves 8-bit weights" PROPERTIES FIXTURES_SETUP quantized)
 set_tests_properties("cpu: generate loads 8-bit weights" PROPERTIES FIXTURES_REQUIRED quantized)
 
+devsel_check_program("generate loads the 8-bit weights that version 0.2 saved"
+  RUN generate tests/fixtures/stored/0.2/llama --weights int8 --tokens 6 ${prompts} PRINTS ${answers})
+
 devsel_check_program("generate rejects words" RUN generate ${folder} INPUT README.md
   STATUS 1 PRINTS "must hold token ids")
 devsel_check_program("generate names the file that it lacks" RUN generate docs
-  STATUS 1 PRINTS "cannot read docs/config.json")
+  STATUS 1 PRINTS "cannot read docs.config.json")

@@ -49,6 +49,26 @@ TEST_CASE("a resumed schedule is right in every order of constructing and loadin
   }
 }
 
+TEST_CASE("each schedule resumes from the state that version 0.2 stored") {
+  const StateDict stored = io::load_safetensors(file("fixtures/stored/0.2/schedulers.safetensors"));
+  const std::vector<schedules::Example> examples = schedules::examples();
+  for (std::size_t n = 0; n < 18; ++n) {
+    INFO(examples[n].python);
+    auto unbroken = with_rates<optim::SGD>(0.5, 0.25);
+    Chain running = examples[n].make(unbroken);
+    trace(unbroken, running, 0, 3);
+
+    auto resumed = with_rates<optim::SGD>(7, 9);
+    Chain chain = examples[n].make(resumed);
+    resumed.load_state_dict(stored.subset(fmt::format("{}.optimizer.", n)));
+    for (std::size_t i = 0; i < members_of(chain).size(); ++i) {
+      members_of(chain)[i]->load_state_dict(stored.subset(fmt::format("{}.{}.", n, i)));
+    }
+    check_close(trace(resumed, chain, 3, schedules::epochs),
+                trace(unbroken, running, 3, schedules::epochs), Tolerance::of(DType::float64));
+  }
+}
+
 TEST_CASE("a scheduler's state goes through safetensors, with its options") {
   using namespace optim;
   auto first = with_rates<SGD>(8, 16);

@@ -2,7 +2,7 @@
 
 devsel_find_test_files(files optional_libraries)
 set(libraries)
-foreach(library eigen opencv image parquet xgboost)
+foreach(library IN LISTS devsel_optional_libraries)
   if(TARGET devsel::${library})
     list(APPEND libraries devsel::${library})
   else()

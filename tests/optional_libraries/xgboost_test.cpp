@@ -40,6 +40,10 @@ TEST_CASE("a booster is saved and loaded in either of XGBoost's formats") {
     booster.save(folder / name);
     check_values(Booster::load(folder / name).predict(features()), {3, 3, 9, 9, 9});
   }
+  for (const std::string name : {"booster.json", "booster.ubj"}) {
+    check_values(Booster::load(file("fixtures/stored/0.2/" + name)).predict(features()),
+                 {3, 3, 9, 9, 9});
+  }
   CHECK(contents_of(folder / "model.json").starts_with("{\"learner\""));
   check_rejected(Booster::load, "{\"learner\": 1}", "XGBoost cannot read it");
   check_rejected(Booster::load, "", "not a model");
