@@ -21,7 +21,7 @@ target_link_options(api_names PRIVATE LINKER:--no-undefined)
 
 set(manual_includes ${api_includes})
 set(manual_definitions ${api_definitions})
-foreach(library eigen opencv image parquet xgboost)
+foreach(library IN LISTS devsel_optional_libraries)
   if(TARGET devsel::${library})
     string(TOUPPER HAS_${library} macro)
     list(APPEND manual_definitions ${macro})
