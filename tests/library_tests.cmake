@@ -1,6 +1,6 @@
 # The tests whose folders mirror include/devsel. A new folder of that kind needs no line here.
 #
-#   host_tests     core, and each folder named cpu: what has no device
+#   host_tests     core, platform, and each folder named cpu: what has no device
 #   device_tests   the rest, with one body for every device, which DEVSEL_TEST_DEVICE names
 
 file(GLOB_RECURSE mirrored CONFIGURE_DEPENDS RELATIVE ${devsel_test_dir} *_test.cpp)
@@ -46,7 +46,7 @@ foreach(folder IN LISTS mirrored)
   devsel_find_test_files(files ${folder})
   if(NOT files)
     continue()
-  elseif(folder MATCHES "^core$|/cpu$")
+  elseif(folder MATCHES "^(core|platform)$|/cpu$")
     set(kind host)
   else()
     set(kind device)

@@ -1,4 +1,4 @@
-# The steps of .ci/run, side by side.
+# The steps of .ci/run, side by side, and the CPU tests on the other systems.
 name: CI
 
 on:
@@ -21,7 +21,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [test, sanitize, lint]
+        command: [test, sanitize, lint, portability windows]
     steps:
       - uses: actions/checkout@v4
         with:
@@ -41,3 +41,43 @@ jobs:
           docker run --rm --init --shm-size 1g --volume "$PWD:/devsel"
           --env CCACHE_DIR=/devsel/.cache/ccache --env DEVSEL_CUDA=ON --env DEVSEL_DLPACK=ON
           devsel-ci ./dev ${{ matrix.command }}
+
+  other-systems:
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - name: macOS
+            runner: macos-26
+            install: brew install fmt catch2
+            options: -G Ninja -DCMAKE_BUILD_TYPE=Release
+          - name: Windows, with clang-cl
+            runner: windows-2025
+            install: vcpkg install --triplet x64-windows fmt catch2 zlib
+            options: -T ClangCL --toolchain C:/vcpkg/scripts/buildsystems/vcpkg.cmake
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+
+      - name: Install the libraries
+        run: ${{ matrix.install }}
+
+      - name: Configure
+        run: >
+          cmake -B build ${{ matrix.options }}
+          -DDEVSEL_CUDA=OFF -DDEVSEL_BUILD_TESTS=ON -DDEVSEL_BUILD_EXAMPLES=OFF
+
+      - name: Build
+        run: cmake --build build --config Release --parallel 3 --target library_tests
+
+      - name: Test
+        run: >
+          ctest --test-dir build --build-config Release --output-on-failure --no-tests=error
+          --tests-regex '^cpu:'
