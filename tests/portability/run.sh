@@ -2,7 +2,7 @@
 # Tries each combination that docs/installing.md lists, or those named.
 set -euo pipefail
 
-all=(clang-14 clang-19 aarch64 windows cuda-12.4 cuda-12.9 cuda-13 other-systems)
+all=(clang-14 clang-19 aarch64 windows clang-cl cuda-12.4 cuda-12.9 cuda-13 other-systems)
 combinations=("${@:-${all[@]}}")
 for combination in "${combinations[@]}"; do
   if [[ " ${all[*]} " != *" $combination "* ]]; then
@@ -106,6 +106,22 @@ try_windows() {
   check -L '^(cpu|isa|tests/builds)$'
 }
 
+# Microsoft's headers are not to be had here, so MinGW's stand in. That still tries clang-cl's
+# options, and Microsoft's layouts and names for all of the library. Nothing is linked or run.
+try_clang_cl() {
+  local prefix=$toolchains/windows library=/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++ folder
+  [[ -d $prefix ]] || copy_for_windows "$prefix"
+
+  local as_mingw=(/X -fgnuc-version=12.2 -fno-ms-compatibility -U_MSC_VER -D__MINGW{32,64}__
+    -D__{STDC__,EXCEPTIONS,GXX_RTTI,GXX_WEAK__} -D__declspec=__declspec -Wno-builtin-macro-redefined)
+  for folder in "$prefix/include" $library{,/x86_64-w64-mingw32} \
+    "$(clang-19 -print-resource-dir)/include" /usr/share/mingw-w64/include; do
+    as_mingw+=(-imsvc "$folder")
+  done
+  clang-cl-19 /std:c++20 /EHsc /W4 /WX /c /Fo"$build.obj" "${as_mingw[@]}" -I"$root/include" \
+    /clang:-fno-finite-math-only -- "$root/tests/consumers/implementation.cpp"
+}
+
 # The backend has no use for fmt, so custom_kernel is what takes that through nvcc.
 try_cuda_12() {
   local toolkit=$toolchains/cuda-$1
@@ -154,6 +170,7 @@ for combination in "${combinations[@]}"; do
       clang-19) try_clang_19 ;;
       aarch64) try_aarch64 ;;
       windows) try_windows ;;
+      clang-cl) try_clang_cl ;;
       cuda-12.*) try_cuda_12 "${combination#cuda-}" ;;
       cuda-13) try_cuda_13 ;;
       other-systems) try_other_systems ;;
