@@ -115,7 +115,8 @@ by_add_subdirectory() {
   build_project vendored -DFOLDER="$devsel"
 }
 
-# The system's fmt stands in for Conan's, so that no remote is asked.
+# The system's fmt stands in for Conan's, so that no remote is asked. ccache cannot share the other
+# routes' units with Conan's paths and flags, so they are compiled in the quickest way.
 by_conan() {
   local tools=$root/build/conan
   if [[ ! -x $tools/bin/conan ]]; then
@@ -123,12 +124,14 @@ by_conan() {
     "$tools/bin/pip" install --quiet 'conan==2.*'
   fi
 
+  local cached="'cache': True, 'type': 'STRING', 'value'"
+  local quickest="'DEVSEL_FEW_UNITS': {$cached: 'ON'}, 'DEVSEL_COMPILED_OPTIONS': {$cached: '-O0'}"
   local -x CONAN_HOME=$work/conan
   "$tools/bin/conan" profile detect --force
   printf '[platform_requires]\nfmt/%s\n' "$(pkg-config --modversion fmt)" >>"$CONAN_HOME/profiles/default"
   "$tools/bin/conan" create "$origin" --no-remote -s:a compiler.cppstd=20 \
     -c "tools.cmake.cmake_layout:test_folder=$build" \
-    -c "tools.cmake.cmaketoolchain:extra_variables={'DEVSEL_CUDA': '$cuda'}"
+    -c "tools.cmake.cmaketoolchain:extra_variables={'DEVSEL_CUDA': '$cuda', $quickest}"
   cp "$build"/*/app_{devsel,compiled} "$build"
 }
 

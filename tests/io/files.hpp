@@ -1,6 +1,7 @@
 #pragma once
 
 #include <devsel/io.hpp>
+#include <devsel/platform/utf8_path.hpp>
 
 #include <cstddef>
 #include <cstdint>
