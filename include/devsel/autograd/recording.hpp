@@ -60,7 +60,8 @@ class Recording {
   void finish(const char* op, TensorState& out);
 
   /// Records an op whose one rule takes the gradients of all its `outputs`, and gives those of all
-  /// its `inputs`. Null inputs are allowed.
+  /// its `inputs`. Null inputs are allowed. In a template, spell out the type of a list of one, as
+  /// nvcc drops its braces.
   static void record_jointly(const char* op, const std::vector<Handle>& outputs,
                              const std::vector<Handle>& inputs, Rule&& rule);
 

@@ -15,4 +15,10 @@
 #undef small
 #undef interface
 
+// nvcc warns of a lambda whose type cannot be deduced, and of a line that starts with `module`.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 445, 3189
+#endif
+
 #include <devsel/core/exact_math_begin.hpp>

@@ -2,6 +2,10 @@
 
 #include <devsel/core/exact_math_end.hpp>
 
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
+
 #pragma pop_macro("min")
 #pragma pop_macro("max")
 #pragma pop_macro("near")

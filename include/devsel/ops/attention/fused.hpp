@@ -38,7 +38,7 @@ class FusedAttention {
     unsigned wanted = 0;
     for (std::size_t i = 0; i < inputs.size(); ++i) wanted |= is_recorded(inputs[i]) ? 1U << i : 0;
     Recording::record_jointly(
-        op, {handle_of(out)}, inputs,
+        op, std::vector{handle_of(out)}, inputs,
         Rule{[attention, kept = out.clone(), scales, wanted](const Handle* grad, Handle* results) {
           attention.backward(Tensor<T>{*grad}, kept, scales, wanted, results);
         }});

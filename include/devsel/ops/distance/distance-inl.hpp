@@ -64,7 +64,8 @@ Tensor<T> all_distances(const char* op, const Tensor<T>& a, const Tensor<T>& b, 
 
     const DistanceRule<T> rule{op,     p,         Saved{a},          Saved{b},         Saved{out},
                                center, is_direct, needs_gradient(a), needs_gradient(b)};
-    Recording::record_jointly(op, {handle_of(out)}, {handle_of(a), handle_of(b)}, Rule{rule});
+    Recording::record_jointly(op, std::vector{handle_of(out)}, {handle_of(a), handle_of(b)},
+                              Rule{rule});
     return out;
   }
 }

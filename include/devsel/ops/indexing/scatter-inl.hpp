@@ -84,7 +84,7 @@ void record_scattered_extreme(const Tensor<T>& out, const ScatterOperands<T>& in
     results[0] = handle_of(own * share);
     results[1] = handle_of(sent * gather_along("gather", share, dim, *index));
   };
-  Recording::record_jointly("scatter_reduce", {handle_of(out)},
+  Recording::record_jointly("scatter_reduce", std::vector{handle_of(out)},
                             {handle_of(in.x), handle_of(in.src)}, Rule{rule});
 }
 
@@ -107,7 +107,7 @@ void record_scattered_product(const Tensor<T>& out, const ScatterOperands<T>& in
     results[1] = derivative(*src, gather_along("gather", zeros, dim, *index),
                             gather_along("gather", rest, dim, *index));
   };
-  Recording::record_jointly("scatter_reduce", {handle_of(out)},
+  Recording::record_jointly("scatter_reduce", std::vector{handle_of(out)},
                             {handle_of(in.x), handle_of(in.src)}, Rule{rule});
 }
 

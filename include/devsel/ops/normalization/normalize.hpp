@@ -37,7 +37,7 @@ class Normalization {
     kept.for_input_ = needs_gradient(x);
     kept.for_parameters_ = needs_gradient(weight, bias);
     if (kept.for_input_ || kept.for_parameters_) {
-      Recording::record_jointly(plan.op, {handle_of(out)},
+      Recording::record_jointly(plan.op, std::vector{handle_of(out)},
                                 {handle_of(x), handle_or_null(weight), handle_or_null(bias)},
                                 Rule{kept});
     }
