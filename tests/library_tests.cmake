@@ -74,6 +74,10 @@ if(CMAKE_UNITY_BUILD OR DEVSEL_FEW_UNITS)
   set(device_archives tests_on_devices)
   devsel_add_test_archive(${host_archives} ${host_files})
   devsel_add_test_archive(${device_archives} ${device_files})
+  if(MINGW)
+    # Its assembler allows an object 10 MB of section names.
+    set_target_properties(${device_archives} PROPERTIES UNITY_BUILD_BATCH_SIZE 40)
+  endif()
 endif()
 
 devsel_link_program(host_tests ${host_archives} test_support)
