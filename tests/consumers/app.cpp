@@ -3,6 +3,10 @@
 #include <devsel/device.hpp>
 #include <devsel/version.hpp>
 
+#if defined(__OPTIMIZE__) && defined(__NO_INLINE__)
+#error "the precompiled header makes this Debug build look optimised, which breaks SSE's intrinsics"
+#endif
+
 namespace ds = devsel;
 
 struct SimpleModel : ds::nn::Module<SimpleModel> {
