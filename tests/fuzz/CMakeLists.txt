@@ -16,5 +16,10 @@ foreach(format IN LISTS formats)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
 endforeach()
 
+# libFuzzer links libstdc++ first, and it must be the one that lies beside conda's Arrow.
+if(TARGET fuzz_parquet)
+  target_link_directories(fuzz_parquet PRIVATE $<TARGET_FILE_DIR:Parquet::parquet_shared>)
+endif()
+
 target_compile_definitions(fuzz_pt2 PRIVATE
   DEVSEL_EXPORTED_CASES="${PROJECT_SOURCE_DIR}/tests/fixtures/exported/cases")

@@ -9,7 +9,7 @@
 namespace devsel::fuzz {
 
 void write_seeds(const fs::path& corpus) {
-  for (const char* name : {"groups", "no_rows", "numbers", "ordered"}) {
+  for (const char* name : {"groups", "no_rows", "numbers", "ordered", "range"}) {
     fs::copy(fs::path{DEVSEL_TEST_DIR} / fmt::format("fixtures/parquet/{}.parquet", name), corpus,
              fs::copy_options::overwrite_existing);
   }

@@ -33,6 +33,17 @@ TEST_CASE("a frame that pandas saved gives the same table from Parquet as from C
   CHECK(load("no_rows").values.shape() == Shape{0, 4});
 }
 
+TEST_CASE("a named index of evenly spaced integers comes last, as any other does") {
+  const auto [values, columns] = load("range");
+  CHECK(columns == Names{"zero", "id"});
+  const Tensor<double> ids = arange<double>(9000, -6000, -3, Device{});
+  check_close(values.select(1, 1), ids, {});
+  check_close(load("range", {.columns = {"id"}}).values.squeeze(1), ids, {});
+
+  CHECK(load("range_cut").columns == Names{"zero"});
+  check_values(load("range_repeated").values, {0, 1, 0, 2});
+}
+
 TEST_CASE("categories keep their order, and one numbering across row groups") {
   const auto ordered = load("ordered");
   CHECK(ordered.categories.at("level") == Names{"low", "middle", "high"});
@@ -80,6 +91,12 @@ TEST_CASE("a damaged Parquet file, or another format, is an error that names the
   check_rejected(read, "a,b\n1,2\n", "not a Parquet file");
   check_survives_mutation(read, whole);
   check_survives_mutation(read, contents_of(fixture("ordered.parquet")));
+
+  // In Thrift, the footer's count of 5 rows lies before its list of 3 row groups.
+  std::string inflated = whole;
+  inflated.replace(whole.rfind("\x16\x0a\x19\x3c") + 1, 1, "\x80\x80\x80\x80\x80\x80\x01");
+  inflated.replace(inflated.size() - 8, 1, "\x9e");  // The footer is six bytes longer.
+  check_rejected(read, inflated, "fewer rows than the 2199023255552 that it declares");
   CHECK_ERROR(FormatError, "use load_parquet", io::load_csv<float>(fixture("numbers.parquet")));
 }
 
