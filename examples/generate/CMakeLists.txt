@@ -24,8 +24,11 @@ set(saved ${CMAKE_CURRENT_BINARY_DIR}/quantized)
 devsel_check_program("generate saves 8-bit weights" RUN generate ${folder} --weights int8 --save ${saved})
 devsel_check_program("generate loads 8-bit weights" RUN generate ${saved} --weights int8 --tokens 6
   ${prompts} PRINTS ${answers})
+devsel_check_program("generate saves the tokenizer too"
+  RUN ${CMAKE_COMMAND} -E cat ${saved}/tokenizer_config.json PRINTS tokenizer_class)
 set_tests_properties("cpu: generate saves 8-bit weights" PROPERTIES FIXTURES_SETUP quantized)
-set_tests_properties("cpu: generate loads 8-bit weights" PROPERTIES FIXTURES_REQUIRED quantized)
+set_tests_properties("cpu: generate loads 8-bit weights" "cpu: generate saves the tokenizer too"
+  PROPERTIES FIXTURES_REQUIRED quantized)
 
 devsel_check_program("generate loads the 8-bit weights that version 0.2 saved"
   RUN generate tests/fixtures/stored/0.2/llama --weights int8 --tokens 6 ${prompts} PRINTS ${answers})

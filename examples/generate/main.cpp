@@ -54,7 +54,7 @@ class Generator {
                            /*assign=*/true);
   }
 
-  /// Writes a folder that loads with no conversion.
+  /// Writes a folder that loads with no conversion, and has the tokenizer that chat.py needs.
   void save(const fs::path& folder) const {
     ds::StateDict state = model_.state_dict();
     if (model_.config.tie_word_embeddings) state.erase("lm_head.weight");
@@ -62,8 +62,13 @@ class Generator {
     if (fs::equivalent(folder, options_.folder))
       throw std::runtime_error{"--save would replace the model's own weights"};
     ds::io::save_safetensors(folder / "model.safetensors", state);
-    fs::copy_file(fs::path{options_.folder} / "config.json", folder / "config.json",
-                  fs::copy_options::overwrite_existing);
+
+    for (const char* name : {"config.json", "generation_config.json", "tokenizer.json",
+                             "tokenizer_config.json", "chat_template.jinja"}) {
+      const fs::path original = fs::path{options_.folder} / name;
+      if (fs::exists(original))
+        fs::copy_file(original, folder / name, fs::copy_options::overwrite_existing);
+    }
   }
 
   /// Prints each token as it comes, and returns the logits from which each was drawn if those are
