@@ -39,7 +39,7 @@ TEST_CASE("outputs are named for their places in what Python returned") {
   CHECK(out.get<double>("numbers.1").item() == 0.5);
   CHECK(out.get<bool>("numbers.2").item());
 
-  CHECK_ERROR(Error, "they are tuple.0, tuple.2.0", out["logits"]);
+  CHECK_ERROR(Error, R"(their names are "tuple.0", "tuple.2.0")", out["logits"]);
   CHECK_ERROR(Error, "no output 11", out[11]);
   CHECK_ERROR(Error, "no output -1", out[-1]);
   CHECK_ERROR(Error, "float32", out.get<double>(0));

@@ -23,7 +23,7 @@ DEVSEL_INLINE void check_evaluates(const nn::ModuleBase& module) {
   if (module.is_training()) {
     fail<Error>(
         "freeze: {} is in training mode, in which dropout and batch norm behave differently; call "
-        "eval() first",
+        "eval() first, and for an exported model do so in Python before the export",
         module.type_name());
   }
   for (const auto& [name, child] : module.named_children()) check_evaluates(*child);

@@ -31,9 +31,9 @@ class Outputs {
     std::string known;
     for (std::size_t i = 0; i < size(); ++i) {
       if (names_[i] == name) return tensors_[i];
-      known += (i == 0 ? "" : ", ") + names_[i];
+      known += fmt::format("{}\"{}\"", i == 0 ? "" : ", ", names_[i]);
     }
-    detail::fail<Error>("Outputs: none is named \"{}\"; they are {}", name, known);
+    detail::fail<Error>("Outputs: none is named \"{}\"; their names are {}", name, known);
   }
 
   /// The output at a position or of a name. Throws if it has another dtype.

@@ -21,7 +21,7 @@ namespace devsel::detail {
 inline constexpr const char* how_to_build_with_cuda = "on Windows, the CUDA backend needs WSL";
 #else
 inline constexpr const char* how_to_build_with_cuda =
-    "install the CUDA Toolkit and link devsel::devsel, or compile with nvcc";
+    "install the CUDA Toolkit and configure with -DDEVSEL_CUDA=ON, or compile with nvcc";
 #endif
 
 /// Starts CUDA and tests each GPU when it is first needed, and caches the results.
