@@ -50,6 +50,7 @@ TEST_CASE("a module in training mode is refused") {
   model.eval();
   model.named_children().at(1).second->train();
   CHECK_ERROR(Error, "Dropout is in training mode", freeze(model, make({1})));
+  CHECK_ERROR(Error, "training mode", freeze(exported("dropout"), example_inputs("dropout")));
   CHECK_ERROR(Error, "in Python", freeze(exported("dropout"), example_inputs("dropout")));
 }
 

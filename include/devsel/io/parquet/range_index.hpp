@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include <devsel/backend/common/arithmetic.hpp>
 #include <devsel/io/common/json_reader.hpp>
 
 // pandas stores an index of evenly spaced integers only as a note in the file's metadata.
@@ -29,18 +30,15 @@ struct RangeIndex {
     const auto distance = [&](std::uint64_t from, std::uint64_t to) {
       return step > 0 ? to - from : from - to;
     };
-    return ((distance(bits(start), bits(stop)) - 1) / distance(0, bits(step))) + 1;
+    return ((distance(wrapping(start), wrapping(stop)) - 1) / distance(0, wrapping(step))) + 1;
   }
 
   arrow::Int64Array values(std::int64_t first, std::int64_t count) const {
     std::vector<std::int64_t> numbers(static_cast<std::size_t>(count));
-    for (std::uint64_t row = bits(first); std::int64_t& number : numbers)
-      number = static_cast<std::int64_t>(bits(start) + (row++ * bits(step)));
+    for (std::uint64_t row = wrapping(first); std::int64_t& number : numbers)
+      number = static_cast<std::int64_t>(wrapping(start) + (row++ * wrapping(step)));
     return {count, arrow::Buffer::FromVector(std::move(numbers))};
   }
-
- private:
-  static std::uint64_t bits(std::int64_t value) { return static_cast<std::uint64_t>(value); }
 };
 
 inline RangeIndex read_range(JsonReader& json) {
